@@ -1,0 +1,1 @@
+"""Wasserstein distributionally robust learning, exact and live."""

@@ -1,0 +1,93 @@
+"""Argument checks for the public functions. Each failure names the cause and the remedy."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core.types import Array
+
+
+def number(name: str, value: Any) -> float:
+    """`value` as a float that is not NaN."""
+    try:
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{name} must be a number, not {value!r}.") from None
+    if math.isnan(result):
+        raise ValueError(f"{name} is NaN. Give a number.")
+    return result
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    result = number(name, value)
+    if not (least <= result <= most and result.is_integer()):
+        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
+    return int(result)
+
+
+def radius(value: Any) -> float:
+    result = number("radius", value)
+    if not 0 <= result < math.inf:
+        raise ValueError(f"radius is {result:g}, but cannot be negative or infinite. Use 0 for no adversary.")
+    return result
+
+
+def order(value: Any) -> float:
+    result = number("order", value)
+    if result < 1:
+        raise ValueError(f"order p is {result:g}, but a Wasserstein distance needs p ≥ 1 (inf is allowed).")
+    return result
+
+
+def finite_array(name: str, values: Any) -> Array:
+    """A float copy of `values`, with at least one entry and neither NaN nor infinity."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError
+        result = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold real numbers only, in rows of equal length.") from None
+    if result.size == 0:
+        raise ValueError(f"{name} is empty. Give at least one value.")
+    if not np.isfinite(result).all():
+        raise ValueError(f"{name} contains NaN or infinity. Remove or fill in those entries.")
+    return result
+
+
+def vector(name: str, values: Any) -> Array:
+    """A finite array of shape (n,). A single row or column is flattened."""
+    result = finite_array(name, values)
+    if result.size != max(result.shape, default=1):
+        raise ValueError(f"{name} has shape {result.shape}. Give one flat list of numbers.")
+    return result.ravel()
+
+
+def probabilities(name: str, values: Any, size: int) -> Array:
+    """`size` weights scaled to sum to 1; equal ones for None."""
+    if values is None:
+        return np.full(size, 1 / size)
+    result = vector(name, values)
+    if result.size != size:
+        raise ValueError(f"There are {result.size} {name} for {size} points. Give one for each point.")
+    if result.min() < 0 or result.max() == 0:
+        raise ValueError(f"{name} cannot be negative, and at least one must be positive.")
+    result /= result.max()
+    return result / result.sum()
+
+
+def support(value: Any, points: Array) -> tuple[float, float]:
+    """An interval that holds every point."""
+    if value is None:
+        raise ValueError("support is missing. Give support=(low, high), the interval where mass may move.")
+    ends = vector("support", value)
+    if ends.size != 2 or not ends[0] < ends[1]:
+        raise ValueError(f"support must be (low, high) with low < high, not {value!r}.")
+    low, high = ends.tolist()
+    if points.min() < low or points.max() > high:
+        outside = points[(points < low) | (points > high)][0]
+        raise ValueError(
+            f"The point {outside:g} lies outside the support [{low:g}, {high:g}]. "
+            "Widen the support or remove the point."
+        )
+    return low, high

@@ -1,0 +1,16 @@
+"""Type aliases shared by the core."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = Callable[[Array], Array]
+
+# Told the fraction of the work that is done. It may raise, which abandons the work.
+Progress = Callable[[float], None]
+
+
+def ignore_progress(_fraction: float) -> None:
+    """The default `Progress`."""
