@@ -111,13 +111,14 @@ def _score(lines: list[str], separator: str) -> tuple[int, int, int]:
     cells = _classify_all(chain.from_iterable(split))
     widths = np.array([len(row) for row in split])
     agreeing = int(np.bincount(widths).max())
+    starts = np.cumsum(widths) - widths
+    numbers, words = (np.add.reduceat(mask.astype(int), starts) for mask in (cells.number, cells.word))
     # A title or a note may hold any mark, and most text holds spaces.
-    is_prose = separator == " " and agreeing < len(rows) and cells.number.sum() <= cells.word.sum()
+    is_prose = separator == " " and agreeing < len(rows) and 2 * np.sum(numbers > words) < len(rows)
     if is_prose or 2 * len(split) < _classify_all(lines).number.sum():
         return -1, 0, 0
-    starts = np.cumsum(widths) - widths
     unsplit = cells.word & matches(cells.text, r".*[\t;|,].*")
-    clean = np.logical_or.reduceat(cells.number, starts) & ~np.logical_or.reduceat(unsplit, starts)
+    clean = (numbers > 0) & ~np.logical_or.reduceat(unsplit, starts)
     digits = sum(map(len, cells.text.filter(cells.number).to_pylist()))
     is_clean = agreeing >= min(2, len(rows)) and clean.sum() >= max(agreeing / 2, len(rows) / 10)
     return int(is_clean), agreeing, digits
