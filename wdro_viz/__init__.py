@@ -1,1 +1,46 @@
-"""Wasserstein distributionally robust learning, exact and live."""
+"""Wasserstein distributionally robust learning, exact and live.
+
+Importing the package loads NumPy only. Names that need SciPy, pandas or POT load them on first use.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from wdro_viz.core.convergence import Convergence, convergence
+from wdro_viz.core.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.populations import population, sample
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.worst_case import worst_case
+
+_ON_FIRST_USE = {
+    "read_table": "core.tables",
+    "select_columns": "core.tables",
+    "fit": "core.linear",
+    "attack": "core.linear",
+    "coefficient_path": "core.linear",
+    "cross_validate": "core.linear",
+}
+
+__all__ = [
+    "CATALOGUE",
+    "Convergence",
+    "Hypothesis",
+    "WorstCase",
+    "convergence",
+    "hypothesis",
+    "population",
+    "sample",
+    "worst_case",
+]
+__all__ += _ON_FIRST_USE
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_ON_FIRST_USE[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,100 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import wdro_viz as wv
+
+SUPPORT = (-3, 3)
+
+
+def slope(sizes, values):
+    return np.polyfit(np.log(sizes), np.log(values.mean(axis=1)), 1)[0]
+
+
+@pytest.mark.parametrize("key", wv.CATALOGUE)
+@pytest.mark.parametrize("order", [1, 1.5, 2, math.inf])
+def test_every_sample_matches_its_own_solves(key, order):
+    atoms = wv.population("skewed", SUPPORT, labelled=wv.CATALOGUE[key].kind == "margin")
+    family = [wv.hypothesis(key, theta) for theta in np.linspace(-1.5, 0, 6)]
+    sizes, repeats = np.array([10, 5000]), 4
+    run = wv.convergence(family, atoms, 0.15, order, SUPPORT, sizes, repeats, seed=5)
+
+    arranged = np.lexsort((atoms.positions, np.ones(200) if atoms.labels is None else atoms.labels))
+    counts = np.random.default_rng(5).multinomial(sizes.repeat(repeats), atoms.probabilities[arranged])
+
+    def risks(weights):
+        found = (
+            wv.worst_case(f, atoms.positions, 0.15, order, SUPPORT, weights, labels=atoms.labels)
+            for f in family
+        )
+        return np.array([solution.risk for solution in found])
+
+    truth, empirical = (
+        risks(atoms.probabilities),
+        np.array([risks(row[arranged.argsort()]) for row in counts]),
+    )
+    assert run.risks == pytest.approx(truth, abs=1e-8)
+    assert run.deviation.ravel() == pytest.approx(np.abs(empirical - truth).max(axis=1), abs=2e-7)
+    assert empirical[np.arange(8), run.chosen.ravel()] == pytest.approx(empirical.min(axis=1), abs=2e-7)
+    assert run.excess == pytest.approx(truth[run.chosen] - truth.min(), abs=2e-8)
+
+
+def test_squared_loss_excess_follows_its_asymptotic_formula():
+    family = [wv.hypothesis("squared", theta) for theta in np.linspace(-0.4, 0.4, 161)]
+    run = wv.convergence(family, stats.norm(0, 1), 0.3, 2, (-12, 12), [100, 300, 1000], repeats=600)
+    assert run.minimax_risk == pytest.approx(1.3**2, abs=1e-3)
+    assert run.excess.mean(axis=1) * run.sizes == pytest.approx(1.3, rel=0.2)
+    assert slope(run.sizes, run.excess) == pytest.approx(-1, abs=0.1)
+    assert slope(run.sizes, run.deviation) == pytest.approx(-0.5, abs=0.05)
+
+
+def test_near_tie_matches_the_binomial_sum():
+    n, lean = 101, 0.075
+    population = ([-1, 1], [(1 - lean) / 2, (1 + lean) / 2])
+    run = wv.convergence(["(1 + z)/2", "(1 - z)/2"], population, 0.2, 1, (-1, 1), [n], repeats=20_000)
+    assert run.minimax_risk == pytest.approx((1 - lean + 0.2) / 2)
+    assert set(run.excess.round(9).ravel()) == {0, lean}
+    assert run.excess.mean() == pytest.approx(lean * stats.binom.cdf(50, n, (1 + lean) / 2), rel=0.04)
+
+
+def test_a_seed_fixes_the_run_and_huge_samples_are_free():
+    first, again, other = (
+        wv.convergence(["absolute", "hinge"], stats.uniform(-1, 2), 0.1, 1, SUPPORT, [10, 10**11], 5, seed)
+        for seed in (1, 1, 2)
+    )
+    assert (first.deviation == again.deviation).all()
+    assert (first.deviation != other.deviation).any()
+    assert first.deviation[1].max() < 1e-4
+
+
+def test_a_discrete_law_keeps_its_own_atoms():
+    run = wv.convergence(["z"], stats.binom(4, 0.25), 0, support=(0, 4), sizes=[10])
+    assert run.minimax_risk == pytest.approx(1)
+
+
+def test_a_larger_sample_keeps_the_earlier_points():
+    atoms = wv.population("bell", SUPPORT)
+    small, large = wv.sample(atoms, 10, seed=3), wv.sample(atoms, 30, seed=3)
+    counts = dict(zip(large.positions, large.probabilities * 30, strict=True))
+    assert all(counts[z] >= 10 * share - 1e-9 for z, share in zip(*small[:2], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"hypotheses": []}, "hypotheses"),
+        ({"hypotheses": "z"}, "hypotheses"),
+        ({"population": [1, 2, 3, 4]}, "population must be"),
+        ({"population": stats.uniform(5, 1)}, "no mass"),
+        ({"sizes": [0]}, "size"),
+        ({"repeats": 10**9}, "repeats"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_bad_input_names_its_cause(change, message):
+    with pytest.raises(ValueError, match=message):
+        wv.convergence(
+            **{"hypotheses": ["z"], "population": ([0], [1]), "radius": 0.1, "support": SUPPORT} | change
+        )

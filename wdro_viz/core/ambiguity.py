@@ -1,0 +1,34 @@
+"""The registry of ambiguity sets."""
+
+from typing import Protocol
+
+from wdro_viz.core.bounds import RiskBounds
+from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.types import Array
+from wdro_viz.core.wasserstein import WassersteinBall
+
+
+class Ball(Protocol):
+    """A set of laws round the sample. Weights follow the order of `scored.points`."""
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    def solve(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> WorstCase:
+        """The worst law for one weighting, shape (points,)."""
+
+    def bounds(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> RiskBounds:
+        """The worst-case risks for many weightings, shape (rows, points)."""
+
+
+BALLS: dict[str, Ball] = {ball.key: ball for ball in (WassersteinBall(),)}
+
+
+def find_ball(key: str) -> Ball:
+    if not isinstance(key, str) or key not in BALLS:
+        raise ValueError(f"Unknown ambiguity set {key!r}. Choose from {', '.join(BALLS)}.")
+    return BALLS[key]

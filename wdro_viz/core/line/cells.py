@@ -1,0 +1,108 @@
+"""A loss as a list of quadratic cells, on which best moves have closed forms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wdro_viz.core.types import Array
+
+
+def spread(counts: Array) -> tuple[Array, Array]:
+    """For groups of these sizes, each member's group and its place in the group."""
+    groups = np.arange(counts.size).repeat(counts)
+    return groups, np.arange(groups.size) - (counts.cumsum() - counts).repeat(counts)
+
+
+def split(left: Array, right: Array, counts: Array) -> tuple[Array, Array, Array]:
+    """Cut each interval into equal parts: their parents, left ends and right ends."""
+    parents, places = spread(counts)
+    start, parts = left[parents], counts[parents]
+    step = (right[parents] - start) / parts
+    return (
+        parents,
+        start + places * step,
+        np.where(places + 1 == parts, right[parents], start + (places + 1) * step),
+    )
+
+
+@dataclass(frozen=True)
+class Cells:
+    """f(left + x) = value + slope·x + curve·x² on each cell [left, right], in increasing order.
+
+    The top of every jump and the right end of the support are cells of width 0. So every place where
+    a move may stop short is the left end of some cell.
+    """
+
+    left: Array
+    right: Array
+    value: Array
+    slope: Array
+    curve: Array
+
+    def __len__(self) -> int:
+        return self.left.size
+
+    @cached_property
+    def width(self) -> Array:
+        return self.right - self.left
+
+    @cached_property
+    def end_slope(self) -> Array:
+        return self.slope + 2 * self.curve * self.width
+
+    @cached_property
+    def is_curved(self) -> bool:
+        return bool(self.curve.any())
+
+    @cached_property
+    def has_concave_cell(self) -> bool:
+        return bool(self.curve.min() < 0)
+
+    @cached_property
+    def turning_slopes(self) -> Array:
+        """Shape (3, cells): the slope just before each cell, at its start and at its end.
+
+        A cell of width 0 is a spike: infinitely steep on the way up and on the way down.
+        """
+        spike = self.width == 0
+        start, end = np.where(spike, -np.inf, self.slope), np.where(spike, -np.inf, self.end_slope)
+        before = np.concatenate([[np.inf], end[:-1]])
+        before[:-1][spike[:-1]] = np.inf
+        return np.array([before, start, end])
+
+    @cached_property
+    def corners(self) -> Array:
+        """Sorted places between which the loss is monotone."""
+        turns = self.slope * self.end_slope < 0
+        vertices = self.left[turns] - self.slope[turns] / (2 * self.curve[turns])
+        return np.sort(np.concatenate([self.left, self.right, vertices]))
+
+    @cached_property
+    def bend(self) -> Array:
+        """The step that changes the slope by 1, in concave cells. In the rest only an end can be best."""
+        return 0.5 / np.where(self.curve < 0, self.curve, np.inf)
+
+    @cached_property
+    def rise(self) -> float:
+        """An upper bound on what any move can gain."""
+        within = np.maximum(np.abs(self.slope), np.abs(self.end_slope)) * self.width
+        return float(np.ptp(self.value) + 2 * within.max())
+
+    @cached_property
+    def narrowed(self) -> "Cells":
+        """The same function with no wide curved cell, for orders that have no closed form on one."""
+        widest = (self.right[-1] - self.left[0]) / 256
+        counts = np.where(self.curve != 0, np.ceil(self.width / widest), 1).astype(int)
+        parents, left, right = split(self.left, self.right, counts)
+        offset = left - self.left[parents]
+        slope = self.slope[parents] + 2 * self.curve[parents] * offset
+        return Cells(left, right, self.at(parents, offset), slope, self.curve[parents])
+
+    def at(self, cells: Array, offset: Array) -> Array:
+        """The loss at `offset` from the left end of each of `cells`."""
+        return self.value[cells] + offset * (self.slope[cells] + offset * self.curve[cells])
+
+    def locate(self, z: Array) -> Array:
+        """The cell that holds each z."""
+        return np.maximum(self.left.searchsorted(z, side="right") - 1, 0)

@@ -1,0 +1,104 @@
+"""Populations on the line. Each is a law on finitely many atoms, so its risks are exact sums."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wdro_viz.core import checks
+from wdro_viz.core.types import Array, Function
+
+ATOMS = 200
+MAX_ATOMS = 100_000
+CLASS_OFFSET = 0.2  # each class sits this fraction of the support's length from its centre
+
+
+class Atoms(NamedTuple):
+    """A weighted list of points, with labels −1 and +1 or with none."""
+
+    positions: Array
+    probabilities: Array
+    labels: Array | None = None
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A density on [−1, 1], up to a constant."""
+
+    name: str
+    density: Function
+
+
+def _bell(u: Array, centre: float, spread: float) -> Array:
+    return np.exp(-(((u - centre) / spread) ** 2) / 2)
+
+
+SHAPES = {
+    "bell": Shape("Bell-shaped", lambda u: _bell(u, 0.0, 0.3)),
+    "two-humped": Shape("Two-humped", lambda u: _bell(u, -0.4, 0.17) + 0.7 * _bell(u, 0.45, 0.17)),
+    "uniform": Shape("Uniform", np.ones_like),
+    "skewed": Shape("Skewed", lambda u: (1 + u) * (1 - u) ** 4),
+}
+
+
+def population(shape: str, support: tuple[float, float], labelled: bool = False) -> Atoms:
+    """A named shape on 200 evenly spaced atoms, as (positions, probabilities, labels).
+
+    With labels, each class has half the mass and half the atoms, and the two overlap in the middle.
+    """
+    if shape not in SHAPES:
+        raise ValueError(f"Unknown population {shape!r}. Choose from {', '.join(SHAPES)}.")
+    low, high = checks.support(support, checks.vector("support", support))
+    count = ATOMS // 2 if labelled else ATOMS
+    u = (2 * np.arange(count) + 1) / count - 1
+    density = SHAPES[shape].density(u)
+    labels = None
+    if labelled:
+        labels, density = np.repeat([-1, 1], count), np.tile(density, 2)
+        u = np.tile(u, 2) * (1 - 1.5 * CLASS_OFFSET) + 1.5 * CLASS_OFFSET * labels
+    return Atoms((low + high) / 2 + u * (high - low) / 2, density / density.sum(), labels)
+
+
+def sample(atoms: Atoms, n: int, seed: int = 0) -> Atoms:
+    """n draws, as the distinct atoms drawn and their frequencies. A larger n keeps the earlier draws."""
+    n = checks.whole_number("n", n, 1, 10_000_000)
+    uniforms = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53)).random(n)
+    cumulative = atoms.probabilities.cumsum()
+    counts = np.bincount(cumulative[:-1].searchsorted(uniforms, side="right"), minlength=cumulative.size)
+    drawn = counts > 0
+    return Atoms(
+        atoms.positions[drawn], counts[drawn] / n, None if atoms.labels is None else atoms.labels[drawn]
+    )
+
+
+def as_atoms(law: Any, support: Any) -> Atoms:
+    """Check a user's population, putting a scipy.stats law on atoms within the support."""
+    if hasattr(law, "cdf"):
+        return _discretise(law, *checks.support(support, np.asarray(support or 0.0)))
+    if not isinstance(law, tuple | list) or len(law) not in (2, 3):
+        raise ValueError("population must be (atoms, probabilities) or a frozen scipy.stats law.")
+    positions = checks.vector("atoms", law[0])
+    if positions.size > MAX_ATOMS:
+        raise ValueError(f"The population has {positions.size:,} atoms; the limit is {MAX_ATOMS:,}.")
+    return Atoms(positions, checks.probabilities("probabilities", law[1], positions.size), *law[2:])
+
+
+def _discretise(law: Any, low: float, high: float) -> Atoms:
+    if hasattr(getattr(law, "dist", law), "pmf") and not hasattr(law, "icdf"):
+        first, last = max(low, law.ppf(1e-15)), min(high, law.isf(1e-15))
+        if last - first > MAX_ATOMS:
+            raise ValueError(f"The law has more than {MAX_ATOMS:,} atoms in the support. Narrow the support.")
+        listed = getattr(getattr(law, "dist", law), "xk", None)
+        positions = np.arange(np.ceil(first), np.floor(last) + 1) if listed is None else listed.astype(float)
+        positions = positions[(low <= positions) & (positions <= high)]
+        masses = law.pmf(positions)
+    else:
+        # Atoms go where the mass is, which may be a small part of the support.
+        inverse = law.ppf if hasattr(law, "ppf") else law.icdf
+        below, upto = law.cdf(np.array([low, high]))
+        ends = np.clip(inverse(below + (upto - below) * np.array([1e-9, 1 - 1e-9])), low, high)
+        edges = np.linspace(*ends, ATOMS + 1)
+        positions, masses = (edges[:-1] + edges[1:]) / 2, np.diff(law.cdf(edges))
+    if not masses.sum() > 0:
+        raise ValueError(f"The population has no mass in the support [{low:g}, {high:g}]. Widen the support.")
+    return Atoms(positions, masses / masses.sum())
