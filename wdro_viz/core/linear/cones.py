@@ -1,0 +1,163 @@
+"""Constraints of the interior-point method, each with its own slacks and dual variables.
+
+One iteration asks each block, in this order, to `linearise`, to `follow` the predictor step,
+to `correct` towards the central path, to `follow` the corrected step, and to `advance`.
+"""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from wdro_viz.core.types import Array
+
+
+class Block(Protocol):
+    weight: float  # the block's share of the duality gap on the central path
+    gap: float  # slack · dual, as of `linearise`
+
+    def linearise(self, matrix: Array, gradient: Array) -> None:
+        """Add the block's terms to the Newton matrix and to the objective's gradient."""
+
+    def follow(self, step: Array) -> tuple[float, float]:
+        """Take in a step of the unknowns. Returns 1 / the longest feasible length, primal and dual."""
+
+    def crossing(self) -> float:
+        """Δslack · Δdual of the predictor step."""
+
+    def correct(self, target: float, damping: float) -> Array:
+        """The force on the unknowns that aims each product slack · dual at `target`."""
+
+    def advance(self, primal: float, dual: float) -> None:
+        """Go these lengths along the last step followed."""
+
+    def reaction(self) -> Array:
+        """The force of the current dual variables, which balances the gradient at the optimum."""
+
+
+class Orthant:
+    """The algebra of positive slacks of any shape, shared by the blocks that have them."""
+
+    def __init__(self, slack: Array, dual: Array, importance: float) -> None:
+        self.slack, self.dual, self.importance = slack, dual, importance
+        self.weight = importance * slack.size
+
+    def _stiffness(self) -> Array:
+        self.gap = float(np.vdot(self.slack, self.dual))
+        self.stiffness = self.dual / self.slack
+        self.push: Array | None = None
+        return self.stiffness
+
+    def _follow_slack(self, slack_step: Array) -> tuple[float, float]:
+        self.slack_step = slack_step
+        self.ratio = slack_step / self.slack
+        if self.push is None:  # the predictor has Δdual/dual = −1 − Δslack/slack
+            return -self.ratio.min(), 1 + self.ratio.max()
+        self.dual_ratio = self.push / self.dual
+        self.dual_ratio -= self.ratio
+        return -self.ratio.min(), 1 - self.dual_ratio.min()
+
+    def crossing(self) -> float:
+        self.overshoot = self.ratio + 1
+        self.overshoot *= self.dual
+        return -float(np.vdot(self.slack_step, self.overshoot))
+
+    def _push(self, target: float, damping: float) -> Array:
+        push = self.overshoot * self.slack_step
+        if damping != 1:
+            push *= damping
+        push += target * self.importance
+        push /= self.slack
+        self.push = push
+        return push
+
+    def advance(self, primal: float, dual: float) -> None:
+        self.slack += primal * self.slack_step
+        self.dual *= dual * self.dual_ratio + (1 - dual)
+
+
+class Linear(Orthant):
+    """matrix @ z + offset ≥ 0."""
+
+    def __init__(self, matrix: Array, offset: Array, start: Array, weight: float) -> None:
+        slack = matrix @ start + offset
+        super().__init__(slack, weight / slack.size / slack, weight / slack.size)
+        self.matrix = matrix
+
+    def linearise(self, matrix: Array, gradient: Array) -> None:
+        matrix += (self.matrix.T * self._stiffness()) @ self.matrix
+
+    def follow(self, step: Array) -> tuple[float, float]:
+        return self._follow_slack(self.matrix @ step)
+
+    def correct(self, target: float, damping: float) -> Array:
+        return self._push(target, damping) @ self.matrix
+
+    def reaction(self) -> Array:
+        return self.dual @ self.matrix
+
+
+class SecondOrder:
+    """s = matrix @ z + offset has s[0] ≥ ‖s[1:]‖₂. Steps are taken in Nesterov-Todd scaling."""
+
+    def __init__(self, matrix: Array, offset: Array, start: Array, weight: float) -> None:
+        self.matrix, self.weight = matrix, weight
+        self.signs = np.full(len(matrix), -1.0)
+        self.signs[0] = 1.0
+        self.mirror = np.diag(self.signs)
+        self.slack = matrix @ start + offset
+        self.dual = weight * self.signs * self.slack / self._form(self.slack, self.slack)
+
+    def _form(self, left: Array, right: Array) -> float:
+        return float(left.dot(self.signs * right))
+
+    def linearise(self, matrix: Array, gradient: Array) -> None:
+        slack_size, dual_size = self._form(self.slack, self.slack), self._form(self.dual, self.dual)
+        self.gap = float(self.slack.dot(self.dual))
+        if min(slack_size, dual_size, self.gap) <= 0:
+            raise FloatingPointError("rounding has put the iterate on the cone")
+        slack_size, dual_size = math.sqrt(slack_size), math.sqrt(dual_size)
+        self.size = slack_size * dual_size
+        length = math.sqrt(2 + 2 * self.gap / self.size)
+        axis = self.signs * self.slack / (slack_size * length) + self.dual / (dual_size * length)
+        axis[0] += 1
+        self.scaling = (axis[:, None] * (axis / axis[0]) - self.mirror) * math.sqrt(dual_size / slack_size)
+        self.point = self.scaling.dot(self.slack)  # the scaled slack, which is also the scaled dual
+        self.scaled = self.scaling.dot(self.matrix)
+        self.aim = -self.point
+        matrix += self.scaled.T.dot(self.scaled)
+
+    def follow(self, step: Array) -> tuple[float, float]:
+        self.step = step
+        self.slack_step = self.scaled.dot(step)
+        self.dual_step = self.aim - self.slack_step
+        vectors = np.array([self.point, self.slack_step, self.dual_step])
+        forms = (vectors * self.signs).dot(vectors.T).tolist()
+        primal, dual = (
+            (math.sqrt(max(forms[0][k] ** 2 - forms[k][k] * self.size, 0.0)) - forms[0][k]) / self.size
+            for k in (1, 2)
+        )
+        return primal, dual
+
+    def crossing(self) -> float:
+        self.crossed = float(self.slack_step.dot(self.dual_step))
+        return self.crossed
+
+    def correct(self, target: float, damping: float) -> Array:
+        # Solve point ∘ push = target·e − Δslack ∘ Δdual, where ∘ is the cone's Jordan product.
+        wanted = self.slack_step * (-damping * self.dual_step[0]) - self.dual_step * (
+            damping * self.slack_step[0]
+        )
+        wanted[0] = target * self.weight - damping * self.crossed
+        first = self._form(self.point, wanted) / self.size
+        push = (wanted - first * self.point) / self.point[0]
+        push[0] = first
+        self.aim = push - self.point
+        return push.dot(self.scaled)
+
+    def advance(self, primal: float, dual: float) -> None:
+        self.slack += self.matrix.dot(primal * self.step)
+        self.dual += self.scaling.dot(dual * self.dual_step)
+
+    def reaction(self) -> Array:
+        return self.dual.dot(self.matrix)

@@ -1,0 +1,143 @@
+"""Worst cases of the convex losses. Each takes the scores, ‖w‖_* > 0 or a label cost, and the settings."""
+
+import bisect
+import math
+
+import numpy as np
+
+from wdro_viz.core.linear.envelope import JUMP_ONSET, best_logit
+from wdro_viz.core.linear.plan import Move, Plan, in_order, price
+from wdro_viz.core.linear.settings import Settings
+from wdro_viz.core.types import Array
+
+# A fitted model sits on ties (a margin of 1, a flip worth just its cost) only to the solver's accuracy.
+_TIE = 1e-7
+
+
+def margin_order_one(margins: Array, steepness: float, settings: Settings) -> Plan:
+    """Hinge or logistic: flip the labels that pay more than moving does, then move with what is left."""
+    loss, size, budget = settings.loss.function, margins.size, settings.radius
+    losses = loss(margins)
+    risk, multiplier = losses.mean(), steepness
+    flipped = np.zeros(size)
+    if settings.label_cost < math.inf:
+        gains = loss(-margins) - losses
+        worthwhile = np.count_nonzero(gains > steepness * settings.label_cost * (1 - _TIE))
+        affordable = size * budget / settings.label_cost
+        ranking = np.argsort(-margins, kind="stable")
+        flipped = in_order(ranking, min(worthwhile, affordable))
+        risk += flipped @ gains / size
+        if affordable < worthwhile:
+            multiplier = max(steepness, gains[ranking[int(affordable)]] / settings.label_cost)
+        budget = max(affordable - worthwhile, 0.0) * settings.label_cost / size
+    gain = budget * steepness
+    # Only the hinge has a stretch of slope exactly −1. All the mass on that stretch shares the move.
+    limit = 1 + _TIE if settings.loss.key == "hinge" else -math.inf
+    steep = margins <= limit
+    steep_flipped = -margins <= limit
+    mass = ((1 - flipped) @ steep + flipped @ steep_flipped) / size
+    shift = -gain / mass if mass else 0.0
+    moves = (Move(1 - flipped, shift * steep), Move(flipped, shift * steep_flipped, True))
+    if gain and not mass:
+        return Plan(risk + gain, multiplier, moves, escape_budget=budget, escape_risk=gain)
+    return Plan(risk + gain, multiplier, moves)
+
+
+def margin_order_infinity(margins: Array, steepness: float, settings: Settings) -> Plan:
+    """Any falling loss: each point that can raise its loss goes the whole radius."""
+    shift = settings.radius * steepness
+    losses = settings.loss.function(margins - shift)
+    return Plan(losses.mean(), 0.0, (Move(1.0, -shift * (losses > settings.loss.function(margins))),))
+
+
+def hinge_order_two(margins: Array, steepness: float, settings: Settings) -> Plan:
+    """The share q with the least margins moves by ϱ/√q, and the best q maximises a concave function."""
+    size, reach = margins.size, settings.radius * steepness
+    ranking = np.argsort(margins, kind="stable")
+    slack = np.maximum(margins[ranking] - 1, reach / 2)
+    if not reach:
+        slope = steepness * math.sqrt((margins <= 1).mean())
+        return Plan(settings.loss.function(margins).mean(), price(slope, 0.0, 2))
+    # A point with slack s is worth moving while the shift reach/√q is at least 2s.
+    amount = np.minimum(np.arange(1, size + 1), size * (reach / (2 * slack)) ** 2).max()
+    shares = in_order(ranking, amount)
+    root = math.sqrt(amount / size)
+    risk = shares @ (1 - margins) / size + reach * root
+    moves = (Move(1 - shares), Move(shares, -reach / root))
+    return Plan(risk, price(steepness * root, settings.radius, 2), moves)
+
+
+def logistic_order_two(margins: Array, steepness: float, settings: Settings) -> Plan:
+    """Find the u = ‖w‖_*²/(4λ) at which the points' best moves spend the budget."""
+    from scipy.optimize import brentq
+    from scipy.special import expit
+
+    loss, reach = settings.loss.function, settings.radius * steepness
+    if not reach:
+        return Plan(loss(margins).mean(), math.inf)
+
+    def shifts_at(level: float) -> Array:
+        """The shortest best moves."""
+        logit = best_logit(np.abs(level - margins), level)
+        return 2 * level * expit(np.where(margins < level, logit, -logit))
+
+    def overspent(level: float) -> float:
+        shifts = shifts_at(level) / reach
+        return math.sqrt(shifts @ shifts / margins.size) - 1
+
+    # The cost rises with u, and jumps wherever u passes a margin above 2.
+    low, high = reach / 4, 2 * max(reach, margins.max())
+    jumps = np.unique(margins[margins > max(low, JUMP_ONSET)])
+    passed = 0
+    if jumps.size and overspent(jumps[0]) <= 0:
+        passed = bisect.bisect_right(jumps, 0.0, lo=1, key=overspent)
+    if passed < jumps.size:
+        high = jumps[passed]
+    if passed:
+        low = np.nextafter(jumps[passed - 1], math.inf)
+    if passed and overspent(low) >= 0:
+        level = jumps[passed - 1]
+        near = shifts_at(level)
+        jumping = margins == level
+        far = np.where(jumping, 2 * level - near, near)
+        shares = jumping * min((margins.size * reach**2 - near @ near) / ((far - near) @ (far + near)), 1.0)
+    else:
+        level = math.exp(brentq(lambda x: overspent(min(max(math.exp(x), low), high)), *_logs(low, high)))
+        level = min(max(level, low), high)
+        far = near = shifts_at(level) / (1 + overspent(level))
+        shares = np.zeros(margins.size)
+    risk = ((1 - shares) @ loss(margins - near) + shares @ loss(margins - far)) / margins.size
+    return Plan(risk, steepness**2 / (4 * level), (Move(1 - shares, -near), Move(shares, -far)))
+
+
+def _logs(low: float, high: float) -> tuple[float, float]:
+    """A bracket of logarithms, widened so that rounding cannot lose an end."""
+    return math.log(low) - 1e-9, math.log(high) + 1e-9
+
+
+def _outwards(residuals: Array) -> Array:
+    return np.where(residuals < 0, -1.0, 1.0)
+
+
+def absolute(residuals: Array, steepness: float, settings: Settings) -> Plan:
+    """Every point goes ϱ away from the model, in x or in y, whichever is cheaper."""
+    slope = max(steepness, 1 / settings.label_cost)
+    shift = settings.radius * slope
+    return Plan(
+        np.abs(residuals).mean() + shift,
+        price(slope, settings.radius, settings.order),
+        (Move(1.0, shift * _outwards(residuals)),),
+        shifts_labels=slope > steepness,
+    )
+
+
+def squared(residuals: Array, steepness: float, settings: Settings) -> Plan:
+    reach = settings.radius * steepness
+    error = math.sqrt(residuals @ residuals / residuals.size)
+    if settings.order == 1:
+        if not reach:
+            return Plan(error**2, math.inf)
+        return Plan(math.inf, math.inf, escape_budget=settings.radius, escape_risk=math.inf)
+    shifts = reach * (residuals / error if settings.order == 2 and error else _outwards(residuals))
+    multiplier = price(2 * (error + reach) * steepness, settings.radius, 2) if error else steepness**2
+    return Plan(np.square(residuals + shifts).mean(), multiplier, (Move(1.0, shifts),))

@@ -1,0 +1,111 @@
+"""Fits of the hinge, logistic, absolute and squared losses."""
+
+import math
+
+import numpy as np
+
+from wdro_viz.core.linear import interior, newton
+from wdro_viz.core.linear.attacking import risk_of
+from wdro_viz.core.linear.coordinates import Coordinates, make_coordinates
+from wdro_viz.core.linear.model import Model
+from wdro_viz.core.linear.programs import make_program
+from wdro_viz.core.linear.sample import Sample
+from wdro_viz.core.linear.settings import Settings
+from wdro_viz.core.types import Array, Progress
+
+_ACCEPTED_GAP = 2e-7  # relative to the risk, or to 1 if that is more
+_NEGLIGIBLE = 1e-5  # a coefficient that moves the scores less than this may be zero
+
+
+def _constant(sample: Sample, settings: Settings) -> Model | None:
+    """The best constant model of a smooth loss with frozen labels, if no other model beats it.
+
+    None does if the gradient in w is within what the adversary charges for the first bit of slope.
+    """
+    response = sample.response
+    mean = response.mean()
+    if settings.loss.key == "logistic":
+        intercept, slopes = 2 * math.atanh(mean), (response - mean) / 2
+    else:
+        intercept, slopes = mean, response - mean
+    if settings.order == 1:
+        charge = 1.0 if settings.classifies else math.inf
+    else:
+        charge = math.sqrt(slopes @ slopes / slopes.size) if settings.order == 2 else np.abs(slopes).mean()
+    gradient = slopes @ (sample.features - sample.features[0]) / slopes.size
+    if np.linalg.norm(gradient, settings.norm) > (settings.radius * charge if settings.radius else 0.0):
+        return None
+    return Model(np.zeros(gradient.size), float(intercept))
+
+
+def _solve(coordinates: Coordinates, settings: Settings, progress: Progress) -> interior.Solution:
+    key, plain = settings.loss.key, not settings.radius
+    frozen_euclidean = settings.norm == 2 and settings.label_cost == math.inf
+    quick = None
+    if key == "logistic" and (plain or (frozen_euclidean and settings.order != 2)):
+        quick = newton.logistic(coordinates, settings, progress)
+    elif key == "squared" and (plain or (frozen_euclidean and settings.order == 2)):
+        quick = newton.squared(coordinates, settings, progress)
+    if quick and (plain or quick.gap < interior.TOLERANCE):
+        return quick
+    return interior.minimise(make_program(coordinates, settings), progress)
+
+
+def _with_exact_zeros(
+    sample: Sample, coordinates: Coordinates, settings: Settings, coef: Array, intercept: float, slack: float
+) -> tuple[Array, float]:
+    """An interior point only nears zero. Round such coefficients off, unless it costs more than `slack`."""
+    faint = np.abs(coef) < _NEGLIGIBLE * coordinates.unit / coordinates.scale
+    if not coef[faint].any():
+        return coef, intercept
+    rounded = np.where(faint, 0.0, coef), intercept + float(coef[faint] @ coordinates.centre[faint])
+    harmless = risk_of(sample, *rounded, settings) <= risk_of(sample, coef, intercept, settings) + slack
+    return rounded if harmless else (coef, intercept)
+
+
+def _recedes(
+    sample: Sample, coordinates: Coordinates, settings: Settings, coef: Array, intercept: float
+) -> bool:
+    """Whether the logistic risk falls for ever along some direction.
+
+    Then the rows that this direction separates have by now a loss near 0, and the other rows' margins
+    do not change along it. So it is the part of the model that those other rows do not see.
+    """
+    margins = sample.scores(coef, intercept) - settings.radius * settings.steepness(coef)
+    if margins.min() > 0:
+        return True
+    settled = margins > 15
+    if not settled.any():
+        return False
+    design = coordinates.design
+    others = design[:, ~settled]
+    variances, axes = np.linalg.eigh(others @ others.T)
+    unseen = axes[:, variances < 1e-13 * variances[-1]]
+    unknowns = np.linalg.lstsq(design.T, sample.scores(coef, intercept))[0] if unseen.size else None
+    if unknowns is None:
+        return False
+    direction = unseen @ (unseen.T @ unknowns)
+    gains = direction @ design - settings.radius * settings.steepness(coordinates.model(direction)[0])
+    return bool(gains.max() > 1 and gains.min() > -1e-6)
+
+
+def fit_convex(sample: Sample, settings: Settings, progress: Progress) -> Model:
+    key = settings.loss.key
+    frozen = settings.label_cost == math.inf or not settings.radius
+    if key in ("logistic", "squared") and frozen and (constant := _constant(sample, settings)):
+        return constant
+    coordinates = make_coordinates(sample, settings.radius)
+    solution = _solve(coordinates, settings, progress)
+    coef, intercept = coordinates.model(solution.unknowns)
+    gap = solution.gap * coordinates.unit
+    if key == "squared":  # at p = 2 the gap is that of the root of the risk, which is at most `unit`
+        gap *= coordinates.unit * (2 if settings.order == 2 else 1)
+    coef, intercept = _with_exact_zeros(sample, coordinates, settings, coef, intercept, gap)
+    unpaid = not settings.radius or settings.order == math.inf  # a steeper model costs nothing by itself
+    if key == "hinge" and unpaid:
+        least = sample.scores(coef, intercept).min() - settings.radius * settings.steepness(coef)
+        if least > 1:  # every steeper copy also has risk 0, so return the flattest
+            coef, intercept = coef / least, intercept / least
+    separable = key == "logistic" and unpaid and _recedes(sample, coordinates, settings, coef, intercept)
+    floor = settings.radius / settings.label_cost / coordinates.unit if key == "absolute" else 0.0
+    return Model(coef, intercept, gap, solution.gap <= _ACCEPTED_GAP * (1 + floor), separable)

@@ -1,0 +1,97 @@
+"""Minimax ERM: the linear model with the least worst-case risk."""
+
+import math
+from typing import Any
+
+from wdro_viz.core import checks
+from wdro_viz.core.linear.attacking import attack_sample
+from wdro_viz.core.linear.convex_fits import fit_convex
+from wdro_viz.core.linear.model import Model
+from wdro_viz.core.linear.results import Fit
+from wdro_viz.core.linear.sample import Sample, read_sample
+from wdro_viz.core.linear.search import search
+from wdro_viz.core.linear.settings import SUPPORTED, Settings, check_magnitude, read_settings
+from wdro_viz.core.types import Progress, ignore_progress
+
+
+def read_width(ramp_width: Any) -> float | None:
+    if ramp_width is None:
+        return None
+    width = checks.number("ramp_width", ramp_width)
+    if width <= 0:
+        raise ValueError(
+            f"ramp_width is {width:g}, but must be a positive distance. Leave it out for a default."
+        )
+    return check_magnitude("ramp_width", width)
+
+
+def solve(sample: Sample, settings: Settings, ramp_width: float | None, progress: Progress) -> Model:
+    if SUPPORTED[settings.loss.key].convex:
+        return fit_convex(sample, settings, progress)
+    return search(sample, settings, ramp_width, progress)
+
+
+def _notes(model: Model, settings: Settings) -> list[str]:
+    notes = []
+    if not model.converged:
+        notes.append(
+            "The solver did not converge. The risk is right for this model, but a better one may exist."
+        )
+    if model.separable:
+        notes.append(
+            "The infimum is not attained: a boundary separates the classes, wholly or in part, so the risk "
+            "keeps falling as the coefficients grow. Their size is only where the solver stopped."
+        )
+    if settings.loss.key == "squared" and settings.order == 1 and settings.radius:
+        notes.append(
+            "At p = 1 every non-constant model has infinite worst-case squared loss, "
+            "so the best model is a constant."
+        )
+    if model.resolution:
+        notes.append(
+            f"A global search covered {model.resolution.directions:,} directions by "
+            f"{model.resolution.offsets:,} offsets. No boundary has a risk more than {model.gap:.2g} lower."
+        )
+    if settings.loss.key == "ramp" and model.coef.any():
+        notes.append(f"The ramp's width is held at a distance of {1 / settings.steepness(model.coef):.3g}.")
+    return notes
+
+
+def fit(
+    X: Any,
+    y: Any,
+    loss: str = "hinge",
+    radius: float = 0.1,
+    order: float = 1,
+    norm: float = 2,
+    label_cost: float = math.inf,
+    progress: Progress = ignore_progress,
+    *,
+    ramp_width: float | None = None,
+) -> Fit:
+    """min over (w, b) of sup E_Q loss, over the laws Q within `radius` of the sample in W_p.
+
+    X is (n, d), or (n,) for one feature, and y is (n,): any two labels for a margin loss, numbers for a
+    residual loss. Features may move anywhere in R^d, at the distance `norm` (1, 2 or inf). `label_cost`
+    is the distance of one flip, or of one unit of y; inf freezes the labels. A radius of 0 is plain ERM.
+    `SUPPORTED` lists the losses with their orders.
+
+    The ramp loss would steepen into the 0-1 loss, so its width 1/‖w‖_* is held at `ramp_width`,
+    by default a quarter of the features' standard deviation.
+    """
+    settings = read_settings(loss, radius, order, norm, label_cost)
+    sample = read_sample(X, y, settings.classifies)
+    model = solve(sample, settings, read_width(ramp_width), progress)
+    worst = attack_sample(sample, model.coef, model.intercept, settings)
+    progress(1.0)
+    revised = {
+        "attained": worst.attained and not model.separable,
+        "notes": (*_notes(model, settings), *worst.notes),
+    }
+    return Fit(
+        **vars(worst) | revised,
+        converged=bool(model.converged),
+        gap=min(float(model.gap), worst.risk),  # no loss is negative
+        separable=model.separable,
+        resolution=model.resolution,
+    )
