@@ -10,7 +10,7 @@ from scipy.special import entr
 
 from wdro_viz.core.types import Array
 
-DUAL_NORMS = {1: math.inf, 2: 2, math.inf: 1}
+DUAL_NORMS: dict[float, Any] = {1: math.inf, 2: 2, math.inf: 1}
 
 
 def _margin_objective(
@@ -18,6 +18,7 @@ def _margin_objective(
 ) -> tuple[Any, list[Any]]:
     """The objective and constraints, for reach = ϱ‖w‖_* and fee = κ/ϱ."""
     size = margins.size
+    worst: Any
     function = (lambda m: cp.pos(1 - m)) if loss == "hinge" else (lambda m: cp.logistic(-m))
     if order == 1 and fee == math.inf:
         return reach + cp.sum(function(margins)) / size, []

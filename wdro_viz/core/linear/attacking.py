@@ -1,6 +1,7 @@
 """The worst case of a given linear model."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -29,8 +30,9 @@ def plan_attack(scores: Array, steepness: float, settings: Settings) -> Plan:
     if not steepness and settings.label_cost == math.inf:
         return Plan(settings.loss.function(scores).mean(), 0.0)
     if not SUPPORTED[key].convex:
-        adversary = bounded_attacks.plan
-    elif not settings.classifies:
+        return bounded_attacks.plan(scores, steepness, settings)
+    adversary: Callable[[Array, float, Settings], Plan]
+    if not settings.classifies:
         adversary = convex_attacks.absolute if key == "absolute" else convex_attacks.squared
     elif settings.order == 1:
         adversary = convex_attacks.margin_order_one

@@ -1,7 +1,7 @@
 """Worst cases of the 0-1 and ramp losses.
 
 `risks` scores many models at once for the search, and `plan` builds one model's law from the same formulas.
-Here margins are rows of an array in rising order, cut off below at 0, where both losses are already 1.
+Here margins are rows of an array in the order of attack, cut off below at 0, where both losses are 1.
 """
 
 import math
@@ -22,8 +22,14 @@ def _costs(margins: Array, steepness: float, settings: Settings) -> Array:
     return distances**2 if settings.order == 2 else distances
 
 
+def _attack_order(steepness: float, settings: Settings) -> slice:
+    """Turns rising margins into falling gain for the cost. Cheap flips gain most far up the ramp."""
+    cheap_flips = settings.label_cost < math.inf and settings.label_cost * steepness < 1
+    return slice(None, None, -1 if cheap_flips and settings.loss.key == "ramp" else 1)
+
+
 def _knapsack(costs: Array, budget: float) -> Array:
-    """How many points the budget buys, cheapest first and the last in part."""
+    """How many points the budget buys, in order and the last in part."""
     size = costs.shape[1]
     spent = costs.cumsum(axis=1)
     whole = np.count_nonzero(spent <= budget, axis=1)
@@ -89,7 +95,7 @@ def risks(margins: Array, steepness: float, settings: Settings) -> Array:
         return settings.loss.function(margins - settings.radius * steepness).mean(axis=1)
     rising = np.maximum(margins, 0.0)
     rising.sort(axis=1)
-    return _spend(rising, steepness, settings)[0]
+    return _spend(rising[:, _attack_order(steepness, settings)], steepness, settings)[0]
 
 
 def plan(margins: Array, steepness: float, settings: Settings) -> Plan:
@@ -100,7 +106,7 @@ def plan(margins: Array, steepness: float, settings: Settings) -> Plan:
             return margin_order_infinity(margins, steepness, settings)
         shares = 1.0 * (_costs(depths, steepness, settings) <= settings.radius)
         return Plan(shares.mean(), 0.0, (Move(1 - shares), Move(shares, -depths * ~flips, flips)))
-    ranking = np.argsort(depths, kind="stable")
+    ranking = np.argsort(depths, kind="stable")[_attack_order(steepness, settings)]
     risk, amount, shift = _spend(depths[None, ranking], steepness, settings)
     shares = in_order(ranking, amount[0])
     if shift is not None:

@@ -26,7 +26,10 @@ class Block(Protocol):
         """Δslack · Δdual of the predictor step."""
 
     def correct(self, target: float, damping: float) -> Array:
-        """The force on the unknowns that aims each product slack · dual at `target`."""
+        """The force on the unknowns that aims each product slack · dual at `target`.
+
+        `damping` is the predictor's length, which says how far its second-order term can be trusted.
+        """
 
     def advance(self, primal: float, dual: float) -> None:
         """Go these lengths along the last step followed."""
@@ -64,8 +67,7 @@ class Orthant:
 
     def _push(self, target: float, damping: float) -> Array:
         push = self.overshoot * self.slack_step
-        if damping != 1:
-            push *= damping
+        push *= damping
         push += target * self.importance
         push /= self.slack
         self.push = push
@@ -157,7 +159,8 @@ class SecondOrder:
 
     def advance(self, primal: float, dual: float) -> None:
         self.slack += self.matrix.dot(primal * self.step)
-        self.dual += self.scaling.dot(dual * self.dual_step)
+        # Built from the whole new dual, so that rounding in the scaling cannot unbalance the forces.
+        self.dual += dual * (self.scaling.dot(self.dual_step + self.point) - self.dual)
 
     def reaction(self) -> Array:
         return self.dual.dot(self.matrix)

@@ -22,7 +22,7 @@ def margin_order_one(margins: Array, steepness: float, settings: Settings) -> Pl
     flipped = np.zeros(size)
     if settings.label_cost < math.inf:
         gains = loss(-margins) - losses
-        worthwhile = np.count_nonzero(gains > steepness * settings.label_cost * (1 - _TIE))
+        worthwhile = int((gains > steepness * settings.label_cost * (1 - _TIE)).sum())
         affordable = size * budget / settings.label_cost
         ranking = np.argsort(-margins, kind="stable")
         flipped = in_order(ranking, min(worthwhile, affordable))

@@ -15,6 +15,7 @@ from wdro_viz.core.types import Array, Progress
 
 _ACCEPTED_GAP = 2e-7  # relative to the risk, or to 1 if that is more
 _NEGLIGIBLE = 1e-5  # a coefficient that moves the scores less than this may be zero
+_SETTLED = 12.0  # a margin whose logistic loss is about 0
 
 
 def _constant(sample: Sample, settings: Settings) -> Model | None:
@@ -63,29 +64,26 @@ def _with_exact_zeros(
     return rounded if harmless else (coef, intercept)
 
 
-def _recedes(
-    sample: Sample, coordinates: Coordinates, settings: Settings, coef: Array, intercept: float
-) -> bool:
-    """Whether the logistic risk falls for ever along some direction.
+def _recedes(coordinates: Coordinates, settings: Settings, unknowns: Array) -> bool:
+    """Whether the logistic risk falls for ever along some direction, at p = ∞ or a radius of 0.
 
     Then the rows that this direction separates have by now a loss near 0, and the other rows' margins
     do not change along it. So it is the part of the model that those other rows do not see.
     """
-    margins = sample.scores(coef, intercept) - settings.radius * settings.steepness(coef)
-    if margins.min() > 0:
-        return True
-    settled = margins > 15
-    if not settled.any():
-        return False
-    design = coordinates.design
-    others = design[:, ~settled]
+
+    def attacked_design(model: Array) -> Array:
+        push = settings.radius * settings.steepest_direction(coordinates.model(model)[0]) @ coordinates.basis
+        return coordinates.design - np.append(push, 0.0)[:, None]
+
+    design = attacked_design(unknowns)
+    margins = unknowns @ design
+    if margins.min() > 0 or margins.max() < _SETTLED:
+        return bool(margins.min() > 0)
+    others = design[:, margins < _SETTLED]
     variances, axes = np.linalg.eigh(others @ others.T)
     unseen = axes[:, variances < 1e-13 * variances[-1]]
-    unknowns = np.linalg.lstsq(design.T, sample.scores(coef, intercept))[0] if unseen.size else None
-    if unknowns is None:
-        return False
-    direction = unseen @ (unseen.T @ unknowns)
-    gains = direction @ design - settings.radius * settings.steepness(coordinates.model(direction)[0])
+    direction = unseen @ (unknowns @ unseen)
+    gains = direction @ attacked_design(direction)
     return bool(gains.max() > 1 and gains.min() > -1e-6)
 
 
@@ -106,6 +104,6 @@ def fit_convex(sample: Sample, settings: Settings, progress: Progress) -> Model:
         least = sample.scores(coef, intercept).min() - settings.radius * settings.steepness(coef)
         if least > 1:  # every steeper copy also has risk 0, so return the flattest
             coef, intercept = coef / least, intercept / least
-    separable = key == "logistic" and unpaid and _recedes(sample, coordinates, settings, coef, intercept)
+    separable = key == "logistic" and unpaid and _recedes(coordinates, settings, solution.unknowns)
     floor = settings.radius / settings.label_cost / coordinates.unit if key == "absolute" else 0.0
     return Model(coef, intercept, gap, solution.gap <= _ACCEPTED_GAP * (1 + floor), separable)

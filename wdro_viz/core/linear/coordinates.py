@@ -13,7 +13,7 @@ _LEAST_PIVOT = 1e-2
 
 @dataclass(frozen=True)
 class Coordinates:
-    """Unknowns (v, c) with scores = `unit` · (v, c) @ `design` + `unit` · `base`, and w = `unit` · `basis` @ v."""
+    """Unknowns (v, c) with scores = unit · ((v, c) @ design + base), and w = unit · basis @ v."""
 
     design: Array  # (r + 1, n): centred features and a row of ones, times y (margins) or −1 (residuals)
     base: Array | float  # the scores of v = 0, c = 0

@@ -84,7 +84,7 @@ def fit(
     model = solve(sample, settings, read_width(ramp_width), progress)
     worst = attack_sample(sample, model.coef, model.intercept, settings)
     progress(1.0)
-    revised = {
+    revised: dict[str, Any] = {
         "attained": worst.attained and not model.separable,
         "notes": (*_notes(model, settings), *worst.notes),
     }

@@ -11,13 +11,13 @@ from wdro_viz.core.linear.rows import Rows
 from wdro_viz.core.types import Array, Progress
 
 MAX_ITERATIONS = 150
-TOLERANCE = 1e-9  # the relative gap aimed at
-_SMALLEST_RISK = 1e-3  # below it the tolerance is absolute
+TOLERANCE = 1e-8  # the relative gap aimed at
+_SMALLEST_RISK = 1e-4  # below it the tolerance is absolute
 
 
 @dataclass(frozen=True)
 class Program:
-    """Minimise (cost @ z + the rows' objective) / size under the constraints, from a strictly feasible start."""
+    """Minimise (cost @ z + the rows' objective) / size under the constraints, which hold at `start`."""
 
     cost: Array
     rows: Rows | None
@@ -58,11 +58,13 @@ def _lengths(blocks: list[Block], step: Array, fraction: float) -> tuple[float, 
 def _iterate(program: Program, blocks: list[Block], matrix: Array, gradient: Array, gap: float) -> Array:
     """Move every block one step, and return the change in the unknowns."""
     solve, rows = factorise(matrix), program.rows
-    length = min(_lengths(blocks, solve(-gradient), 1.0))
+    predictor = solve(-gradient)
+    length = min(_lengths(blocks, predictor, 1.0))
     shrink = 1 - length + length**2 * sum([block.crossing() for block in blocks]) / gap
-    target = min(max(shrink, 0.0), 1.0) ** 3 * gap / sum([block.weight for block in blocks])
-    damping = 1.0 if length > 0.1 else length
-    force = sum([block.correct(target, damping) for block in blocks], -gradient)
+    # The barrier must not fade faster than Newton's method gains on a curved objective.
+    lag = 0.1 * (-gradient.dot(predictor) / gap - 1) if rows and rows.curved else 0.0
+    target = min(max(shrink**3, lag, 0.0), 1.0) * gap / sum([block.weight for block in blocks])
+    force = sum([block.correct(target, length) for block in blocks], -gradient)
     step = solve(force)
     primal, dual = _lengths(blocks, step, 0.99)
     if rows and rows.curved:

@@ -78,7 +78,7 @@ def make_program(coordinates: Coordinates, settings: Settings) -> Program:
     start = np.zeros(len(unit))
     start[u:first_bound] = 1 + floor
     start[first_bound:] = 1 / (bounds + 1)
-    weight = max(size / 10, 1.0)
+    weight = max(size / 30, 1.0)
 
     constraints: list[Block] = []
     inequalities = [unit[u, None]] if floor else []

@@ -51,7 +51,7 @@ class _Landscape:
         return planes, self.settings.steepness(planes[:, :2] @ self.basis.T)
 
     def risks(self, cells: Array, turn: float = 0.0, slide: float = 0.0) -> Array:
-        """A floor for the risk within `turn` of each angle and `slide` of each offset. Exact if both are 0."""
+        """A floor for the risk within `turn` of each angle and `slide` of each offset; exact at 0."""
         planes, steepness = self.boundaries(cells)
         normals = planes[:, 1::-1] * (-1, 1)
         if turn:
@@ -87,8 +87,8 @@ def search(sample: Sample, settings: Settings, ramp_width: float | None, progres
     size, count = sample.features.shape
     if count > MAX_FEATURES:
         raise ValueError(
-            f"The {settings.loss.key} loss is fitted by a search, in one or two dimensions, and X has {count}. "
-            "Keep two features, or use the hinge or logistic loss."
+            f"The {settings.loss.key} loss is fitted by a search, in one or two dimensions, "
+            f"and X has {count}. Keep two features, or use the hinge or logistic loss."
         )
     is_ramp = settings.loss.key == "ramp"
     width = (ramp_width or default_width(sample)) if is_ramp else 1.0

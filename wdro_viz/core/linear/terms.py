@@ -43,7 +43,7 @@ def logistic(margins: Array) -> Curve:
 def shifted_square(sizes: Array, reach: float) -> Surface:
     """(e + u)², the squared loss at p = ∞ with e = |residual|."""
     errors = sizes + reach
-    return Surface(errors @ errors, 2 * errors, 2 * errors.sum(), 2.0, 1.0)
+    return Surface(float(errors @ errors), 2 * errors, 2 * errors.sum(), 2.0, 1.0)
 
 
 def logistic_envelope(distances: Array, reach: float) -> Surface:
