@@ -75,6 +75,7 @@ def _recedes(coordinates: Coordinates, settings: Settings, unknowns: Array) -> b
         push = settings.radius * settings.steepest_direction(coordinates.model(model)[0]) @ coordinates.basis
         return coordinates.design - np.append(push, 0.0)[:, None]
 
+    unknowns = unknowns[: len(coordinates.design)]
     design = attacked_design(unknowns)
     margins = unknowns @ design
     if margins.min() > 0 or margins.max() < _SETTLED:
