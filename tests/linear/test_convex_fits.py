@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from benchmarks.cvxpy_fits import cvxpy_fit
 from benchmarks.fits import make_data
@@ -44,7 +44,7 @@ def tangents(model, y):
     slopes = expit(-y[model.indices] * model.decision_function(model.targets))
     rows = np.arange(y.size)
     ends = slopes[[np.searchsorted(model.indices, rows), np.searchsorted(model.indices, rows, "right") - 1]]
-    near = expit(np.log(ends[0] / (1 - ends[0]) + 1e-300) + np.array([[-1e-3], [1e-3]]))
+    near = expit(logit(ends[0]) + np.array([[-1e-2], [1e-2]]))
     return np.vstack([ends, near, 1 - ends[0]])
 
 
@@ -121,3 +121,24 @@ def test_the_maximum_norm_gives_exact_zeros():
 def test_more_rows_than_one_chunk(loss):
     X, y = make_data(loss, 300, 20)
     assert fit(np.tile(X, (15, 1)), np.tile(y, 15), loss).risk == pytest.approx(fit(X, y, loss).risk)
+
+
+@every_norm
+def test_very_cheap_labels_leave_the_plain_absolute_fit(norm):
+    X, y = make_data("absolute", 41, 2)
+    model = fit(X, y, "absolute", 0.1, 1, norm, 1e-12)
+    assert model.converged
+    assert model.nominal_risk == pytest.approx(fit(X, y, "absolute", 0).risk)
+
+
+def test_separable_heavy_tailed_data_converge_at_a_tiny_radius():
+    generator = np.random.default_rng(0)
+    for seed in range(40):
+        X, y = make_data("logistic", 40, 25, seed, noise=0)
+        X *= np.exp(2 * generator.normal(size=(40, 1)))
+        assert fit(X, y, "logistic", 1e-4, label_cost=20).converged
+
+
+def test_many_features_with_a_polyhedral_norm():
+    X, y = make_data("hinge", 30, 120)
+    assert fit(X, y, norm=INF).risk == pytest.approx(cvxpy_fit(X, y, "hinge", 0.1, norm=INF)[0], abs=1e-6)

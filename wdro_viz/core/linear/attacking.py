@@ -111,9 +111,10 @@ def attack_sample(sample: Sample, coef: Array, intercept: float, settings: Setti
 
 
 def _read_model(coef: Any, intercept: Any) -> tuple[Array, float]:
-    offset = bounded_array("intercept", intercept)
+    offset = checks.vector("intercept", intercept)
     if offset.size != 1:
         raise ValueError(f"intercept has {offset.size} entries. Give one number.")
+    check_magnitude("intercept", max(abs(offset.item()), 1.0))
     return bounded_array("coef", checks.vector("coef", coef)), offset.item()
 
 

@@ -52,7 +52,7 @@ def _ramp_order_two(margins: Array, budget: float) -> tuple[Array, Array]:
 
     def cost(movers: Array, shift: Array) -> Array:
         arrived = np.minimum(np.count_nonzero(margins < shift[:, None], axis=1), movers)
-        return squares[models, arrived] + (movers - arrived) * shift**2
+        return squares[models, arrived] + (movers - arrived) * np.minimum(shift, margins[:, -1]) ** 2
 
     whole = np.zeros(count, dtype=int)
     for bit in reversed(range(size.bit_length())):

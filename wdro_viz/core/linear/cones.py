@@ -5,11 +5,13 @@ to `correct` towards the central path, to `follow` the corrected step, and to `a
 """
 
 import math
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from wdro_viz.core.types import Array
+
+_SPARSE_SIZE = 20_000  # entries from which a sparse product can beat a dense one
 
 
 class Block(Protocol):
@@ -84,10 +86,15 @@ class Linear(Orthant):
     def __init__(self, matrix: Array, offset: Array, start: Array, weight: float) -> None:
         slack = matrix @ start + offset
         super().__init__(slack, weight / slack.size / slack, weight / slack.size)
-        self.matrix = matrix
+        self.matrix: Any = matrix
+        if matrix.size > _SPARSE_SIZE and np.count_nonzero(matrix) < matrix.size / 20:
+            from scipy.sparse import csr_array
+
+            self.matrix = csr_array(matrix)
 
     def linearise(self, matrix: Array, gradient: Array) -> None:
-        matrix += (self.matrix.T * self._stiffness()) @ self.matrix
+        product = (self.matrix.T * self._stiffness()) @ self.matrix
+        matrix += product if isinstance(product, np.ndarray) else product.toarray()
 
     def follow(self, step: Array) -> tuple[float, float]:
         return self._follow_slack(self.matrix @ step)

@@ -1,14 +1,13 @@
 """Worst cases of the convex losses. Each takes the scores, ‖w‖_* > 0 or a label cost, and the settings."""
 
-import bisect
 import math
 
 import numpy as np
 
-from wdro_viz.core.linear.envelope import JUMP_ONSET, best_logit
 from wdro_viz.core.linear.plan import Move, Plan, in_order, price
 from wdro_viz.core.linear.settings import Settings
 from wdro_viz.core.types import Array
+from wdro_viz.core.worst_case import worst_case
 
 # A fitted model sits on ties (a margin of 1, a flip worth just its cost) only to the solver's accuracy.
 _TIE = 1e-7
@@ -68,51 +67,21 @@ def hinge_order_two(margins: Array, steepness: float, settings: Settings) -> Pla
 
 
 def logistic_order_two(margins: Array, steepness: float, settings: Settings) -> Plan:
-    """Find the u = ‖w‖_*²/(4λ) at which the points' best moves spend the budget."""
-    from scipy.optimize import brentq
-    from scipy.special import expit
-
-    loss, reach = settings.loss.function, settings.radius * steepness
+    """There is no closed form, so the engine for the line attacks the margins, with a radius of ϱ‖w‖_*."""
+    loss, reach, size = settings.loss.function, settings.radius * steepness, margins.size
     if not reach:
         return Plan(loss(margins).mean(), math.inf)
-
-    def shifts_at(level: float) -> Array:
-        """The shortest best moves."""
-        logit = best_logit(np.abs(level - margins), level)
-        return 2 * level * expit(np.where(margins < level, logit, -logit))
-
-    def overspent(level: float) -> float:
-        shifts = shifts_at(level) / reach
-        return math.sqrt(shifts @ shifts / margins.size) - 1
-
-    # The cost rises with u, and jumps wherever u passes a margin above 2.
-    low, high = reach / 4, 2 * max(reach, margins.max())
-    jumps = np.unique(margins[margins > max(low, JUMP_ONSET)])
-    passed = 0
-    if jumps.size and overspent(jumps[0]) <= 0:
-        passed = bisect.bisect_right(jumps, 0.0, lo=1, key=overspent)
-    if passed < jumps.size:
-        high = jumps[passed]
-    if passed:
-        low = np.nextafter(jumps[passed - 1], math.inf)
-    if passed and overspent(low) >= 0:
-        level = jumps[passed - 1]
-        near = shifts_at(level)
-        jumping = margins == level
-        far = np.where(jumping, 2 * level - near, near)
-        shares = jumping * min((margins.size * reach**2 - near @ near) / ((far - near) @ (far + near)), 1.0)
-    else:
-        level = math.exp(brentq(lambda x: overspent(min(max(math.exp(x), low), high)), *_logs(low, high)))
-        level = min(max(level, low), high)
-        far = near = shifts_at(level) / (1 + overspent(level))
-        shares = np.zeros(margins.size)
-    risk = ((1 - shares) @ loss(margins - near) + shares @ loss(margins - far)) / margins.size
-    return Plan(risk, steepness**2 / (4 * level), (Move(1 - shares, -near), Move(shares, -far)))
-
-
-def _logs(low: float, high: float) -> tuple[float, float]:
-    """A bracket of logarithms, widened so that rounding cannot lose an end."""
-    return math.log(low) - 1e-9, math.log(high) + 1e-9
+    longest = 2 * max(reach, np.abs(margins).max()) + 1  # no best move is longer
+    found = worst_case(loss, margins, reach, 2, (margins.min() - longest, margins.max() + 1))
+    shifts = found.targets - found.sources
+    shifts *= reach / max(reach, math.sqrt(found.masses @ shifts**2))  # rounding can overspend a tiny budget
+    moves = []
+    for parcels in (~found.splits, found.splits):
+        rows = found.indices[parcels]
+        moves.append(
+            Move(*(np.bincount(rows, each[parcels], size) for each in (size * found.masses, shifts)))
+        )
+    return Plan(found.risk, (found.multiplier or 0.0) * steepness**2, tuple(moves))
 
 
 def _outwards(residuals: Array) -> Array:

@@ -13,7 +13,7 @@ from wdro_viz.core.linear.sample import Sample
 from wdro_viz.core.linear.settings import Settings
 from wdro_viz.core.types import Array, Progress
 
-_ACCEPTED_GAP = 2e-7  # relative to the risk, or to 1 if that is more
+_ACCEPTED_GAP = 3e-7  # in `Coordinates`, where a constant model has a risk of about 1
 _NEGLIGIBLE = 1e-5  # a coefficient that moves the scores less than this may be zero
 _SETTLED = 12.0  # a margin whose logistic loss is about 0
 
@@ -49,7 +49,12 @@ def _solve(coordinates: Coordinates, settings: Settings, progress: Progress) -> 
         quick = newton.squared(coordinates, settings, progress)
     if quick and (plain or quick.gap < interior.TOLERANCE):
         return quick
-    return interior.minimise(make_program(coordinates, settings), progress)
+    solution = interior.minimise(make_program(coordinates, settings), progress)
+    if solution.gap <= _ACCEPTED_GAP:
+        return solution
+    # Bold steps can jam against a cone when the optimum is far away, as on nearly separable data.
+    second = interior.minimise(make_program(coordinates, settings), progress, caution=0.5)
+    return second if second.gap < solution.gap else solution
 
 
 def _with_exact_zeros(
@@ -106,5 +111,8 @@ def fit_convex(sample: Sample, settings: Settings, progress: Progress) -> Model:
         if least > 1:  # every steeper copy also has risk 0, so return the flattest
             coef, intercept = coef / least, intercept / least
     separable = key == "logistic" and unpaid and _recedes(coordinates, settings, solution.unknowns)
-    floor = settings.radius / settings.label_cost / coordinates.unit if key == "absolute" else 0.0
-    return Model(coef, intercept, gap, solution.gap <= _ACCEPTED_GAP * (1 + floor), separable)
+    # No loss is negative, so a classifier whose risk is next to nothing is optimal, however it was found.
+    converged = solution.gap <= _ACCEPTED_GAP or (
+        settings.classifies and risk_of(sample, coef, intercept, settings) <= _ACCEPTED_GAP
+    )
+    return Model(coef, intercept, gap, converged, separable)

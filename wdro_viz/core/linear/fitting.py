@@ -26,9 +26,18 @@ def read_width(ramp_width: Any) -> float | None:
 
 
 def solve(sample: Sample, settings: Settings, ramp_width: float | None, progress: Progress) -> Model:
+    done = 0.0
+
+    def advance(fraction: float) -> None:
+        """A second method may take over from the first, and progress must not run backwards."""
+        nonlocal done
+        done = max(done, fraction)
+        progress(done)
+
+    advance(0.0)
     if SUPPORTED[settings.loss.key].convex:
-        return fit_convex(sample, settings, progress)
-    return search(sample, settings, ramp_width, progress)
+        return fit_convex(sample, settings, advance)
+    return search(sample, settings, ramp_width, advance)
 
 
 def _notes(model: Model, settings: Settings) -> list[str]:

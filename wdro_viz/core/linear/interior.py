@@ -55,18 +55,18 @@ def _lengths(blocks: list[Block], step: Array, fraction: float) -> tuple[float, 
     return fraction / max(fraction, *primal), fraction / max(fraction, *dual)
 
 
-def _iterate(program: Program, blocks: list[Block], matrix: Array, gradient: Array, gap: float) -> Array:
+def _iterate(program: Program, blocks: list[Block], matrix: Array, gradient: Array, caution: float) -> Array:
     """Move every block one step, and return the change in the unknowns."""
-    solve, rows = factorise(matrix), program.rows
+    solve, rows, gap = factorise(matrix), program.rows, sum([block.gap for block in blocks])
     predictor = solve(-gradient)
     length = min(_lengths(blocks, predictor, 1.0))
     shrink = 1 - length + length**2 * sum([block.crossing() for block in blocks]) / gap
     # The barrier must not fade faster than Newton's method gains on a curved objective.
     lag = 0.1 * (-gradient.dot(predictor) / gap - 1) if rows and rows.curved else 0.0
-    target = min(max(shrink**3, lag, 0.0), 1.0) * gap / sum([block.weight for block in blocks])
+    target = min(max(shrink**3, lag, caution), 1.0) * gap / sum([block.weight for block in blocks])
     force = sum([block.correct(target, length) for block in blocks], -gradient)
     step = solve(force)
-    primal, dual = _lengths(blocks, step, 0.99)
+    primal, dual = _lengths(blocks, step, 0.9 + 0.095 * length)  # a blocked predictor calls for room
     if rows and rows.curved:
         # Armijo's rule, which keeps the step where the quadratic model holds.
         primal = min(primal, dual)
@@ -78,8 +78,11 @@ def _iterate(program: Program, blocks: list[Block], matrix: Array, gradient: Arr
     return primal * step
 
 
-def minimise(program: Program, progress: Progress) -> Solution:
-    """The best iterate, with its duality gap, which includes what is left of the dual residual."""
+def minimise(program: Program, progress: Progress, caution: float = 0.0) -> Solution:
+    """The best iterate, with its duality gap, which includes what is left of the dual residual.
+
+    No step aims below `caution` times the current gap: slower, but it keeps further from the constraints.
+    """
     rows, unknowns = program.rows, program.start
     blocks = [rows, *program.constraints] if rows else program.constraints
     best = Solution(unknowns, math.inf)
@@ -94,15 +97,16 @@ def minimise(program: Program, progress: Progress) -> Solution:
                 gap = sum([block.gap for block in blocks])
                 value = (program.cost.dot(unknowns) + (rows.value() if rows else 0.0)) / program.size
                 error = gap / program.size
-                if error < 1e3 * tolerance(value) or iteration == MAX_ITERATIONS - 1:
+                if min(error, value) < 1e3 * tolerance(value) or iteration == MAX_ITERATIONS - 1:
                     residual = program.cost - sum([block.reaction() for block in blocks])
                     error += np.abs(residual).dot(np.abs(unknowns) + 1) / program.size
+                    error = min(error, abs(value))  # no loss is negative
                     if error < best.gap:
                         best = Solution(unknowns, error)
                     if error < tolerance(value) or gap < 1e-5 * program.size * tolerance(value):
                         break
-                done = max(done, min(math.log(error) / math.log(TOLERANCE), 1.0))
-                unknowns = unknowns + _iterate(program, blocks, matrix, gradient, gap)
+                done = min(math.log(error) / math.log(TOLERANCE), 1.0)
+                unknowns = unknowns + _iterate(program, blocks, matrix, gradient, caution)
         except FloatingPointError:
             break
     return best if best.gap < math.inf else Solution(unknowns, math.inf)

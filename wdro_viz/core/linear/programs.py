@@ -74,9 +74,10 @@ def make_program(coordinates: Coordinates, settings: Settings) -> Program:
     bounds = count if settings.dual_norm == 1 else int(rotated and not euclidean)
     unit = np.eye(first_bound + bounds)
     reach = settings.radius * coordinates.basis @ unit[:rank]
+    # u counts from ϱ/κ up, so that a large floor does not swamp the rest of the objective.
     floor = settings.radius / settings.label_cost / coordinates.unit if key == "absolute" else 0.0
     start = np.zeros(len(unit))
-    start[u:first_bound] = 1 + floor
+    start[u:first_bound] = 1.0
     start[first_bound:] = 1 / (bounds + 1)
     weight = max(size / 30, 1.0)
 
@@ -90,10 +91,10 @@ def make_program(coordinates: Coordinates, settings: Settings) -> Program:
             inequalities.append(unit[u] - reach)
     if inequalities:
         matrix = np.vstack(inequalities)
-        constraints.append(Linear(matrix, -floor * (np.arange(len(matrix)) == 0), start, weight))
+        constraints.append(Linear(matrix, floor * matrix[:, u] * (np.arange(len(matrix)) > 0), start, weight))
     if rotated or euclidean:
         matrix = np.vstack([unit[u] + unit[q], unit[u] - unit[q], reach] if rotated else [unit[u], reach])
-        constraints.append(SecondOrder(matrix, np.zeros(len(matrix)), start, weight))
+        constraints.append(SecondOrder(matrix, floor * matrix[:, u], start, weight))
 
     if root_risk:
         root, fitted, rest = least_squares(coordinates)

@@ -7,7 +7,7 @@ from wdro_viz.core.linear.sample import as_labels, read_features
 from wdro_viz.core.types import Array
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Escape:
     """A vanishing sliver of one row's mass that leaves for infinity.
 
@@ -20,7 +20,7 @@ class Escape:
     risk: float  # inf for the squared loss
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attack:
     """A linear model, its worst-case risk, and the law behind that risk as k parcels of mass.
 
@@ -62,7 +62,7 @@ class Resolution:
     offsets: int  # for each direction, across the data
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit(Attack):
     """The model with the least worst-case risk. `attained` is False with an `escape` or if `separable`."""
 

@@ -56,7 +56,8 @@ class _Landscape:
         normals = planes[:, 1::-1] * (-1, 1)
         if turn:
             least = steepness * math.cos(turn) - self.settings.steepness(normals @ self.basis.T) * turn
-            steepness = np.maximum(least, np.linalg.svd(self.basis, compute_uv=False)[-1] / math.sqrt(2))
+            flattest = abs(np.linalg.det(self.basis)) / np.linalg.norm(self.basis) / math.sqrt(2)
+            steepness = np.maximum(least, flattest)  # no direction at all has a smaller ‖w‖_*
         scale = 1 / (steepness[:, None] * self.width)
         planes *= scale
         allowance = slide + turn**2 / 2 * self.lengths

@@ -18,7 +18,7 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 MAX_FOLDS = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CoefficientPath:
     """One fit for each radius, in the order given."""
 
@@ -31,7 +31,7 @@ class CoefficientPath:
     separable: Array  # (r,): no best model exists, and the size of the coefficients means nothing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CrossValidation:
     """The plain loss on held-out rows, for each radius."""
 

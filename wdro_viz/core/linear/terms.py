@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.linear.envelope import best_logit
 from wdro_viz.core.types import Array
+
+_MAX_ROUNDS = 60
 
 
 class Curve(NamedTuple):
@@ -46,9 +47,28 @@ def shifted_square(sizes: Array, reach: float) -> Surface:
     return Surface(float(errors @ errors), 2 * errors, 2 * errors.sum(), 2.0, 1.0)
 
 
+def _best_logit(distances: Array, reach: float) -> Array:
+    """The largest root x of x − u tanh(x/2) = e. The left side is convex, so Newton falls to it."""
+    logit = distances + reach
+    if reach < 2:
+        logit = np.minimum(logit, distances / (1 - reach / 2))
+    for _ in range(_MAX_ROUNDS):
+        tilt = np.tanh(logit / 2)
+        step = (logit - reach * tilt - distances) / np.maximum(1 - reach / 2 + reach / 2 * tilt**2, 1e-12)
+        logit -= step
+        if step.max() < 1e-8:  # the error after a step is about its square
+            break
+    return logit
+
+
 def logistic_envelope(distances: Array, reach: float) -> Surface:
-    """The p = 2 envelope of the logistic loss, less (u − m)/2. It is smooth in e = |u − m| and u."""
-    logit = best_logit(distances, reach)
+    """The p = 2 envelope of the logistic loss ℓ, less (u − m)/2. With H the binary entropy,
+
+        sup_s ℓ(m − s) − s²/(4u) = max_a a(u − m) + H(a) − u a(1 − a).
+
+    For u > 2 the best a jumps across ½ at m = u. In e = |u − m| and u there is no such kink.
+    """
+    logit = _best_logit(distances, reach)
     odds = np.exp(-logit)
     rarer = odds / (1 + odds)
     variance = rarer * (1 - rarer)
