@@ -131,12 +131,13 @@ def test_very_cheap_labels_leave_the_plain_absolute_fit(norm):
     assert model.nominal_risk == pytest.approx(fit(X, y, "absolute", 0).risk)
 
 
-def test_separable_heavy_tailed_data_converge_at_a_tiny_radius():
+@pytest.mark.parametrize("radius", [0, 1e-4])
+def test_separable_heavy_tailed_data_converge(radius):
     generator = np.random.default_rng(0)
     for seed in range(40):
         X, y = make_data("logistic", 40, 25, seed, noise=0)
         X *= np.exp(2 * generator.normal(size=(40, 1)))
-        assert fit(X, y, "logistic", 1e-4, label_cost=20).converged
+        assert fit(X, y, "logistic", radius, label_cost=20).converged
 
 
 def test_many_features_with_a_polyhedral_norm():

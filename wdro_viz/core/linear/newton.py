@@ -14,13 +14,17 @@ from wdro_viz.core.linear.settings import Settings
 from wdro_viz.core.types import Array, Progress
 
 MAX_ITERATIONS = 100
-_MAX_HALVINGS = 12
+# Many halved steps mean a kink is near, and another method must take over. Plain ERM has no kink.
+_HALVINGS_WITH_KINK = 12
+_HALVINGS_WITHOUT = 1_000
 
 # The value, gradient and Hessian at a point.
 Expansion = tuple[float, Array, Array]
 
 
-def _minimise(expand: Callable[[Array], Expansion], point: Array, progress: Progress) -> Solution:
+def _minimise(
+    expand: Callable[[Array], Expansion], point: Array, kinked: bool, progress: Progress
+) -> Solution:
     """The gap is the squared Newton decrement: twice the fall that the quadratic model still promises."""
     solution, halvings = Solution(point, math.inf), 0
     try:
@@ -34,7 +38,7 @@ def _minimise(expand: Callable[[Array], Expansion], point: Array, progress: Prog
                 return Solution(point + step, decrement) if step.dot(step) < 1e-6 else solution
             while (trial := expand(point + step))[0] > value + gradient.dot(step) / 10:
                 step, halvings = step / 2, halvings + 1
-                if halvings > _MAX_HALVINGS:  # close to a kink, where the decrement says nothing
+                if halvings > (_HALVINGS_WITH_KINK if kinked else _HALVINGS_WITHOUT):
                     return Solution(point, math.inf)
             point, (value, gradient, hessian) = point + step, trial
     except FloatingPointError:
@@ -85,7 +89,7 @@ def logistic(coordinates: Coordinates, settings: Settings, progress: Progress) -
     ridged = 4 * metric
     ridged[:-1, :-1] += coordinates.gram
     ridged[-1, -1] = 1.0
-    return _minimise(expand, factorise(ridged)(2 * design.sum(axis=1) / size), progress)
+    return _minimise(expand, factorise(ridged)(2 * design.sum(axis=1) / size), settings.radius > 0, progress)
 
 
 def squared(coordinates: Coordinates, settings: Settings, progress: Progress) -> Solution:
@@ -105,5 +109,5 @@ def squared(coordinates: Coordinates, settings: Settings, progress: Progress) ->
     elif rest < 1e-6:  # an exact fit is a kink
         solution = Solution(ridge, math.inf)
     else:
-        solution = _minimise(expand, ridge, progress)
+        solution = _minimise(expand, ridge, True, progress)
     return Solution(np.append(solution.unknowns, 0.0), solution.gap)
