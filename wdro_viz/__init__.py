@@ -7,9 +7,12 @@ from importlib import import_module
 from typing import Any
 
 from wdro_viz.core.convergence import Convergence, convergence
+from wdro_viz.core.duality import dual_curve, risk_curve
+from wdro_viz.core.family import minimax_theta, thetas_around
 from wdro_viz.core.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.populations import population, sample
+from wdro_viz.core.rates import fitted_slope, near_tie
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.worst_case import worst_case
 
@@ -21,6 +24,7 @@ _ON_FIRST_USE = {
     "coefficient_path": "core.linear",
     "cross_validate": "core.linear",
 }
+_MODULES = {"guarantees": "core.guarantees", "shift": "core.shift", "figures": "figures"}
 
 __all__ = [
     "CATALOGUE",
@@ -28,15 +32,23 @@ __all__ = [
     "Hypothesis",
     "WorstCase",
     "convergence",
+    "dual_curve",
+    "fitted_slope",
     "hypothesis",
+    "minimax_theta",
+    "near_tie",
     "population",
+    "risk_curve",
     "sample",
+    "thetas_around",
     "worst_case",
 ]
-__all__ += _ON_FIRST_USE
+__all__ += [*_ON_FIRST_USE, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"{__name__}.{_MODULES[name]}")
     if name not in _ON_FIRST_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_ON_FIRST_USE[name]}"), name)

@@ -32,3 +32,10 @@ def settle(bounds: RiskBounds, tolerance: float) -> Array:
     while (rows := np.flatnonzero(bounds.upper - bounds.lower > tolerance)).size:
         bounds.tighten(rows, effort=128)
     return bounds.lower
+
+
+def middle_best(lower: Array, upper: Array, tie: float, places: Array) -> Array:
+    """For each column, the row that may be least and whose place is nearest the middle of all such rows."""
+    tied = np.where(lower <= upper.min(axis=0) + tie, places[:, None], np.nan)
+    middle = (np.fmin.reduce(tied) + np.fmax.reduce(tied)) / 2
+    return np.nanargmin(np.abs(tied - middle), axis=0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.ambiguity import find_ball
-from wdro_viz.core.bounds import RiskBounds
+from wdro_viz.core.bounds import RiskBounds, middle_best
 from wdro_viz.core.hypothesis import LossLike, hypothesis
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.populations import as_atoms
@@ -60,7 +60,8 @@ def convergence(
     """Draw `repeats` samples of each size, and let minimax ERM and plain ERM pick from `hypotheses`.
 
     population: (atoms, probabilities), (atoms, probabilities, labels), or a frozen scipy.stats law, which
-    is cut to the support and put on 200 atoms. Among hypotheses that tie, both learners pick the middle one.
+    is cut to the support and put on 200 atoms. Among hypotheses that tie, both learners pick the middle one,
+    by θ if they have different ones and else by their place in the list.
 
     >>> run = convergence(["abs(z)", "abs(z - 1)"], ([0, 1], [0.9, 0.1]), 0.1, support=(0, 1), sizes=[1000])
     >>> round(run.minimax_risk, 6), float(run.excess.max())
@@ -75,14 +76,16 @@ def convergence(
     generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))
     family = [hypothesis(loss) for loss in _listed(hypotheses)]
 
-    scored = []
-    for member in family:
+    scored: list[ScoredPoints] = []
+    for candidate in family:
         progress(0.2 * len(scored) / len(family))
-        scored.append(ScoredPoints(member, points))
+        scored.append(ScoredPoints(candidate, points))
     losses = np.stack([member.losses for member in scored])
     lowest, highest = min(member.lowest for member in scored), max(member.highest for member in scored)
     scale = highest - lowest + 1e-4 * max(abs(lowest), abs(highest))
 
+    thetas = np.array([member.theta for member in family])
+    places = thetas if np.ptp(thetas) else np.arange(thetas.size)
     draws = counts.repeat(repeats)
     batch = max(16, _BATCH // max(probabilities.size, len(family)))
     outcomes = []
@@ -93,7 +96,7 @@ def convergence(
             progress(0.2 + 0.8 * (start + fraction * size) / draws.size)
 
         weights = np.vstack([probabilities, generator.multinomial(n, probabilities) / n[:, None]])
-        bounds = []
+        bounds: list[RiskBounds] = []
         for member in scored:
             report(0.2 * len(bounds) / len(scored))
             bounds.append(ball.bounds(member, weights, radius, order))
@@ -102,8 +105,8 @@ def convergence(
         plain = losses @ weights[1:].T
         outcomes.append(
             (
-                _middle_best(lower[:, 1:], upper[:, 1:], 1e-3 * SAMPLE_TOLERANCE * scale),
-                _middle_best(plain, plain, 1e-3 * SAMPLE_TOLERANCE * scale),
+                middle_best(lower[:, 1:], upper[:, 1:], 1e-3 * SAMPLE_TOLERANCE * scale, places),
+                middle_best(plain, plain, 1e-3 * SAMPLE_TOLERANCE * scale, places),
                 np.maximum(lower[:, 1:] - risks[:, None], risks[:, None] - upper[:, 1:]).max(axis=0),
             )
         )
@@ -117,29 +120,15 @@ def convergence(
         sizes=counts,
         risks=risks.copy(),
         minimax_risk=float(risks.min()),
-        best=int(_middle_best(risks[:, None], risks[:, None], tie)[0]),
+        best=int(middle_best(risks[:, None], risks[:, None], tie, places)[0]),
         excess=regret[chosen],
         deviation=np.where(deviation > tie, deviation, 0.0),
         chosen=chosen,
         plain_excess=regret[plain_chosen],
         plain_chosen=plain_chosen,
-        thetas=np.array([member.theta for member in family]),
+        thetas=thetas,
         radius=radius,
     )
-
-
-def minimax_choice(family: Sequence[ScoredPoints], weights: Array, radius: float, order: float) -> int:
-    """The index of the hypothesis that minimax ERM picks on one sample."""
-    scale = max(max(abs(member.lowest), abs(member.highest)) for member in family)
-    bounds = [find_ball("wasserstein").bounds(member, weights[None], radius, order) for member in family]
-    while True:
-        lower, upper = np.array([b.lower for b in bounds]), np.array([b.upper for b in bounds])
-        contending = lower <= upper.min()
-        (open_,) = np.nonzero((contending & (upper - lower > POPULATION_TOLERANCE * scale))[:, 0])
-        if contending.sum() == 1 or not open_.size:
-            return int(_middle_best(lower, upper, POPULATION_TOLERANCE * scale)[0])
-        for index in open_:
-            bounds[index].tighten(np.zeros(1, dtype=int), effort=3)
 
 
 def _listed(hypotheses: Any) -> list[LossLike]:
@@ -175,9 +164,3 @@ def _tighten_contenders(bounds: list[RiskBounds], scale: float, progress: Progre
             progress(1 - 0.8 * 0.7 ** (rounds + done / members.size))
             bounds[member].tighten(open_[member].nonzero()[0], effort)
         rounds += 1
-
-
-def _middle_best(lower: Array, upper: Array, tie: float) -> Array:
-    """For each column, the middle one of the rows that may be least."""
-    tied = (lower <= upper.min(axis=0) + tie).cumsum(axis=0)
-    return (2 * tied >= tied[-1]).argmax(axis=0)

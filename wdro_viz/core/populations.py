@@ -10,7 +10,7 @@ from wdro_viz.core.types import Array, Function
 
 ATOMS = 200
 MAX_ATOMS = 100_000
-CLASS_OFFSET = 0.2  # each class sits this fraction of the support's length from its centre
+_CLASS_SHIFT = 0.3  # each class is squeezed and pushed off centre by this much of [−1, 1]
 
 
 class Atoms(NamedTuple):
@@ -41,6 +41,11 @@ SHAPES = {
 }
 
 
+def tidy(values: Array, length: float) -> Array:
+    """Round to about a millionth of `length`, so that values print short and read back unchanged."""
+    return values.round(6 - int(np.floor(np.log10(length)))) + 0.0
+
+
 def population(shape: str, support: tuple[float, float], labelled: bool = False) -> Atoms:
     """A named shape on 200 evenly spaced atoms, as (positions, probabilities, labels).
 
@@ -55,8 +60,8 @@ def population(shape: str, support: tuple[float, float], labelled: bool = False)
     labels = None
     if labelled:
         labels, density = np.repeat([-1, 1], count), np.tile(density, 2)
-        u = np.tile(u, 2) * (1 - 1.5 * CLASS_OFFSET) + 1.5 * CLASS_OFFSET * labels
-    return Atoms((low + high) / 2 + u * (high - low) / 2, density / density.sum(), labels)
+        u = np.tile(u, 2) * (1 - _CLASS_SHIFT) + _CLASS_SHIFT * labels
+    return Atoms(tidy((low + high) / 2 + u * (high - low) / 2, high - low), density / density.sum(), labels)
 
 
 def sample(atoms: Atoms, n: int, seed: int = 0) -> Atoms:
@@ -97,8 +102,22 @@ def _discretise(law: Any, low: float, high: float) -> Atoms:
         inverse = law.ppf if hasattr(law, "ppf") else law.icdf
         below, upto = law.cdf(np.array([low, high]))
         ends = np.clip(inverse(below + (upto - below) * np.array([1e-9, 1 - 1e-9])), low, high)
-        edges = np.linspace(*ends, ATOMS + 1)
+        edges = np.linspace(ends[0], ends[1], ATOMS + 1)
         positions, masses = (edges[:-1] + edges[1:]) / 2, np.diff(law.cdf(edges))
     if not masses.sum() > 0:
         raise ValueError(f"The population has no mass in the support [{low:g}, {high:g}]. Widen the support.")
     return Atoms(positions, masses / masses.sum())
+
+
+def coarsened(atoms: Atoms) -> Atoms:
+    """At most 200 atoms: runs of neighbours of about equal mass are pooled at their centre of mass."""
+    if atoms.positions.size <= ATOMS:
+        return atoms
+    labels = np.ones(atoms.positions.size, dtype=int) if atoms.labels is None else atoms.labels
+    ranks = np.lexsort((atoms.positions, labels))
+    positions, masses, labels = atoms.positions[ranks], atoms.probabilities[ranks], labels[ranks]
+    runs = ((masses.cumsum() - masses / 2) * (ATOMS - 1)).astype(int) + (labels > 0)
+    _, firsts = np.unique(runs, return_index=True)
+    pooled = np.add.reduceat(masses, firsts)
+    centres = np.add.reduceat(masses * positions, firsts) / pooled
+    return Atoms(centres, pooled, None if atoms.labels is None else labels[firsts])

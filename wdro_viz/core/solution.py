@@ -43,6 +43,11 @@ class WorstCase:
         """Which parcels carry mass somewhere else."""
         return (self.targets != self.sources) & (self.masses > 0)
 
+    @property
+    def splits(self) -> Array:
+        """Which parcels share their point with the parcel before them."""
+        return np.concatenate([[False], self.indices[1:] == self.indices[:-1]])
+
     def loss(self, z: Any, label: int = 1) -> Array:
         """f at z."""
         return self.scored.hypothesis(z, label)

@@ -14,3 +14,8 @@ Progress = Callable[[float], None]
 
 def ignore_progress(_fraction: float) -> None:
     """The default `Progress`."""
+
+
+def within(progress: Progress, start: float, stop: float) -> Progress:
+    """Progress of one stage, which runs from `start` to `stop` of the whole."""
+    return lambda fraction: progress(start + fraction * (stop - start))

@@ -20,8 +20,10 @@ def _metric(scored: ScoredPoints, radius: float, order: float) -> Metric:
     return Metric(order, min(max(radius, 1e-100), 2 * (high - low)))
 
 
-def _power(base: float, exponent: float) -> float:
-    """base^exponent, held between 1e-300 and 1e300."""
+def power(base: float, exponent: float) -> float:
+    """base^exponent, held between 1e-300 and 1e300 unless the base is 0."""
+    if base == 0:
+        return 0.0**exponent
     size = exponent * math.log10(base)
     return base**exponent if abs(size) < 300 else 10 ** math.copysign(300, size)
 
@@ -33,9 +35,9 @@ def moves_at(scored: ScoredPoints, multipliers: Array, radius: float, order: flo
     """
     low, high = scored.points.support
     metric = _metric(scored, radius or high - low, order)
-    unit_cost = _power(metric.unit, order)
+    unit_cost = power(metric.unit, order)
     prices = multipliers * unit_cost
-    cheapest = FREE * scored.scale * _power(metric.unit / (high - low), order)
+    cheapest = FREE * scored.scale * power(metric.unit / (high - low), order)
     targets, gains, costs = scored.best_moves(np.maximum(prices, max(cheapest, 1e-300)), metric)
     with np.errstate(over="ignore"):
         return Moves(targets, gains, costs * unit_cost), scored.losses + gains - prices[:, None] * costs
@@ -52,7 +54,7 @@ def _psi(
         values[at_z.points.rows] = at_z.losses_at(at_z.best_within(radius))
     else:
         _, envelope = moves_at(at_z, np.array([multiplier]), radius, order)
-        values[at_z.points.rows] = envelope[0] + (multiplier * _power(radius, order) if radius else 0.0)
+        values[at_z.points.rows] = envelope[0] + multiplier * power(radius, order)
     return values
 
 
@@ -70,7 +72,7 @@ class WassersteinBall:
         else:
             metric = _metric(scored, radius, order)
             plan = optimal_plan(scored, weights, metric)
-            multiplier = plan.price / _power(metric.unit, order)
+            multiplier = plan.price / power(metric.unit, order)
 
         origins, masses = np.arange(weights.size), weights
         targets = np.where(weights > 0, plan.targets, points.positions)

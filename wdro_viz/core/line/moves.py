@@ -91,7 +91,7 @@ def _running_maxima(cells: Cells, sources: Array, prices: Array, metric: Metric)
 
 
 def _try_covering_cells(cells: Cells, sources: Array, prices: Array, metric: Metric) -> Array:
-    """A target t is a local optimum for the source t − shift(f′(t)), so each cell serves a range of sources."""
+    """t is a local optimum for the source t − shift(f′(t)), so each cell serves a range of sources."""
     before, start, end = metric.shift_on_slope(cells.turning_slopes[:, None, :], prices[:, None])
     reach = metric.unit * (cells.rise / prices[:, None]) ** (1 / metric.order)  # no longer move can pay
     first = sources.searchsorted(cells.left - np.minimum(np.maximum(before, start), reach))

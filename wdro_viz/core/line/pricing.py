@@ -5,6 +5,8 @@ An offer under budget and one over it bound the worst case from both sides: thei
 and each tangent is a dual ceiling.
 """
 
+from typing import Any
+
 import numpy as np
 
 from wdro_viz.core.line.moves import Metric
@@ -17,7 +19,7 @@ FREE = 1e-12  # of the loss's range: a budget left over at this price is worth n
 _OPENING = np.array([FREE, 1e-3, 0.01, 0.04, 0.12, 0.35, 1.01])  # no price above the range can overspend
 
 
-def secant_price(dear: Array, spent: Array, cheap: Array, overspent: Array) -> Array:
+def secant_price(dear: Any, spent: Any, cheap: Any, overspent: Any) -> Any:
     """Where spending would meet the budget if it were a power of the price, as it is on a straight slope."""
     return cheap * (dear / cheap) ** (1 / (1 - np.log(spent) / np.log(overspent)))
 

@@ -148,7 +148,7 @@ def _probe(function: Function, left: Array, right: Array, fractions: Array) -> t
 
 
 def _zoom_on_steps(function: Function, z: Array, values: Array, grain: float) -> Array:
-    """Both sides of the jump in each block where one step dwarfs the rest: a short cut for subdivision."""
+    """A short cut: both sides of the jump in each block where one step dwarfs the rest."""
     steps = np.abs(values[1:] - values[:-1])
     (blocks,) = np.nonzero(steps.max(axis=0) > 0.6 * steps.sum(axis=0))
     steps, columns = steps[:, blocks[:64]], np.arange(blocks[:64].size)

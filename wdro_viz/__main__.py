@@ -1,0 +1,3 @@
+from wdro_viz.cli import main
+
+main()

@@ -1,0 +1,75 @@
+"""The `wdro-viz` command."""
+
+import argparse
+import os
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+
+LESSON_VARIABLE = "WDRO_VIZ_LESSON"
+
+
+def app_path() -> Path:
+    """app.py inside an installed wheel, or else beside the package in a checkout."""
+    package = Path(__file__).resolve().parent
+    installed = package / "_app" / "app.py"
+    return installed if installed.exists() else package.parent / "app.py"
+
+
+def local_address() -> str | None:
+    """This machine's address on the local network, from its list of interfaces. No packet is sent."""
+    import ipaddress
+
+    import psutil
+
+    running = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    found = [
+        (
+            name.startswith(("docker", "br-", "veth", "virbr", "vmnet", "vEthernet", "tun", "utun")),
+            address.is_link_local,
+            not address.is_private,
+            str(address),
+        )
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in running and entry.family == socket.AF_INET
+        if not (address := ipaddress.ip_address(entry.address)).is_loopback
+    ]
+    return min(found)[-1] if found else None
+
+
+def streamlit_arguments(arguments: Sequence[str] | None = None) -> list[str]:
+    parser = argparse.ArgumentParser(
+        prog="wdro-viz",
+        description="Open the dashboard on Wasserstein distributionally robust learning.",
+        epilog="Other options, such as --server.port 8600, go to Streamlit.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--lesson", type=Path, metavar="FILE", help="open on this lesson")
+    parser.add_argument("--classroom", action="store_true", help="let anyone on the local network in")
+    options, passed_on = parser.parse_known_args(arguments)
+
+    if options.lesson:
+        from wdro_viz.lessons import MAX_BYTES, check_numbers, read_lesson
+
+        try:
+            with options.lesson.open("rb") as file:
+                check_numbers(read_lesson(file.read(MAX_BYTES + 1)))
+        except (OSError, ValueError) as error:
+            parser.exit(2, f"wdro-viz: cannot use {options.lesson}: {error}\n")
+        os.environ[LESSON_VARIABLE] = str(options.lesson.resolve())
+    ours = []
+    if options.classroom:
+        address = local_address()
+        if address is None:
+            parser.exit(2, "wdro-viz: this computer is on no network. Join one, or leave out --classroom.\n")
+        print("Classroom mode: anyone on this network can open the app. Give out the URL below.", flush=True)
+        ours = ["--server.address", "0.0.0.0", "--browser.serverAddress", address]
+    return ["run", str(app_path()), *ours, *passed_on]
+
+
+def main() -> None:
+    arguments = streamlit_arguments()
+    from streamlit.web import cli
+
+    cli.main(arguments, prog_name="wdro-viz")

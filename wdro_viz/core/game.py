@@ -1,0 +1,64 @@
+"""A learner's own attack: a list of wishes, granted in order for as long as the budget lasts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdro_viz.core.duality import point_weights
+from wdro_viz.core.line.moves import Metric
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.types import Array
+
+_SNAP = 0.015  # of the support's length
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """Each point sends `shares` of its mass to `targets`. Arrays follow `best.scored.points`."""
+
+    targets: Array
+    shares: Array
+    spent: float  # as a share of the budget; at p = ∞, the longest move as a share of the radius
+    risk: float
+    score: float | None  # the risk added, as a share of the most that can be; None if none can
+
+
+def attempt(best: WorstCase, wishes: Sequence[tuple[int, float]]) -> Attempt:
+    """Move each (point, target) in turn: whole if the budget allows, else in part, or at p = ∞ part way."""
+    scored, weights = best.scored, point_weights(best)
+    sources = scored.points.positions
+    targets, shares, spent = sources.copy(), np.zeros(sources.size), 0.0
+    for point, wish in dict(wishes).items() if best.radius > 0 else ():
+        if not 0 <= point < sources.size:
+            continue
+        target = min(max(wish, best.support[0]), best.support[1])
+        if best.order == math.inf:
+            if abs(target - sources[point]) > best.radius * (1 + 1e-12):
+                target = sources[point] + math.copysign(best.radius, target - sources[point])
+            share, spent = 1.0, max(spent, abs(target - sources[point]) / best.radius)
+        else:
+            with np.errstate(over="ignore"):
+                cost = float(weights[point] * Metric(best.order, best.radius).cost(target - sources[point]))
+            left = 1 - spent if spent < 1 - 1e-12 else 0.0
+            share = 1.0 if cost <= left + 1e-12 else left / cost
+            spent += share * cost
+        if share > 0 and target != sources[point]:
+            targets[point], shares[point] = target, share
+    added = float((weights * shares) @ (scored.losses_at(targets) - scored.losses))
+    most = best.risk - best.nominal_risk
+    score = min(added / most, 1.0) if most > 1e-12 * scored.scale else None
+    return Attempt(targets, shares, min(spent, 1.0), best.nominal_risk + added, score)
+
+
+def snap(best: WorstCase, point: int, wish: float) -> float:
+    """A hand cannot hit a jump exactly: land on one that is close, or else back home if that is close."""
+    points = best.scored.points
+    cells = best.scored.traces[points.labels[point]].cells
+    low, high = points.support
+    for places in (cells.left[cells.width == 0], points.positions[point : point + 1]):
+        nearest = float(places[np.abs(places - wish).argmin()])
+        if abs(nearest - wish) <= _SNAP * (high - low):
+            return nearest
+    return wish

@@ -1,0 +1,150 @@
+"""Convergence curves on log-log axes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wdro_viz.core.convergence import Convergence
+from wdro_viz.core.rates import fitted_slope
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.theme import axis, colour, layout, power_of_ten
+from wdro_viz.text import number
+
+QUANTILES = (0.1, 0.9)
+
+
+class Series(NamedTuple):
+    """Values of shape (sizes, repeats). `in_detail` adds the quantile band and the count of exact zeros."""
+
+    name: str
+    values: Array
+    concept: str
+    in_detail: bool = False
+    dash: str = ""
+
+
+def _size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    limits = min(sizes[0], n or math.inf) / 1.6, max(sizes[-1], n or 0) * 1.6
+    title = "sample size n" + (f" (upright line: your n = {n:,})" if n else "")
+    xaxis = axis(title, limits, log=True)
+    line = {"type": "line", "x0": n, "x1": n, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    return xaxis, [line | {"line": {"color": colour("data", 0.7), "width": 1.5}}] if n else []
+
+
+def rate_chart(
+    title: str,
+    sizes: Array,
+    series: Sequence[Series],
+    n: int | None = None,
+    scale: float | None = None,
+    extra: Sequence[Trace] = (),
+) -> Chart:
+    """Means with their fitted slopes beside an n^(−1/2) guide. The axis is sized for a loss of range `scale`."""
+    means = np.array([entry.values.mean(axis=1) for entry in series])
+    positive = means[means > 0] if means.any() else np.array([scale or 1.0])
+    shows_excess = any(entry.concept != "deviation" for entry in series)
+    scale = scale or positive.max()
+    top = 10 ** math.ceil(math.log10(max(scale, 2 * positive.max())))
+    floor = 10 ** math.floor(math.log10(min((1e-6 if shows_excess else 1e-3) * scale, positive.min() / 3)))
+    has_zeros = any(entry.in_detail and (entry.values == 0).any() for entry in series)
+    bottom = floor / 12 if shows_excess or has_zeros else floor
+    traces, spoken = [], []
+    for entry, mean in zip(series, means, strict=True):
+        slope = fitted_slope(sizes, entry.values)
+        name = f"{entry.name}, slope {number(round(slope, 2))}" if slope is not None else entry.name
+        name += "" if mean.any() else ": always 0"
+        spoken.append(name)
+        if entry.in_detail:
+            low, high = np.quantile(entry.values, QUANTILES, axis=1)
+            band = marks.band(
+                sizes,
+                np.maximum(low, floor),
+                np.maximum(high, floor),
+                entry.concept,
+                f"{entry.name}: middle 80%",
+                showlegend=False,
+                hoverinfo="skip",
+                hovertemplate="",
+            )
+            zeros = (entry.values == 0).sum(axis=1)
+            traces.append(
+                marks.exported_as(
+                    band | {"legendgroup": entry.name},
+                    n=sizes,
+                    quantile_10=low,
+                    quantile_90=high,
+                    exact_zeros=zeros,
+                )
+            )
+            if zeros.any():
+                traces.append(
+                    marks.labels(
+                        sizes,
+                        np.full(sizes.size, floor / 3.5),
+                        [str(count) for count in zeros],
+                        entry.concept,
+                        "middle center",
+                    )
+                )
+        line = marks.curve(
+            sizes, np.where(mean > 0, mean, np.nan), entry.concept, name, dash=entry.dash, marked=True
+        )
+        traces.append(
+            marks.exported_as(
+                line | {"legendgroup": entry.name, "uid": f"mean{len(spoken)}"}, n=sizes, mean=mean
+            )
+        )
+    anchor = 2.2 * (means[:, 0].max() or top / 10) * math.sqrt(sizes[0])
+    ends = sizes[[0, -1]]
+    traces += [
+        *extra,
+        marks.curve(ends, anchor / np.sqrt(ends), "guide", "1/√n guide", width=1.5, showlegend=False),
+        marks.labels(ends[1:], anchor / np.sqrt(ends[1:]), ["1/√n"], "guide", "top center"),
+    ]
+    xaxis, shapes = _size_axis(sizes, n)
+    exponents = np.arange(
+        round(math.log10(top)), round(math.log10(floor)), -2 if shows_excess else -1
+    ).tolist()
+    ticks, texts = [10.0**e for e in exponents], list(map(power_of_ten, exponents))
+    if has_zeros:
+        ticks, texts = [*ticks, floor / 3.5], [*texts, "runs at 0"]
+    yaxis = axis("", (bottom, top), log=True, tickvals=ticks, ticktext=texts)
+    description = f"Means of {series[0].values.shape[1]} runs against n, on log scales: {'; '.join(spoken)}."
+    return Chart(title, description, traces, layout(xaxis, yaxis, left=60, shapes=shapes))
+
+
+def convergence_chart(run: Convergence, n: int | None = None, scale: float | None = None) -> Chart:
+    """The excess worst-case risk and the uniform deviation against n."""
+    series = [
+        Series("excess", run.excess, "minimax", in_detail=True),
+        Series("deviation", run.deviation, "deviation"),
+    ]
+    title = f"Convergence at ϱ = {number(run.radius)}: mean and middle 80% of {run.excess.shape[1]} runs"
+    return rate_chart(title, run.sizes, series, n, scale)
+
+
+def spread_chart(run: Convergence, n: int | None = None) -> Chart:
+    """The median and the middle 80% of θ̂, for both learners."""
+    traces = []
+    for name, concept, chosen in (
+        ("plain ERM", "plain", run.plain_chosen),
+        ("minimax ERM", "minimax", run.chosen),
+    ):
+        low, median, high = np.quantile(run.thetas[chosen], (QUANTILES[0], 0.5, QUANTILES[1]), axis=1)
+        traces += [
+            marks.band(
+                run.sizes, low, high, concept, f"{name}: middle 80%", showlegend=False, legendgroup=name
+            ),
+            marks.curve(run.sizes, median, concept, name, marked=True, legendgroup=name),
+        ]
+    best = run.thetas[run.best]
+    traces.append(marks.curve(run.sizes[[0, -1]], [best] * 2, "guide", "best θ", width=1.5))
+    xaxis, shapes = _size_axis(run.sizes, n)
+    description = f"The spread of the learned θ against n. The θ of least worst-case risk is {number(best)}."
+    return Chart(
+        "The learned θ: median and middle 80%", description, traces, layout(xaxis, axis("θ"), shapes=shapes)
+    )

@@ -1,0 +1,34 @@
+"""Lessons are TOML files; docs/lesson-files.md has the format. The built-in ones lie beside this module."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from wdro_viz.lessons.model import Lesson, Step, check_numbers, step_as_toml
+from wdro_viz.lessons.reader import MAX_BYTES, read_lesson
+
+BUILT_IN = ("talk", "class", "exercises")
+FOLDER = Path(__file__).parent
+
+__all__ = [
+    "BUILT_IN",
+    "FOLDER",
+    "MAX_BYTES",
+    "Lesson",
+    "Step",
+    "built_in",
+    "check_numbers",
+    "glossary",
+    "read_lesson",
+    "step_as_toml",
+]
+
+
+@cache
+def built_in(key: str) -> Lesson:
+    return read_lesson((FOLDER / f"{key}.toml").read_bytes())
+
+
+@cache
+def glossary() -> dict[str, str]:
+    return tomllib.loads((FOLDER / "glossary.toml").read_text(encoding="utf-8"))

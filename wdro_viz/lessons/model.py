@@ -1,0 +1,121 @@
+"""A lesson, its steps, and the numbers that fill their words."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import tomli_w
+from markupsafe import Markup, escape
+
+from wdro_viz.core.types import Progress, ignore_progress, within
+from wdro_viz.scenario import DEFAULT, LINKED, Scenario
+from wdro_viz.scenario.presentation import PresentationSettings
+from wdro_viz.text import rich
+from wdro_viz.views import load_page
+from wdro_viz.views.page import Section
+
+PRESENTATION = tuple(PresentationSettings.__dataclass_fields__)
+_PLACEHOLDER = re.compile(r"\{(\w+)(:%|:[1-9])?\}")
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    page: str
+    section: str = ""
+    say: str = ""
+    ask: str = ""
+    choices: tuple[str, ...] = ()
+    correct: int = 0  # which choice, counted from 1
+    guess: str = ""  # the number that a typed answer is compared with
+    reveal: str = ""
+    live: str = ""
+    controls: tuple[str, ...] = ()
+    panels: tuple[str, ...] = ()
+    share: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    then: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def view(self) -> Section:
+        return load_page(self.page).section(self.section)
+
+    def scenario(self, revealed: bool) -> Scenario:
+        return DEFAULT.changed(**{**self.settings, **(self.then if revealed else {})}, section=self.section)
+
+    def numbers(
+        self, scenario: Scenario, names: set[str], progress: Progress = ignore_progress
+    ) -> dict[str, Any]:
+        """Settings and facts, computing only as many parts as `names` need."""
+        found = {name: getattr(scenario, name) for name in LINKED}
+        for index, part in enumerate(self.view.parts):
+            if index == 0 or not names <= found.keys():
+                found |= part(scenario, progress).facts
+        return {
+            name: value for name, value in found.items() if value is None or isinstance(value, Real | str)
+        }
+
+    def fill(self, text: str, scenario: Scenario, progress: Progress = ignore_progress) -> Markup:
+        """A teacher's text as HTML: all of it stays text, except {numbers} and **bold**."""
+        names = {match[1] for match in _PLACEHOLDER.finditer(text)}
+        numbers = self.numbers(scenario, names, progress) if names else {}
+        if unknown := names - numbers.keys():
+            offered = ", ".join(name for name in numbers if name not in LINKED)
+            raise ValueError(
+                f"this page has no number “{min(unknown)[:40]}”. It has {offered}, and the settings."
+            )
+
+        def figure(match: re.Match[str]) -> str:
+            value = numbers[match[1]]
+            return rich("{x" + (match[2] or "") + "}", x="none" if value is None else value)
+
+        bold = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", str(escape(text)))
+        return Markup(_PLACEHOLDER.sub(figure, bold))
+
+    def answer(self, progress: Progress = ignore_progress) -> float:
+        """The number that `guess` names."""
+        value = self.numbers(self.scenario(revealed=True), {self.guess}, progress).get(self.guess)
+        if not isinstance(value, Real):
+            raise ValueError(f"this page has no number “{self.guess[:40]}” at these settings.")
+        return float(value)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    summary: str
+    steps: tuple[Step, ...]
+
+
+def check_numbers(lesson: Lesson, progress: Progress = ignore_progress) -> None:
+    """Compute every step, so that a mistake shows when the lesson is loaded and not in front of a class."""
+    for index, step in enumerate(lesson.steps):
+        report = within(progress, index / len(lesson.steps), (index + 1) / len(lesson.steps))
+        name = "settings"
+        try:
+            for name, revealed in (("settings", False), ("then", True)):  # noqa: B007 - named in the message
+                step.numbers(step.scenario(revealed), set(), report)
+            for name in ("say", "ask", "reveal", "live"):
+                step.fill(getattr(step, name), step.scenario(name in ("reveal", "live")), report)
+            if step.guess:
+                name = "guess"
+                step.answer(report)
+        except ValueError as error:
+            raise ValueError(f"Step {index + 1}, field “{name}”: {error}") from None
+
+
+def step_as_toml(page: str, section: Section, scenario: Scenario) -> str:
+    """A view as a step. It lists the main settings and all that differ from their defaults."""
+    settings = {name: getattr(scenario, name) for name in scenario.to_link() if name not in PRESENTATION}
+    step = {
+        "title": "A title",
+        "page": page,
+        "section": section.key,
+        "say": "What the class is looking at.",
+        "ask": "What do you predict?",
+        "reveal": "What happens, and why.",
+        "controls": list(section.sweeps[:1]),
+    }
+    return f"[[step]]\n{tomli_w.dumps(step)}\n[step.settings]\n{tomli_w.dumps(settings)}"

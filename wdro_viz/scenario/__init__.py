@@ -1,0 +1,62 @@
+"""One frozen, validated value for all settings, and its link form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from wdro_viz.scenario.balls import BallSettings
+from wdro_viz.scenario.guarantees import GuaranteeSettings
+from wdro_viz.scenario.kinds import Kind, Upload
+from wdro_viz.scenario.learning import LearningSettings
+from wdro_viz.scenario.line import LineSettings
+from wdro_viz.scenario.presentation import PresentationSettings
+from wdro_viz.scenario.shift import ShiftSettings
+
+LINK_VERSION = "1"
+_ALWAYS_IN_LINK = ("loss", "radius", "n", "order", "seed")
+
+
+@dataclass(frozen=True)
+class Scenario(
+    PresentationSettings, BallSettings, ShiftSettings, GuaranteeSettings, LearningSettings, LineSettings
+):
+    def changed(self, /, **values: Any) -> "Scenario":
+        """A copy with these values checked and put in. A bad one raises ValueError."""
+        return replace(self, **{name: _read(name, raw) for name, raw in values.items()})
+
+    def to_link(self, in_full: bool = False) -> dict[str, str]:
+        """Link parameters: the main five and whatever differs from its default, or every setting."""
+        spelled = {
+            name: kind.spell(getattr(self, name))
+            for name, kind in LINKED.items()
+            if in_full or name in _ALWAYS_IN_LINK or getattr(self, name) != getattr(DEFAULT, name)
+        }
+        return {"v": LINK_VERSION} | spelled if in_full else spelled
+
+    def with_link(self, parameters: Mapping[str, str]) -> tuple["Scenario", list[str]]:
+        """A link's settings, keeping only this scenario's tables; and why any fell back to its default."""
+        values = {name: getattr(self, name) for name in KINDS if name not in LINKED}
+        faults = []
+        if parameters.get("v", LINK_VERSION) != LINK_VERSION:
+            faults.append("It was made by another version, so some settings may be missing.")
+        for name in LINKED:
+            if name in parameters:
+                try:
+                    values[name] = _read(name, parameters[name])
+                except ValueError as error:
+                    faults.append(str(error))
+        return Scenario(**values), faults
+
+
+KINDS: dict[str, Kind] = {field.name: field.metadata["kind"] for field in fields(Scenario)}
+LINKED = {name: kind for name, kind in KINDS.items() if not isinstance(kind, Upload)}
+DEFAULT = Scenario()
+
+
+def _read(name: str, raw: Any) -> Any:
+    if name not in KINDS:
+        raise ValueError(f"There is no setting “{name[:40]}”.")
+    try:
+        return KINDS[name].read(raw)
+    except ValueError as error:
+        raise ValueError(f"{KINDS[name].label} ({name}) {error}.") from None

@@ -1,0 +1,17 @@
+"""Settings for what is shown, as opposed to what is computed."""
+
+from dataclasses import dataclass
+
+from wdro_viz.scenario.kinds import Flag, Names, Number, Text, setting
+
+MAX_STEPS = 200
+
+
+@dataclass(frozen=True)
+class PresentationSettings:
+    section: str = setting("", Text("Section", longest=40))
+    talk: bool = setting(False, Flag("Talk mode"))
+    hide: tuple[str, ...] = setting((), Names("Controls to hide", most=100))
+    lesson: str = setting("", Text("Lesson", longest=40))
+    step: int = setting(1, Number("Step", 1, MAX_STEPS, whole=True))
+    revealed: bool = setting(False, Flag("Answer shown"))

@@ -1,0 +1,62 @@
+"""Numbers and words as they appear on screen."""
+
+import math
+import re
+from numbers import Integral, Real
+from typing import Any
+
+from markupsafe import EscapeFormatter, Markup, escape
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_CONCEPT_TAG = re.compile(r"<(/?)c(?:-([a-z]+))?>")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, but every digit before the point up to a billion."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if isinstance(value, Integral) or 10**digits - 0.5 <= abs(value) < 1e9:
+        return f"{value:,.0f}".replace("-", "−")
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    mantissa = mantissa.replace("-", "−")
+    return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPTS)}" if exponent else mantissa
+
+
+def percent(share: float) -> str:
+    """A share that rounds to 0% or 100% only if it is that."""
+    if 1e-12 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1 - 1e-9:
+        return "over 99.9%"
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+class _Formatter(EscapeFormatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, Real):
+            value = percent(float(value)) if format_spec == "%" else number(value, int(format_spec or 3))  # type: ignore[arg-type]
+        return str(escape(value))
+
+
+_FORMATTER = _Formatter(escape=escape)
+
+
+def rich(template: str, **values: Any) -> Markup:
+    """HTML from a template that we wrote and values that anyone may have written.
+
+    Text values are escaped. Numbers get three digits, `{x:5}` five, and `{x:%}` is a percentage.
+    `<c-adversary>…</c>` takes the colour of that concept in `figures.theme`.
+    """
+    tagged = _CONCEPT_TAG.sub(lambda tag: "</span>" if tag[1] else f'<span class="wv-c-{tag[2]}">', template)
+    return Markup(_FORMATTER.vformat(tagged, (), values))
+
+
+def chart_text(text: str) -> str:
+    """Users' text for a plotly label, which would otherwise read tags, %{templates} and $LaTeX$ in it."""
+    return str(escape(text)).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def literal_markdown(text: str) -> str:
+    """Users' text for a Streamlit message. Only in a code span does it make no link, emoji or formula."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {' '.join(text.split())} {fence}"

@@ -1,0 +1,23 @@
+"""Scenario in, panels out: what each page computes and says. Nothing here imports Streamlit."""
+
+from importlib import import_module
+
+from wdro_viz.views.page import Page
+
+# Each key is a module here, a script in pages/ and a URL path.
+TITLES = {
+    "explore": "Explore",
+    "adversary": "Adversary",
+    "dual": "Dual",
+    "convergence": "Convergence",
+    "learning": "Learning",
+    "guarantees": "Guarantees",
+    "shift": "Domain shift",
+    "balls": "Other balls",
+}
+
+
+def load_page(key: str) -> Page:
+    """Pages load on first use, so that the home page does not wait for the others' libraries."""
+    page: Page = import_module(f"{__name__}.{key}").PAGE
+    return page

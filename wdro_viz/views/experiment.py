@@ -1,0 +1,98 @@
+"""The convergence experiment that a scenario describes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdro_viz.cache import depends_on
+from wdro_viz.core.convergence import Convergence, convergence
+from wdro_viz.core.family import minimax_theta, thetas_around
+from wdro_viz.core.types import Progress, ignore_progress, within
+from wdro_viz.scenario import Scenario
+from wdro_viz.views import line
+from wdro_viz.views.line_controls import literal
+
+SIZES = (10, 50, 200, 1_000, 5_000, 20_000, 100_000)
+_STRIDE = 250
+
+
+@dataclass(frozen=True)
+class Design:
+    """One run. The hypotheses crowd round the population's best θ at each radius in `centres`."""
+
+    radius: float
+    repeats: int
+    centres: tuple[float, ...]
+    ambiguity: str = "wasserstein"
+
+
+@depends_on(*line.POPULATION, "order")
+def _best_theta(s: Scenario, radius: float, ambiguity: str, progress: Progress = ignore_progress) -> float:
+    return minimax_theta(
+        line.loss_of(s),
+        line.population_of(s),
+        radius,
+        s.order,
+        line.support_of(s),
+        ambiguity,
+        _STRIDE,
+        lambda _loss, theta: line.hypothesis_at(s, theta),
+        progress,
+    )
+
+
+@depends_on(*line.POPULATION, "order", "trials")
+def run(s: Scenario, design: Design, progress: Progress = ignore_progress) -> Convergence:
+    support, thetas = line.support_of(s), [0.0]
+    if line.has_parameter(s):
+        centres = [
+            _best_theta(s, radius, design.ambiguity, progress=within(progress, 0, 0.2))
+            for radius in design.centres
+        ]
+        thetas = np.unique(np.concatenate([thetas_around(centre, support) for centre in centres])).tolist()
+    family = []
+    for theta in thetas:
+        progress(0.2)
+        family.append(line.hypothesis_at(s, theta))
+    return convergence(
+        family,
+        line.population_of(s),
+        design.radius,
+        s.order,
+        support,
+        SIZES,
+        design.repeats,
+        s.trials,
+        design.ambiguity,
+        within(progress, 0.2, 1),
+    )
+
+
+def loss_range(s: Scenario) -> float:
+    """A scale for the risk axis that does not depend on the radius or the sample."""
+    support = line.support_of(s)
+    lowest, highest = line.hypothesis_at(s, sum(support) / 2).traced(support).bounds
+    return highest - lowest or 1.0
+
+
+def run_code(s: Scenario, design: Design) -> str:
+    """Python that repeats the run as `run`, given `population` and `support`."""
+    code = f"\nloss, order, ball = {line.loss_of(s)!r}, {literal(s.order)}, {design.ambiguity!r}\n"
+    if line.has_parameter(s):
+        code += (
+            f"centres = [wv.minimax_theta(loss, population, r, order, support, ball, {_STRIDE}) "
+            f"for r in {design.centres}]\n"
+            "thetas = sorted({theta for centre in centres for theta in wv.thetas_around(centre, support)})\n"
+            "family = [wv.hypothesis(loss, theta) for theta in thetas]\n"
+        )
+    else:
+        code += "family = [loss]\n"
+    return code + (
+        f"sizes = {list(SIZES)}\n"
+        f"run = wv.convergence(family, population, {design.radius}, order, support, sizes, "
+        f"{design.repeats}, {s.trials}, ball)\n"
+        "excess_slope = wv.fitted_slope(run.sizes, run.excess)\n"
+        "deviation_slope = wv.fitted_slope(run.sizes, run.deviation)\n"
+        "minimax_risk = run.minimax_risk\n"
+        "print(minimax_risk, excess_slope, deviation_slope)\n"
+    )

@@ -1,0 +1,62 @@
+"""Explore: pick a loss, ϱ and n, and see ψ, the moved points and the convergence curve."""
+
+import math
+
+from wdro_viz.core.rates import fitted_slope
+from wdro_viz.core.types import Progress
+from wdro_viz.figures.convergence import convergence_chart
+from wdro_viz.figures.dual import dual_chart
+from wdro_viz.figures.line import envelope_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.views import experiment, line, line_controls, line_words, prices
+from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Section, headline, note
+
+REPEATS = 50
+
+
+def _worst_case(s: Scenario, progress: Progress) -> Scene:
+    solution = line.solve(s)
+    panels: Panels = {
+        "headline": headline(*line_words.risk_stats(solution)),
+        "line": envelope_chart(solution, line_controls.drag_group(s)),
+        "dual": prices.NO_DUAL
+        if s.order == math.inf
+        else dual_chart(solution, prices.curve_of(s, progress=progress)),
+        "note": note(line_words.attack_in_words(solution), line_words.data_source(s)),
+    }
+    return Scene(panels, line_words.facts_of(solution))
+
+
+def _design(s: Scenario) -> experiment.Design:
+    return experiment.Design(s.radius, REPEATS, centres=(s.radius,))
+
+
+def _convergence(s: Scenario, progress: Progress) -> Scene:
+    run = experiment.run(s, _design(s), progress=progress)
+    facts = {
+        "minimax_risk": run.minimax_risk,
+        "excess_slope": fitted_slope(run.sizes, run.excess),
+        "deviation_slope": fitted_slope(run.sizes, run.deviation),
+    }
+    return Scene(
+        {"convergence": convergence_chart(run, line.sample_size(s), experiment.loss_range(s))}, facts
+    )
+
+
+PAGE = Page(
+    "Pick a loss, ϱ and n: what are ψ, the moved points and the convergence curve?",
+    (
+        Section(
+            "overview",
+            "Overview",
+            rows=(HEADLINE, Row(("line",), 1.25), Row(("dual", "convergence"), widths=(4, 5)), NOTE),
+            parts=(_worst_case, _convergence),
+            controls=line_controls.CONTROLS,
+            more=line_controls.MORE,
+            snippet=lambda s: line_controls.worst_case_code(s) + experiment.run_code(s, _design(s)),
+            sweeps=("radius",),
+            stops=line_controls.STOPS,
+            on_gesture=line_controls.edit_sample,
+        ),
+    ),
+)

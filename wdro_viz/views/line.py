@@ -1,0 +1,131 @@
+"""The problem on the line that a scenario describes: its support, sample, hypothesis and worst case."""
+
+import math
+
+import numpy as np
+
+from wdro_viz.cache import depends_on
+from wdro_viz.core import checks, populations
+from wdro_viz.core.ambiguity import find_ball
+from wdro_viz.core.formula import parse_formula
+from wdro_viz.core.hypothesis import Hypothesis, Support, hypothesis
+from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.populations import Atoms
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.scenario import Scenario
+from wdro_viz.scenario.line import TYPED
+from wdro_viz.stops import even_stops, geometric_stops, round_step
+
+# The settings that each thing depends on.
+COLUMN = ("loss", "table", "column", "class_column", "standardise")
+FAMILY = (*COLUMN, "formula", "low", "high")
+POPULATION = (*FAMILY, "population")
+SAMPLE = (*POPULATION, "n", "seed", "points", "negatives")
+SCORED = (*SAMPLE, "theta")
+SOLVED = (*SCORED, "radius", "order")
+
+
+def loss_of(s: Scenario) -> str:
+    """The loss as the Python interface takes it."""
+    return s.formula if s.loss == TYPED else s.loss
+
+
+@depends_on("loss", "formula")
+def has_parameter(s: Scenario) -> bool:
+    return s.loss != TYPED or parse_formula(s.formula).uses_theta
+
+
+def _pooled(values: np.ndarray, labels: np.ndarray | None) -> Atoms:
+    """Equal points as one heavier point."""
+    keys, counts = np.unique(values + 1j * (1 if labels is None else labels), return_counts=True)
+    return Atoms(keys.real.copy(), counts / counts.sum(), None if labels is None else keys.imag.astype(int))
+
+
+@depends_on(*COLUMN)
+def column_of(s: Scenario) -> tuple[Atoms, int, int]:
+    """The chosen column of the visitor's table, its number of rows, and the number left out."""
+    from wdro_viz.core.tables import select_columns
+
+    assert s.table is not None
+    label = s.class_column if s.is_labelled and s.class_column in s.table.frame.columns else None
+    task = "classification" if label else None
+    chosen = select_columns(s.table.frame, [s.column], label, task=task, standardise=s.standardise)  # type: ignore[arg-type]
+    return _pooled(chosen.X[:, 0], chosen.y), len(chosen.X), chosen.rows_left_out
+
+
+@depends_on(*FAMILY)
+def support_of(s: Scenario) -> Support:
+    if s.uses_column:
+        values = column_of(s)[0].positions
+        step = round_step((np.ptp(values) or max(abs(values[0]), 1.0)) / 8)
+        return (math.floor(values.min() / step) - 1) * step, (math.ceil(values.max() / step) + 1) * step
+    if not s.high - s.low >= max(1e-9, 1e-7 * abs(s.low)):
+        raise ValueError(
+            f"The support from {s.low:g} to {s.high:g} is empty or too narrow. Widen it under More."
+        )
+    return s.low, s.high
+
+
+@depends_on(*POPULATION)
+def population_of(s: Scenario) -> Atoms:
+    """A named shape, or the visitor's column with neighbours pooled into at most 200 atoms."""
+    low, high = support_of(s)
+    if not s.uses_column:
+        return populations.population(s.population, (low, high), s.is_labelled)
+    return populations.coarsened(column_of(s)[0])
+
+
+@depends_on(*SAMPLE)
+def sample_of(s: Scenario) -> Atoms:
+    if s.uses_column:
+        return column_of(s)[0]
+    if s.has_own_points:
+        labels = np.repeat([1, -1], [len(s.points), len(s.negatives)]) if s.is_labelled else None
+        return _pooled(np.array(s.points + s.negatives), labels)
+    return populations.sample(population_of(s), s.n, s.seed)
+
+
+def sample_size(s: Scenario) -> int:
+    return column_of(s)[1] if s.uses_column else len(s.points + s.negatives) or s.n
+
+
+def theta_of(s: Scenario) -> float:
+    low, high = support_of(s)
+    return min(max(s.theta, low), high)
+
+
+@depends_on(*FAMILY)
+def hypothesis_at(s: Scenario, theta: float) -> Hypothesis:
+    """f_θ, traced now so that the cache knows its size."""
+    made = hypothesis(loss_of(s), theta)
+    for label in (-1, 1) if s.is_labelled else (1,):
+        made.traced(support_of(s), label)
+    return made
+
+
+@depends_on(*SCORED)
+def _scored(s: Scenario) -> tuple[ScoredPoints, np.ndarray]:
+    atoms = sample_of(s)
+    points = Points.arrange(atoms.positions, atoms.labels, checks.support(support_of(s), atoms.positions))
+    return ScoredPoints(hypothesis_at(s, theta_of(s)), points), atoms.probabilities[points.rows]
+
+
+def solve_at(s: Scenario, radius: float, order: float, ambiguity: str = "wasserstein") -> WorstCase:
+    """The scenario's loss and sample in any ball. One solve is too quick to be worth caching."""
+    return find_ball(ambiguity).solve(*_scored(s), radius, order)
+
+
+@depends_on(*SOLVED)
+def solve(s: Scenario) -> WorstCase:
+    return solve_at(s, s.radius, s.order)
+
+
+@depends_on(*FAMILY)
+def radius_stops(s: Scenario) -> tuple[float, ...]:
+    low, high = support_of(s)
+    return geometric_stops((high - low) / 1000, (high - low) / 2)
+
+
+@depends_on(*FAMILY)
+def theta_stops(s: Scenario) -> tuple[float, ...]:
+    return even_stops(*support_of(s))

@@ -1,0 +1,102 @@
+"""What the pages on the line say about a solve."""
+
+import math
+from typing import Any
+
+from markupsafe import Markup
+
+from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.scenario import Scenario
+from wdro_viz.scenario.line import TYPED
+from wdro_viz.text import rich
+from wdro_viz.views import line
+from wdro_viz.views.page import stat
+
+RISK = "<i>R</i><sub>ϱ</sub>(<i>P<sub>n</sub></i>, <i>f</i>)"
+
+
+def budget_symbol(order: float) -> Markup:
+    return Markup("ϱ" if order == 1 else "ϱ<sup><i>p</i></sup>")
+
+
+def loss_story(s: Scenario) -> Markup:
+    """The formula of the loss and its one-line story."""
+    theta = line.theta_of(s)
+    if s.loss == TYPED:
+        return rich("θ = {theta:6}", theta=theta) if line.has_parameter(s) else Markup()
+    loss = CATALOGUE[s.loss]
+    argument = "margin m = y(x − θ)" if s.is_labelled else "residual r = z − θ"
+    template = "<b>f = {formula}</b>, with {argument} and θ&nbsp;=&nbsp;{theta:6}. {story}"
+    return rich(template, formula=loss.formula, argument=argument, theta=theta, story=loss.story)
+
+
+def risk_stats(solution: WorstCase) -> list[Markup]:
+    dual = (
+        "<c-psi>E ψ</c>" if solution.multiplier is None else "{least}<sub>λ</sub> <c-psi>E ψ<sub>λ</sub></c>"
+    )
+    least = "min" if solution.radius else "inf"
+    return [
+        stat(
+            "worst-case risk",
+            RISK + f" = {dual} = <c-adversary><b>{{risk}}</b></c>",
+            risk=solution.risk,
+            least=least,
+        ),
+        stat("plain risk", "E <i>f</i> = <c-data><b>{plain}</b></c>", plain=solution.nominal_risk),
+        stat("price of budget", "no λ at <i>p</i> = ∞")
+        if solution.multiplier is None
+        else stat("price of budget", "λ* = <c-psi><b>{price}</b></c>", price=solution.multiplier),
+    ]
+
+
+def facts_of(solution: WorstCase) -> dict[str, Any]:
+    return {
+        "risk": solution.risk,
+        "nominal_risk": solution.nominal_risk,
+        "multiplier": solution.multiplier,
+        "added_risk": solution.risk - solution.nominal_risk,
+        "moved_mass": float(solution.masses[solution.moved].sum()),
+        "longest_move": float(abs(solution.targets - solution.sources).max()),
+        "split_share": _split_share(solution),
+    }
+
+
+def _split_share(solution: WorstCase) -> float:
+    """The share of the split point's mass that goes the longer way, or 0 if no point splits."""
+    for second in solution.splits.nonzero()[0]:
+        return float(solution.masses[second] / solution.masses[second - 1 : second + 1].sum())
+    return 0.0
+
+
+def attack_in_words(solution: WorstCase) -> Markup:
+    values = facts_of(solution) | {"radius": solution.radius}
+    if solution.radius == 0:
+        return rich("With ϱ = 0 nothing may move, so the worst-case risk is the plain risk. Raise ϱ.")
+    if not solution.moved.any():
+        return rich("No move that ϱ = {radius} allows adds to the risk, so it stays at {risk}.", **values)
+    words = (
+        "With ϱ = {radius} the <c-adversary>adversary</c> moves {moved_mass:%} of the mass and adds "
+        "{added_risk} to the <c-data>plain risk</c>."
+    )
+    if solution.order == math.inf:
+        words += " At <i>p</i> = ∞ there is no shared budget and no λ: each point may move up to ϱ."
+    elif solution.multiplier == 0:
+        words += " Every point now has the highest loss there is, so more budget is worth nothing."
+    elif values["split_share"]:
+        second = solution.splits.argmax()
+        values |= {"source": solution.sources[second], "target": round(solution.targets[second], 13)}
+        words += (
+            " It can afford to send only {split_share:%} of the point at {source} to {target}, so "
+            "that point splits."
+        )
+    return rich(words, **values)
+
+
+def data_source(s: Scenario) -> Markup:
+    if not s.uses_column:
+        return Markup()
+    _, rows, left_out = line.column_of(s)
+    units = "standard deviations" if s.standardise else "the column's units"
+    template = "The sample is {rows} rows of “{column}” ({left_out} left out), and ϱ is in {units}."
+    return rich(template, rows=rows, column=s.column[:40], left_out=left_out, units=units)

@@ -1,0 +1,143 @@
+"""What a page is made of. A page is data and pure functions; `ui` draws it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from markupsafe import Markup
+
+from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.figures.chart import Chart
+from wdro_viz.scenario import KINDS, Scenario
+from wdro_viz.scenario.kinds import Slider
+from wdro_viz.text import rich
+
+
+@dataclass(frozen=True)
+class Words:
+    """A panel of text. A headline is a row of figures, a note reads the picture, and a card is boxed."""
+
+    html: Markup
+    style: Literal["headline", "note", "card", "fault"] = "note"
+
+
+def stat(words: str, template: str, **values: Any) -> Markup:
+    """A formula or number with its meaning in words above it. The rest is as in `rich`."""
+    return rich("<span><small>{words}</small> {body}</span> ", words=words, body=rich(template, **values))
+
+
+def headline(*stats: Markup) -> Words:
+    """The formula and the main numbers, side by side."""
+    return Words(Markup().join(stats), "headline")
+
+
+def note(*sentences: Markup | str) -> Words:
+    """What to notice. Keep it to two lines, about 260 characters."""
+    return Words(Markup(" ").join(filter(None, sentences)))
+
+
+Panels = Mapping[str, Chart | Words]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Panels by name, and the numbers behind them for lessons, snippets and tests."""
+
+    panels: Panels
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+# Computes some of a section's panels. A ValueError is shown in their place.
+Part = Callable[[Scenario, Progress], Scene]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Panels side by side. Rows share the spare height by `height`; 0 is as tall as its text."""
+
+    panels: tuple[str, ...]
+    height: float = 1
+    widths: tuple[float, ...] = ()
+
+
+HEADLINE, NOTE = Row(("headline",), height=0), Row(("note",), height=0)
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button."""
+
+    key: str
+    label: str
+    apply: Callable[[Scenario, Progress], Scenario]
+    when: Callable[[Scenario], bool] = lambda _scenario: True
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Small print among the controls. It is hidden along with the setting that it explains."""
+
+    key: str
+    text: Callable[[Scenario], Markup]
+
+
+Control = str | Action | Aside  # a string names a setting
+
+
+def control_key(control: Control) -> str:
+    return control if isinstance(control, str) else control.key
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """What the user did to a `draggable` trace. x and y are in the chart's units."""
+
+    action: Literal["move", "add", "remove"]
+    group: str
+    index: int  # of the marker; −1 when adding
+    x: float
+    y: float
+    by_pointer: bool = True  # or else by keyboard
+
+
+@dataclass(frozen=True)
+class Section:
+    """One screenful: it fits 1280x720 without scrolling."""
+
+    key: str
+    title: str
+    rows: tuple[Row, ...]
+    # The first part is quick and is drawn at once. Later ones may be slow, and show progress.
+    parts: tuple[Part, ...]
+    controls: tuple[Control, ...]
+    # Python that sets variables named after facts to the same values, through the public interface.
+    snippet: Callable[[Scenario], str]
+    more: tuple[Control, ...] = ()  # folded away under "More"
+    sweeps: tuple[str, ...] = ()  # sliders whose drag the first part follows frame by frame
+    # Stops for sliders whose range depends on the scenario, and the value to show for one set to None.
+    stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
+    automatic: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
+    on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None
+
+    def stops_of(self, name: str, scenario: Scenario) -> Sequence[float]:
+        kind = KINDS[name]
+        assert isinstance(kind, Slider)
+        return self.stops[name](scenario) if name in self.stops else kind.stops
+
+    def scene(self, scenario: Scenario, progress: Progress = ignore_progress) -> Scene:
+        """Every part at once."""
+        scenes = [part(scenario, progress) for part in self.parts]
+        return Scene(
+            {name: panel for scene in scenes for name, panel in scene.panels.items()},
+            {name: fact for scene in scenes for name, fact in scene.facts.items()},
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    question: str
+    sections: tuple[Section, ...]
+
+    def section(self, key: str) -> Section:
+        """The section with this key, or else the first."""
+        return next((section for section in self.sections if section.key == key), self.sections[0])

@@ -1,0 +1,3 @@
+from wdro_viz.views.page import Page
+
+PAGE = Page("", ())
