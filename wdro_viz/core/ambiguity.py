@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from wdro_viz.core.bounds import RiskBounds
+from wdro_viz.core.divergences import CHI_SQUARED, KULLBACK_LEIBLER
 from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array
@@ -25,7 +26,8 @@ class Ball(Protocol):
         """The worst-case risks for many weightings, shape (rows, points)."""
 
 
-BALLS: dict[str, Ball] = {ball.key: ball for ball in (WassersteinBall(),)}
+_DEFINED: tuple[Ball, ...] = (WassersteinBall(), KULLBACK_LEIBLER, CHI_SQUARED)
+BALLS = {ball.key: ball for ball in _DEFINED}
 
 
 def find_ball(key: str) -> Ball:
