@@ -60,7 +60,7 @@ def _dual_card(solution: WorstCase) -> Words:
         psi, optimum = "the highest <i>f</i> within ϱ", rich("no price λ at <i>p</i> = ∞")
     elif isinstance(solution, Reweighting):
         optimum += rich(", level η* = <c-psi>{x}</c>", x=solution.level)
-    least = "" if solution.multiplier is None else "min" if solution.radius else "inf"
+    least = "min" if solution.radius and solution.multiplier is not None else ""
     return _card(
         solution.ambiguity,
         solution.radius,
