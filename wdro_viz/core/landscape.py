@@ -1,0 +1,56 @@
+"""The joint objective of minimax ERM over a parameter θ and the price λ, for a family on the line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdro_viz.core.duality import dual_curve
+from wdro_viz.core.hypothesis import Hypothesis, Support
+from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.populations import Atoms
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.types import Array, Progress, within
+from wdro_viz.core.wasserstein import WassersteinBall
+
+
+@dataclass(frozen=True, eq=False)
+class Valley:
+    """The floor of the landscape: for each θ, the least over λ, which is the worst-case risk."""
+
+    thetas: Array
+    risks: Array
+    nominal_risks: Array
+    multipliers: Array  # λ*, or 0 at p = ∞
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Hypotheses in order of θ, and the sample that scores them."""
+
+    hypotheses: Sequence[Hypothesis]
+    sample: Atoms
+    support: Support
+
+    def _solutions(self, radius: float, order: float, progress: Progress) -> Iterator[WorstCase]:
+        points = Points.arrange(self.sample.positions, self.sample.labels, self.support)
+        weights = self.sample.probabilities[points.rows]
+        for done, hypothesis in enumerate(self.hypotheses):
+            progress(done / len(self.hypotheses))
+            yield WassersteinBall().solve(ScoredPoints(hypothesis, points), weights, radius, order)
+
+    def valley(self, radius: float, order: float, progress: Progress) -> Valley:
+        rows = [
+            (s.risk, s.nominal_risk, s.multiplier or 0.0) for s in self._solutions(radius, order, progress)
+        ]
+        return Valley(np.array([hypothesis.theta for hypothesis in self.hypotheses]), *np.array(rows).T)
+
+    def envelopes(self, multipliers: Array, order: float, progress: Progress) -> Array:
+        """E φ_{λ,θ}, of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
+        step = 1 / len(self.hypotheses)
+        return np.column_stack(
+            [
+                dual_curve(solution, multipliers, within(progress, done * step, (done + 1) * step)).envelope
+                for done, solution in enumerate(self._solutions(0.0, order, progress))
+            ]
+        )

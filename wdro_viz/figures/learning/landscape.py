@@ -1,0 +1,71 @@
+"""The joint objective over θ and λ, and the floor of its valley."""
+
+import numpy as np
+
+from wdro_viz.core.landscape import Valley
+from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.text import number
+
+_LEVELS = 12
+_THETA = "parameter θ"
+
+
+def landscape_chart(
+    valley: Valley, multipliers: Array, objective: Array, theta: float, best: WorstCase
+) -> Chart:
+    """`objective` has shape (λ, θ). Stronger colour is lower, and the highest shade takes in all above it."""
+    height = valley.risks.max() - best.risk
+    height = 1.2 * height if height > 1e-6 * abs(best.risk) else abs(best.risk) or 1.0
+    step = height / _LEVELS
+    surface = {
+        "type": "contour",
+        "name": "E ψ",
+        "x": valley.thetas,
+        "y": multipliers,
+        "z": list(objective),
+        "autocontour": False,
+        "contours": {"start": best.risk + step / 2, "end": best.risk + height, "size": step},
+        "colorscale": [[0, colour("psi")], [1, colour("paper")]],
+        "opacity": 0.6,
+        "line": {"width": 0.5, "color": colour("psi", 0.6), "smoothing": 0},
+        "colorbar": {"title": {"text": "E ψ"}, "thickness": 10, "outlinewidth": 0, "tickformat": ".3~g"},
+        "hovertemplate": "θ = %{x:.3~g}, λ = %{y:.3~g}: %{z:.4~g}<extra></extra>",
+    }
+    low, high = multipliers[0], multipliers[-1]
+    price = best.multiplier or 0.0
+    name = "minimum" if low <= price <= high else f"minimum: off the scale, at λ = {number(price)}"
+    floor = np.where((valley.multipliers >= low) & (valley.multipliers <= high), valley.multipliers, np.nan)
+    traces = [
+        surface,
+        marks.curve(valley.thetas, floor, "loss", "best λ for each θ", 1.5, "dot"),
+        marks.dots([theta], [np.clip(price, low, high)], "loss", name, 16, "star", cliponaxis=False),
+    ]
+    return Chart(
+        "The joint objective E ψ over θ and λ",
+        f"It is least, {number(best.risk)}, at θ = {number(theta)} and λ = {number(price)}.",
+        traces,
+        layout(axis(_THETA, valley.thetas[[0, -1]]), axis("price λ", (low, high), log=True)),
+    )
+
+
+def valley_chart(valley: Valley, theta: float, best: WorstCase, plain: tuple[float, float]) -> Chart:
+    """`plain` is plain ERM's θ and its plain risk."""
+    traces = [
+        marks.curve(valley.thetas, valley.risks, "adversary", "worst-case risk", 2.5),
+        marks.curve(valley.thetas, valley.nominal_risks, "data", "plain risk", 1.5, "dash"),
+        marks.dots([theta], [best.risk], "minimax", "minimax ERM", 13),
+        marks.dots(plain[:1], plain[1:], "plain", "plain ERM", 11),
+    ]
+    low, high = min(valley.nominal_risks.min(), plain[1]), best.scored.highest
+    high = max(high, valley.risks.max())
+    room = 0.05 * (high - low) or 1.0
+    return Chart(
+        "The floor of the valley",
+        f"The worst-case risk is least at θ = {number(theta)}, and the plain risk at {number(plain[0])}.",
+        traces,
+        layout(axis(_THETA, valley.thetas[[0, -1]]), axis("risk", (low - room, high + room))),
+    )
