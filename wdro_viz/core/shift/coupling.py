@@ -1,0 +1,96 @@
+"""Exact optimal transport between two samples, by POT's network simplex."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core import checks
+from wdro_viz.core.linear.sample import read_features
+from wdro_viz.core.types import Array
+
+MAX_POINTS = 5_000  # a side: the costs alone then take 200 MB
+_MAX_PIVOTS = 10**9  # POT's default stops short of the optimum from a few thousand points on
+
+
+@dataclass(frozen=True, eq=False)
+class Coupling:
+    """An optimal plan: parcel k takes `masses[k]` from row `source_rows[k]` to row `target_rows[k]`."""
+
+    distance: float
+    source_rows: Array
+    target_rows: Array
+    masses: Array
+    notes: tuple[str, ...]  # one for each side that was subsampled; `distance` is then that of the subsamples
+
+
+def generator_for(seed: Any, stream: int) -> np.random.Generator:
+    return np.random.default_rng([checks.whole_number("seed", seed, 0, 2**53), stream])
+
+
+def subsample(
+    name: str, size: int, most: int, generator: np.random.Generator
+) -> tuple[Array, tuple[str, ...]]:
+    """At most `most` rows in order, and a note if that is not all of them."""
+    if size <= most:
+        return np.arange(size), ()
+    note = f"Uses {most:,} random {name} rows of {size:,}."
+    return np.sort(generator.choice(size, most, replace=False)), (note,)
+
+
+def optimal_plan(costs: Array) -> tuple[float, Array]:
+    """The least mean cost between equal weights on the rows and on the columns, and its plan."""
+    import ot
+
+    rows, columns = costs.shape
+    unit = costs.max() or 1.0
+    scaled = costs / unit
+    plan, log = ot.emd(np.full(rows, 1 / rows), np.full(columns, 1 / columns), scaled, _MAX_PIVOTS, log=True)
+    # Any prices for the rows give a floor, so this proves the plan optimal whatever the solver reports.
+    scaled -= log["u"][:, None]
+    floor = log["u"].mean() + scaled.min(axis=0).mean()
+    if not log["cost"] - floor <= 1e-7 * log["cost"] + 1e-11:
+        raise ValueError(
+            "The transport solver did not converge. Use fewer points, or remove extreme outliers."
+        )
+    return float(log["cost"] * unit), plan
+
+
+def distances(source: Array, target: Array) -> Array:
+    """Euclidean, of shape (n, m). POT's own `dist` expands the square, which loses half the digits."""
+    from scipy.spatial.distance import cdist
+
+    return cdist(source, target)
+
+
+def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, seed: int = 0) -> Coupling:
+    """W_p between two samples of shapes (n, d) and (m, d), in the Euclidean distance, for p from 1 to 2.
+
+    A side with more than `max_points` rows is subsampled, which `notes` says.
+
+    >>> round(couple([0, 1], [3, 4]).distance, 9)
+    3.0
+    """
+    source, target, order = read_features(source), read_features(target), checks.order(order)
+    check_columns(source, target)
+    if order > 2:
+        raise ValueError(f"order p is {order:g}, but couplings are computed for p from 1 to 2.")
+    most, generator = checks.whole_number("max_points", max_points, 1, MAX_POINTS), generator_for(seed, 0)
+    source_rows, source_notes = subsample("source", len(source), most, generator)
+    target_rows, target_notes = subsample("target", len(target), most, generator)
+    cost, plan = optimal_plan(distances(source[source_rows], target[target_rows]) ** order)
+    starts, ends = (plan > 1e-13).nonzero()  # smaller masses are rounding error
+    return Coupling(
+        cost ** (1 / order),
+        source_rows[starts],
+        target_rows[ends],
+        plan[starts, ends],
+        source_notes + target_notes,
+    )
+
+
+def check_columns(source: Array, target: Array) -> None:
+    if source.shape[1] != target.shape[1]:
+        raise ValueError(
+            f"The source has {source.shape[1]} features and the target has {target.shape[1]}. Give both the same."
+        )

@@ -1,0 +1,112 @@
+"""A labelled source and a target whose labels, if any, are used for scoring only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core import checks
+from wdro_viz.core.linear.sample import read_features, read_sample
+from wdro_viz.core.shift.coupling import MAX_POINTS, check_columns, generator_for, subsample
+from wdro_viz.core.types import Array
+
+USUAL_ROWS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Domains:
+    """The target law Q is uniform on the rows of `target`. The learner sees only `unlabelled`."""
+
+    source: Array  # (n, d)
+    source_labels: Array  # (n,), −1 or +1
+    target: Array  # (rows, d)
+    target_labels: Array | None
+    unlabelled: Array  # (m, d): all of `target`, or a sample of it
+    feature_names: tuple[str, ...]
+    class_names: tuple[str, str] = ("class −1", "class +1")
+    notes: tuple[str, ...] = ()  # on rows that were left out, and where the data come from
+
+
+def from_arrays(
+    X: Any, y: Any, target_X: Any, target_y: Any = None, max_rows: int = USUAL_ROWS, seed: int = 0
+) -> Domains:
+    """Any two labels will do. Past `max_rows` a side, every result is that of a subsample, which `notes` says."""
+    source, target = read_sample(X, y, classifies=True), read_features(target_X)
+    check_columns(source.features, target)
+    labels = None if target_y is None else read_sample(target, target_y, True, source.classes).response
+    most, generator = checks.whole_number("max_rows", max_rows, 2, MAX_POINTS), generator_for(seed, 1)
+    source_rows, source_notes = subsample("source", len(source.features), most, generator)
+    target_rows, target_notes = subsample("target", len(target), most, generator)
+    source, target = source.take(source_rows), target[target_rows]
+    if np.ptp(source.response) == 0:
+        raise ValueError(
+            f"One class is so rare that {most:,} random source rows miss it. Thin out the other."
+        )
+    assert source.classes is not None
+    return Domains(
+        source.features,
+        source.response,
+        target,
+        None if labels is None else labels[target_rows],
+        unlabelled=target,
+        feature_names=tuple(f"feature {index + 1}" for index in range(target.shape[1])),
+        class_names=(str(source.classes[0]), str(source.classes[1])),
+        notes=source_notes + target_notes,
+    )
+
+
+def from_tables(
+    source: Any,
+    target: Any,
+    features: Sequence[str],
+    label: str,
+    positive: object = None,
+    standardise: bool = True,
+    max_rows: int = USUAL_ROWS,
+    seed: int = 0,
+) -> Domains:
+    """Two DataFrames with the same feature columns. The target may lack `label`, or leave it empty.
+
+    Both are standardised with the source's means and scales: their own would hide the drift.
+    `positive` is the class that stands against the rest.
+    """
+    from wdro_viz.core.tables import label_classes, select_columns
+
+    chosen = select_columns(
+        source, features, label, task="classification", standardise=standardise, positive=positive
+    )
+    assert chosen.class_names is not None
+    try:
+        points, labels = _read_target(
+            target, features, label, chosen.class_names[1], label_classes(source, label)
+        )
+    except ValueError as error:
+        raise ValueError(f"In the target table: {error}") from None
+    with np.errstate(over="ignore"):
+        points = (points - chosen.means) / chosen.scales
+    made = from_arrays(chosen.X, chosen.y, points, labels, max_rows, seed)
+    left_out = chosen.rows_left_out + len(target) - len(points)
+    gaps = (f"Rows left out for gaps: {left_out:,}.",) if left_out else ()
+    return replace(
+        made, feature_names=chosen.feature_names, class_names=chosen.class_names, notes=made.notes + gaps
+    )
+
+
+def _read_target(
+    frame: Any, features: Sequence[str], label: str, positive: str, known: list[str]
+) -> tuple[Array, Array | None]:
+    from wdro_viz.core.tables import label_classes, select_columns
+
+    classes = label_classes(frame, label) if label in getattr(frame, "columns", ()) else []
+    if not classes:
+        return select_columns(frame, features).X, None
+    if unknown := sorted(set(classes) - set(known)):
+        raise ValueError(
+            f"The class “{unknown[0][:40]}” is not in the source. Spell the classes alike, or remove the label column."
+        )
+    if len(classes) > 1 and positive in classes:
+        chosen = select_columns(frame, features, label, task="classification", positive=positive)
+        return chosen.X, chosen.y
+    points = select_columns(frame[frame[label].notna()], features).X
+    return points, np.full(len(points), 1.0 if positive in classes else -1.0)

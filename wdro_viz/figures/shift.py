@@ -1,0 +1,211 @@
+"""Source and target in the plane, the radius that they suggest, and the risk on the target."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core.linear import Attack
+from wdro_viz.core.shift import Coupling, Domains, Outcome, Radius
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.text import chart_text, number
+
+MAX_DRAWN = 250
+_HIGHEST_RISK = 6.0  # on the axis; ignoring the features costs at most 1
+_LEARNERS = {"plain": "plain ERM", "minimax": "minimax ERM"}
+
+
+def _drawn(count: int) -> Array:
+    """Evenly spaced rows could fall in step with the labels."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:MAX_DRAWN])
+
+
+def _cloud(points: Array, concept: str, name: str, opacity: float, size: float = 6) -> Trace:
+    return marks.dots(points[:, 0], points[:, 1], concept, name, size, opacity=opacity)
+
+
+def _classes(points: Array, labels: Array, names: tuple[str, str]) -> list[Trace]:
+    return [
+        _cloud(points[labels == -1], "other", chart_text(names[0][:20]) or "class −1", 0.05),
+        _cloud(points[labels == 1], "data", chart_text(names[1][:20]) or "class +1", 0.8),
+    ]
+
+
+def _unlabelled(points: Array) -> Trace:
+    return _cloud(points, "adversary", "target, unlabelled", 0.15)
+
+
+def _plane(domains: Domains, view: Array | None) -> dict[str, Any]:
+    """Equal units on both axes. `view`, two corners, holds still unless a point leaves it."""
+    points = np.vstack([domains.source[:, :2], domains.target[:, :2]])
+    low, high = points.min(axis=0), points.max(axis=0)
+    if view is None:
+        pad = (high - low).max() / 20 or 1.0
+        low, high = low - pad, high + pad
+    else:
+        low, high = np.minimum(view[0], 2 * np.floor(low / 2)), np.maximum(view[1], 2 * np.ceil(high / 2))
+    names = [chart_text(name[:40]) for name in domains.feature_names]
+    if len(names) == 1:
+        lanes = axis("", (-0.4, 1.4), tickvals=[0, 1], ticktext=["target", "source"], fixedrange=True)
+        return layout(axis(names[0], (low[0], high[0])), lanes)
+    return layout(axis(names[0], (low[0], high[0])), axis(names[1], (low[1], high[1]), scaleanchor="x"))
+
+
+def _flattened(points: Array, lane: float) -> Array:
+    return np.column_stack([points[:, :2], np.full(len(points), lane)])[:, :2]
+
+
+def coupling_chart(domains: Domains, coupling: Coupling, view: Array | None = None) -> Chart:
+    """The labelled source and the unlabelled target, joined by the optimal plan."""
+    shown = _drawn(coupling.masses.size)
+    rows, columns = coupling.source_rows[shown], coupling.target_rows[shown]
+    source, target = _flattened(domains.source, 1), _flattened(domains.unlabelled, 0)
+    x, y = (marks.segments(source[rows, index], target[columns, index]) for index in (0, 1))
+    pairs = marks.curve(x, y, "guide", "pairs", 0.8, "solid", hoverinfo="skip", hovertemplate="")
+    traces = [
+        marks.exported_as(pairs, source_row=rows, target_row=columns, mass=coupling.masses[shown]),
+        *_classes(source[np.unique(rows)], domains.source_labels[np.unique(rows)], domains.class_names),
+        _unlabelled(target[np.unique(columns)]),
+    ]
+    title, features = "An optimal coupling", domains.source.shape[1]
+    if shown.size < coupling.masses.size:
+        title += f", {shown.size} of {coupling.masses.size:,} pairs"
+    if features > 2:
+        title += f", seen in 2 of {features} features"
+    description = f"Source points joined to target points, at a mean distance of {number(coupling.distance)}."
+    return Chart(title, description, traces, _plane(domains, view))
+
+
+def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
+    """The radius, term by term, beside the distance that it must cover."""
+    allowance = radius.source_allowance + radius.target_allowance
+    parts = [("features", 0, radius.coupling.distance, "data", ""), ("allowance", 0, allowance, "bound", "/")]
+    totals, places = [radius.value], ["radius ϱ̂"]
+    if entry is not None:
+        parts.append(("with labels", 1, entry, "adversary", ""))
+        totals, places = [*totals, entry], [*places, "true distance"]
+    traces: list[Trace] = [
+        {
+            "type": "bar",
+            "x": np.array([place]),
+            "y": np.array([height]),
+            "name": name,
+            "width": 0.6,
+            "marker": {
+                "color": colour(concept, 0.7),
+                "pattern": {"shape": pattern, "fgcolor": colour(concept)},
+            },
+            "hovertemplate": "%{y:.4~g}<extra>%{fullData.name}</extra>",
+        }
+        for name, place, height, concept, pattern in parts
+    ]
+    traces += [
+        marks.curve([-0.5, 1.5], [radius.value] * 2, "bound", width=1.5),
+        marks.labels(range(len(totals)), totals, list(map(number, totals)), "loss"),
+    ]
+    xaxis = axis("", (-0.5, 1.5), tickvals=list(range(len(places))), ticktext=places, showgrid=False)
+    frame = layout(xaxis, axis("distance from the source", (0, reach)), barmode="stack")
+    frame["legend"] = frame["legend"] | {"traceorder": "normal"}
+    spoken = ", and ".join(
+        f"the {place} is {number(total)}" for place, total in zip(places, totals, strict=True)
+    )
+    return Chart("Does the ball hold the target?", f"From the source, {spoken}.", traces, frame)
+
+
+def _boundary(model: Attack, concept: str, points: Array) -> Trace:
+    if not model.coef.any():
+        return marks.curve([np.nan], [np.nan], concept, f"{_LEARNERS[concept]}: constant", 2.5)
+    normal, centre = model.coef / np.linalg.norm(model.coef), points.mean(axis=0)
+    nearest = centre - normal * model.decision_function(centre) / np.linalg.norm(model.coef)
+    along = np.outer([-1, 1], [-normal[1], normal[0]]) * 10 * np.ptp(points, axis=0).max()
+    x, y = (nearest + along).T
+    return marks.curve(x, y, concept, _LEARNERS[concept], 2.5)
+
+
+def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array | None = None) -> Chart:
+    """Both learners on the target. Without exactly two features, the axes are their scores."""
+    rows = _drawn(len(domains.target))
+    points, title = domains.target[rows], "The target"
+    if points.shape[1] == 2:
+        everything = np.vstack([domains.source, domains.target])
+        lines = [_boundary(model, concept, everything) for concept, model in models.items()]
+        lines.append(_cloud(domains.source[_drawn(len(domains.source))], "guide", "source", 0.3, size=2))
+        frame = _plane(domains, view)
+    else:
+        points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []
+        xaxis, yaxis = (
+            axis(
+                f"score of {_LEARNERS[concept]} (boundary at 0)", zeroline=True, zerolinecolor=colour(concept)
+            )
+            for concept in models
+        )
+        frame = layout(xaxis, yaxis)
+    if domains.target_labels is None:
+        cloud = [_unlabelled(points)]
+    else:
+        cloud, title = (
+            _classes(points, domains.target_labels[rows], domains.class_names),
+            f"{title}, labels shown",
+        )
+    if rows.size < len(domains.target):
+        title += f" ({rows.size} of {len(domains.target):,})"
+    return Chart(
+        title, "The target's points, and the boundaries learned on the source.", cloud + lines, frame
+    )
+
+
+def _upright(x: float, concept: str, dash: str) -> dict[str, Any]:
+    style = {"color": colour(concept), "width": 1.5, "dash": dash}
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}
+
+
+def target_risk_chart(
+    radii: Array, outcomes: Sequence[Outcome], plain_ceilings: Array, radius: float, entry: float | None
+) -> Chart:
+    """Each learner's target risk and ceiling. `radii` start at 0, and must include `entry`.
+
+    Lines between radii then keep their order, so a drawn ceiling holds wherever the true one does.
+    """
+    ceilings, plain = [outcome.ceiling for outcome in outcomes], outcomes[0].target_risk
+    highest = 1.2 * max(1.25, *(outcome.target_risk or 0 for outcome in outcomes))
+    top, reach = min(1.5 * 2 ** math.ceil(math.log2(highest / 1.5) - 1e-9), _HIGHEST_RISK), radii[-1]
+    traces = [
+        marks.curve(radii, ceilings, "bound", "minimax ceiling", 2.5),
+        marks.curve(radii, plain_ceilings, "plain", "plain ceiling", 1.2, "dot"),
+        marks.labels(
+            [radius],
+            [0.04 * top],
+            ["your ϱ"],
+            "data",
+            "middle right" if radius < reach / 2 else "middle left",
+        ),
+    ]
+    shapes = [_upright(radius, "data", "solid") | {"y1": 0.92}]
+    description = f"The ceiling of minimax ERM goes from {number(ceilings[0])} to {number(ceilings[-1])}."
+    if plain is not None and entry is not None:
+        name = "plain ERM" + (f": {number(plain)}, off the chart" if plain > top else "")
+        inside = entry < 0.6 * reach
+        words = "target in the ball →" if inside else "target enters the ball"
+        traces = [
+            marks.curve(radii, [outcome.target_risk for outcome in outcomes], "minimax", "minimax ERM", 3),
+            marks.curve([0, reach], [plain] * 2, "plain", name, 2.5),
+            *traces,
+            marks.labels(
+                [entry], [0.96 * top], [words], "adversary", "middle right" if inside else "middle left"
+            ),
+        ]
+        shade = {"type": "rect", "x1": reach, "fillcolor": colour("bound", 0.08), "line": {"width": 0}}
+        shapes += [
+            _upright(entry, "adversary", "dash"),
+            _upright(entry, "bound", "") | shade | {"layer": "below"},
+        ]
+        description += (
+            f" The target enters the ball at radius {number(entry)}; from there its risk stays below."
+        )
+    frame = layout(axis("radius ϱ", (0, reach)), axis("mean loss", (0, top)), shapes=shapes)
+    title = "Worst-case ceilings" if plain is None else "Risk on the target, and each learner's ceiling"
+    return Chart(title, description, traces, frame)
