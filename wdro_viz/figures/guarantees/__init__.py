@@ -1,0 +1,1 @@
+"""Charts of the proof, the bounds and the two-hypothesis example."""

@@ -1,0 +1,170 @@
+"""The bounds over what is measured, their terms, and Theorem 1 beside the classical bound."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from wdro_viz.core.guarantees import Bound, DataBound
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.guarantees.frame import loggable, marked_axis
+from wdro_viz.figures.theme import axis, colour, layout, power_of_ten
+from wdro_viz.text import number
+
+# The legend name, concept and dash of each bound.
+STYLES = {
+    "Theorem 2": ("Thm 2", "bound", "dash"),
+    "Theorem 3": ("Thm 3", "bound", "solid"),
+    "B2": ("B2", "other", "dashdot"),
+}
+
+
+def amount(value: float) -> str:
+    """A bound or a sample size. These are finite even where a float cannot hold them."""
+    return "over 10³⁰⁰" if value > 1e300 else number(value)
+
+
+def _trivial(ends: Array, height: float) -> list[Trace]:
+    if not height:
+        return []
+    return [
+        marks.curve(ends, [height] * 2, "guide", "trivial bound M", 1.5, showlegend=False),
+        marks.labels(ends[:1], [height], ["M"], "guide", "bottom right"),
+    ]
+
+
+def _crossings(bounds: Sequence[Bound], last: float) -> list[Trace]:
+    """Where each bound passes under M. Labels alternate above and below, so that close ones stay legible."""
+    found = sorted(
+        (n, bound.name, bound.trivial) for bound in bounds if (n := bound.beats_trivial_at) and n <= last
+    )
+    traces = []
+    for place, (n, name, height) in enumerate(found):
+        short, concept, _ = STYLES[name]
+        side = "bottom left" if place == 1 and len(found) == 3 else "top right"
+        traces += [
+            marks.dots([n], [height], concept, f"{short} beats M", 10, showlegend=False),
+            marks.labels([n], [height], [amount(n)], concept, side),
+        ]
+    return traces
+
+
+def bounds_chart(
+    bounds: Sequence[Bound], sizes: Array, excess: Array, deviation: Array, n: int, level: str
+) -> Chart:
+    """The bounds that apply against n, over the `level` quantiles measured at the ascending `sizes`."""
+    drawn = [bound for bound in bounds if bound.applies]
+    scale = bounds[0].trivial or 1.0
+    decades = 12 if max(bound.beats_trivial_at or 1 for bound in drawn) < 1e10 else 20
+    ends, floor = np.array([1, 10.0**decades]), 1e-5 * scale
+    traces = _trivial(ends, bounds[0].trivial)
+    for bound in drawn:
+        short, concept, dash = STYLES[bound.name]
+        traces.append(marks.curve(ends, loggable(bound.at(ends)), concept, short, dash=dash))
+    traces += _crossings(drawn, ends[1])
+    floor = np.nanmin(loggable([floor, *excess / 3, *deviation / 3]))
+    row = floor / 5
+    for name, concept, values in (
+        ("2 × deviation", "deviation", 2 * deviation),
+        ("excess", "minimax", excess),
+    ):
+        line = marks.curve(sizes, loggable(values), concept, name, marked=True)
+        traces.append(marks.exported_as(line, n=sizes, quantile=values))
+    zeros = sizes[excess == 0]
+    traces.append(marks.dots(zeros, np.full(zeros.size, row), "minimax", size=8, symbol="triangle-up-open"))
+
+    top = scale * 10.0 ** (decades / 2 - 1)
+    exponents = [
+        e
+        for e in range(math.ceil(math.log10(floor * 3)), math.floor(math.log10(top)) + 1)
+        if e % (2 + (decades > 12)) == 0
+    ]
+    ticks = {
+        "tickvals": [row] + [10.0**e for e in exponents],
+        "ticktext": ["0", *map(power_of_ten, exponents)],
+    }
+    xaxis, shapes = marked_axis("sample size n", ends, n)
+    frame = layout(xaxis, axis("excess risk", (row / 3, top), log=True, **ticks), 60, shapes=shapes)
+    names = ", ".join(bound.name for bound in drawn)
+    description = (
+        f"{names} against n on log scales, with the trivial bound M and the measured {level} quantiles."
+    )
+    return Chart(f"The bounds over the measured {level} quantiles", description, traces, frame)
+
+
+def terms_chart(radii: Array, theorems: Sequence[Sequence[Bound]], n: int, radius: float) -> Chart:
+    """Each term at one n against ϱ. A row of `theorems` is one theorem that applies, at each of `radii`."""
+    first, root = theorems[0][0], math.sqrt(n)
+    lines = [
+        (
+            f"λ term, {STYLES[row[0].name][0]}",
+            *STYLES[row[0].name][1:],
+            [bound.terms["multiplier"] for bound in row],
+        )
+        for row in theorems
+    ]
+    lines += [
+        (term, concept, dash, [first.terms[term]] * radii.size)
+        for term, concept, dash in (("complexity", "loss", "solid"), ("confidence", "plain", "dashdot"))
+    ]
+    traces = _trivial(radii[[0, -1]], first.trivial)
+    traces += [
+        marks.curve(radii, loggable(values) / root, concept, name, dash=dash)
+        for name, concept, dash, values in lines
+    ]
+    scale = first.trivial or 1.0
+    top = np.nanmax(loggable([100 * scale, *(max(line[3]) for line in lines)]))
+    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+    frame = layout(xaxis, axis("", (scale / 300, top), log=True), shapes=shapes)
+    description = "The three terms against ϱ on log scales. Only the term that pays for λ can depend on ϱ."
+    return Chart(f"Term by term, at n = {n:,}", description, traces, frame)
+
+
+def data_bound_chart(found: DataBound, truth: Array, height: float, radius: float, n: int) -> Chart:
+    """Theorem 1 and the classical bound over the true R_ϱ(P, f). The first radius is 0, and is not drawn."""
+    radii, ends = found.radii[1:], found.radii[[1, -1]]
+    traces = [
+        marks.curve(radii, found.bounds[1:], "bound", "Theorem 1", 2.5, "solid"),
+        marks.curve(ends, [found.classical] * 2, "plain", "classical"),
+        marks.curve(radii, truth, "adversary", "true worst-case risk"),
+        marks.curve(ends, [height] * 2, "guide", "trivial M", 1.5),
+    ]
+    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+    top = 1.08 * (max(found.bounds[1:].max(), height) or 1.0)
+    description = (
+        f"As ϱ falls, Theorem 1 falls to {number(found.bounds[0])}. The classical bound is "
+        f"{number(found.classical)}."
+    )
+    return Chart(
+        f"The whole bound, at n = {n:,}",
+        description,
+        traces,
+        layout(xaxis, axis("risk", (0, top)), shapes=shapes),
+    )
+
+
+def surplus_chart(found: DataBound, radius: float) -> Chart:
+    """Theorem 1 minus the classical bound, split into its two parts."""
+    radii, extra, total = found.radii[1:], found.extra[1:], (found.extra + found.robust)[1:]
+    limit = found.extra[0] + found.robust[0]
+    traces = [
+        marks.curve(radii, total, "bound", "difference", 2.5, "solid"),
+        marks.curve(
+            radii,
+            extra,
+            "psi",
+            "of which the extra term",
+            dash="dashdot",
+            fill="tozeroy",
+            fillcolor=colour("psi", 0.16),
+        ),
+        marks.curve(radii[[0, -1]], [limit] * 2, "plain", "limit"),
+    ]
+    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+    frame = layout(xaxis, axis("", (0, 1.08 * (total.max() or 1.0))), shapes=shapes)
+    description = (
+        f"Theorem 1 exceeds the classical bound by an amount that falls to {number(limit)} as ϱ goes to 0."
+    )
+    return Chart("Theorem 1 minus the classical bound", description, traces, frame)

@@ -1,0 +1,164 @@
+"""The proof's three steps, the Rademacher averages, and λ* under its caps."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from wdro_viz.core.guarantees import Caps, Rademacher
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.guarantees.frame import loggable, marked_axis
+from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.text import number
+
+_PRICE = "price λ, as a share of its cap Λ"
+
+
+def _bundle(x: Array, rows: Array, name: str, opacity: float) -> Trace:
+    """Many faint curves in one trace."""
+    gap = np.full((len(rows), 1), np.nan)
+    made = marks.curve(np.tile(np.append(x, np.nan), len(rows)), np.hstack([rows, gap]).ravel(), "psi", name)
+    return made | {"line": {"color": colour("psi", opacity), "width": 1}}
+
+
+def dual_step_chart(
+    shares: Array, means: Array, best: int, minimum: tuple[float, float], limits: Array
+) -> Chart:
+    """E_n ψ against λ/Λ. `means` has shape (members, shares), and `minimum` is (λ*/Λ, risk) of member `best`."""
+    shown = marks.evenly(len(means), 11)
+    at = shares.searchsorted(minimum[0])
+    traces = [
+        _bundle(shares, means[shown], f"{shown.size} of the {len(means)} f", 0.4),
+        marks.curve(
+            np.insert(shares, at, minimum[0]), np.insert(means[best], at, minimum[1]), "minimax", "f̂", 2.5
+        ),
+        marks.dots([minimum[0]], [minimum[1]], "minimax", "its worst-case risk", 12, cliponaxis=False),
+    ]
+    description = (
+        "The mean of ψ against λ for several hypotheses. For the best its least value is "
+        f"{number(minimum[1])}."
+    )
+    frame = layout(axis(_PRICE, (0, 1)), axis("sample mean of ψ", limits))
+    return Chart("1. Dual form: a worst case is a minimum over λ", description, traces, frame)
+
+
+def joint_step_chart(
+    thetas: Array, shares: Array, means: Array, minimum: tuple[float, float], support: Sequence[float]
+) -> Chart:
+    """E_n ψ over the pairs (θ, λ/Λ), with the joint minimum at `minimum`."""
+    if thetas.size == 1:
+        thetas, means = np.array(support), means.repeat(2, axis=0)
+    surface = {
+        "type": "contour",
+        "x": thetas,
+        "y": shares,
+        "z": means.T.round(12).tolist(),
+        "colorscale": [[0, colour("psi", 0)], [1, colour("psi", 0.75)]],
+        "contours": {"coloring": "heatmap", "showlabels": True, "labelfont": {"color": colour("loss")}},
+        "ncontours": 9,
+        "line": {"color": colour("psi", 0.6), "width": 0.7},
+        "showscale": False,
+        "hovertemplate": "θ %{x:.4~g}, λ/Λ %{y:.3~g}: %{z:.4~g}<extra></extra>",
+    }
+    name = "least mean of ψ: the pair (f̂, λ*)"
+    traces = [surface, marks.dots([minimum[0]], [minimum[1]], "minimax", name, 13, cliponaxis=False)]
+    description = f"Contours of the mean of ψ over θ and λ. It is least at θ = {number(minimum[0])}."
+    frame = layout(axis("hypothesis θ", support, showgrid=False), axis("λ / Λ", (0, 1), showgrid=False))
+    return Chart("2. Learning is one minimum over (f, λ)", description, traces, frame)
+
+
+def bundle_chart(z: Array, bundle: Array, loss: Array, best: Array, limits: Array, title: str) -> Chart:
+    """Some of the functions in Ψ, one a row of `bundle`, with f̂ and its own ψ."""
+    traces = [
+        _bundle(z, bundle, f"{len(bundle)} members of Ψ", 0.35),
+        marks.curve(z, loss, "loss", "loss f̂"),
+        marks.curve(z, best, "minimax", "its ψ at λ*", 3),
+    ]
+    description = (
+        f"{len(bundle)} curves ψ, for several hypotheses and prices. Each lies on or above its loss."
+    )
+    return Chart(title, description, traces, layout(axis("z", z[[0, -1]]), axis("ψ(z)", limits)))
+
+
+def _averages(x: Array, values: Sequence[Array]) -> list[Trace]:
+    styles = ("psi", "Ψ", "solid"), ("psi", "Φ: without the lift λϱᵖ", "dashdot"), ("loss", "F", "solid")
+    return [
+        marks.curve(x, y, concept, name, dash=dash, marked=True)
+        for y, (concept, name, dash) in zip(values, styles, strict=True)
+    ]
+
+
+def rademacher_size_chart(run: Rademacher, n: int, scale: float) -> Chart:
+    """The averages at the run's first radius against n, for a loss of range `scale`."""
+    rows = run.sizes.argsort(kind="stable")
+    sizes = run.sizes[rows]
+    traces = _averages(sizes, [loggable(y[rows]) for y in (run.psi[:, 0], run.envelopes[:, 0], run.losses)])
+    ends = sizes[[0, -1]]
+    traces.append(marks.curve(ends, scale / np.sqrt(ends), "guide", "M/√n", 1.5))
+    xaxis, shapes = marked_axis("sample size n", ends, n)
+    frame = layout(xaxis, axis("Rademacher average", (1e-4 * scale, 2 * scale), log=True), 60, shapes=shapes)
+    description = (
+        "The averages of Ψ, Φ and F against n on log scales. That of Ψ ends at "
+        f"{number(run.psi[rows[-1], 0])}."
+    )
+    return Chart(f"Against n, at ϱ = {number(run.radii[0])}", description, traces, frame)
+
+
+def rademacher_radius_chart(run: Rademacher, radius: float, scale: float) -> Chart:
+    """The averages at the run's first size against ϱ."""
+    values = run.psi[0], run.envelopes[0], np.full(run.radii.size, run.losses[0])
+    xaxis, shapes = marked_axis("radius ϱ", run.radii, radius)
+    top = 1.1 * (np.max(values) or scale)
+    frame = layout(xaxis, axis("Rademacher average", (-0.02 * top, top)), 60, shapes=shapes)
+    description = (
+        f"The averages against ϱ. That of Ψ is at most {number(run.psi.max())}; that of F is "
+        f"{number(run.losses[0])}."
+    )
+    return Chart(f"Against ϱ, at n = {run.sizes[0]:,}", description, _averages(run.radii, values), frame)
+
+
+_CAPS: Mapping[str, tuple[str, str, str]] = {
+    "lemma_1": ("Lemma 1", "bound", "dash"),
+    "lemma_2": ("Lemma 2", "bound", "solid"),
+    "elementary": ("M/ϱᵖ (not from the paper)", "guide", "dot"),
+}
+
+
+def multiplier_chart(
+    radii: Array, multipliers: Array, caps: Sequence[Caps], radius: float, unit: float
+) -> Chart:
+    """λ* of the minimiser against ϱ. `unit` is M/D^p, the scale of a price that moves mass right across."""
+    traces, heights = [], [np.array([unit])]
+    for field, (name, concept, dash) in _CAPS.items():
+        if getattr(caps[0], field) is not None:
+            values = loggable([getattr(cap, field) for cap in caps])
+            heights.append(values)
+            traces.append(
+                marks.curve(
+                    radii, values, concept, name + (" is 0" if not getattr(caps[0], field) else ""), dash=dash
+                )
+            )
+    floor = np.nanmin(loggable(np.append(multipliers, unit / 10))) / 4
+    top = 3 * np.nanmax(np.concatenate(heights))
+    traces.append(marks.curve(radii, loggable(multipliers), "psi", "λ* of f̂", 2.5, marked=True))
+    if (free := multipliers == 0).any():
+        zeros = marks.dots(
+            radii[free],
+            np.full(free.sum(), floor),
+            "psi",
+            "λ* = 0",
+            9,
+            "triangle-down-open",
+            cliponaxis=False,
+        )
+        traces.append(
+            marks.exported_as(zeros | {"hoverinfo": "skip", "hovertemplate": ""}, radius=radii[free])
+        )
+    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+    frame = layout(xaxis, axis("price λ", (floor, top), log=True), 60, shapes=shapes)
+    description = (
+        f"λ* against ϱ on log scales, from {number(multipliers[0])} to {number(multipliers[-1])}, under "
+        "its caps."
+    )
+    return Chart("The best price λ* stays under every cap that applies", description, traces, frame)

@@ -1,3 +1,0 @@
-from wdro_viz.views.page import Page
-
-PAGE = Page("", ())

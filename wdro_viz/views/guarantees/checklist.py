@@ -1,0 +1,72 @@
+"""Which assumptions the chosen class meets, in words."""
+
+import math
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from wdro_viz.core.guarantees import Constants
+from wdro_viz.text import rich
+from wdro_viz.views.page import Words
+
+
+def needs(failing: Sequence[str]) -> str:
+    return "needs " + ", ".join(failing)
+
+
+def table(heads: Sequence[str | Markup], rows: Sequence[Sequence[str | Markup]]) -> Words:
+    """A table whose first column names its rows. A short row's last cell spans the rest."""
+    html = Markup("<tr>{}</tr>").format(Markup().join(Markup("<th>{}</th>").format(head) for head in heads))
+    for name, *cells, last in rows:
+        html += Markup('<tr><th scope="row">{}</th>{}<td colspan="{}">{}</td></tr>').format(
+            name,
+            Markup().join(Markup("<td>{}</td>").format(cell) for cell in cells),
+            len(heads) - len(cells) - 1,
+            last,
+        )
+    return Words(Markup('<table style="font-size:0.88em">{}</table>').format(html))
+
+
+def _bounded_loss(known: Constants) -> Markup:
+    if known.lowest < 0:
+        return rich("✗ <i>f</i> falls to {x}; add a constant", x=known.lowest)
+    if known.semicontinuous is None:
+        return rich("? unclear at a jump; write it with ≥ or ≤")
+    if not known.semicontinuous:
+        return rich("✗ a jump takes its lower value")
+    return rich("✓ <i>M</i> = {x}", x=known.height)
+
+
+def _growth(known: Constants) -> Markup:
+    if known.order == math.inf:
+        return rich("– has no meaning at <i>p</i> = ∞")
+    if known.growth is not None:
+        return rich(
+            "✓ <i>C</i><sub>0</sub> = {x}, from θ = {theta}",
+            x=known.growth.constant,
+            theta=known.growth.theta,
+        )
+    if known.has_zero:
+        return rich("✗ <i>f</i> leaves 0 faster than <i>d</i><sup><i>p</i></sup>")
+    return rich("✗ no <i>f</i> with an exact zero found")
+
+
+def checklist(known: Constants, labelled: bool) -> Words:
+    within = ", within a label" if labelled else ""
+    slope = (
+        rich("✗ a jump, or all but vertical")
+        if known.lipschitz is None
+        else rich("✓ <i>L</i> = {x}", x=known.lipschitz)
+    )
+    rows = [
+        ("A1 bounded space", rich("✓ <i>D</i> = {x}{within}", x=known.diameter, within=within)),
+        (rich("A2 0 ≤ <i>f</i> ≤ <i>M</i>, upper semicont."), _bounded_loss(known)),
+        ("A3 Lipschitz", slope),
+        (
+            rich(
+                "A4 some <i>f</i> ≤ <i>C</i><sub>0</sub> <i>d</i>(<i>z</i>, <i>z</i><sub>0</sub>)<sup><i>p</i></sup>"
+            ),
+            _growth(known),
+        ),
+    ]
+    return table(("Assumption", rich("For this class (entropy integral ℭ ≤ {x})", x=known.entropy)), rows)

@@ -1,0 +1,91 @@
+"""The proof in three pictures: the dual form, the joint minimum, and the class Ψ."""
+
+import numpy as np
+
+from wdro_viz.core import guarantees
+from wdro_viz.core.types import Progress, within
+from wdro_viz.core.wasserstein import power
+from wdro_viz.figures import marks
+from wdro_viz.figures.guarantees.proof import bundle_chart, dual_step_chart, joint_step_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.text import rich
+from wdro_viz.views import line_controls, line_words
+from wdro_viz.views.guarantees import problem
+from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note, stat
+
+_SHARES = np.linspace(0, 1, 21) ** 2
+_BUNDLE_SHARES = np.array([0.02, 0.08, 0.2, 0.5, 1])
+_BUNDLE_MEMBERS = 7
+_SOURCES = {"lemma_1": "Lemma 1", "lemma_2": "Lemma 2", "elementary": "M/ϱᵖ, not from the paper"}
+
+
+def cap_source(caps: guarantees.Caps) -> str:
+    return next(name for field, name in _SOURCES.items() if getattr(caps, field) == caps.least)
+
+
+def _steps(s: Scenario, progress: Progress) -> Scene:
+    radius, order, remark = problem.priced(s)
+    known = problem.constants_of(s, order, progress=within(progress, 0, 0.3))
+    family, sample = problem.class_of(s), problem.sample_of(s)
+    best = problem.minimiser_of(s, radius, order, progress=within(progress, 0.3, 0.6))
+    caps, budget = guarantees.multiplier_caps(known, radius), power(radius, order)
+    cap = caps.least
+    table = guarantees.envelopes(family, sample, cap * _SHARES, order, within(progress, 0.6, 0.9))
+    means = table @ family.arrange(sample)[1] + cap * budget * _SHARES
+    share = min(best.multiplier / cap, 1.0) if cap else 0.0
+
+    z = np.linspace(*family.support, 241)
+    shown = marks.evenly(known.count, _BUNDLE_MEMBERS + 2)
+    shown = shown[1:-1] if shown.size > _BUNDLE_MEMBERS else shown
+    few = guarantees.LossClass(
+        family.loss, tuple(family.members[i] for i in (best.index, *shown)), family.support, family.labels
+    )
+    prices = np.append(best.multiplier, cap * _BUNDLE_SHARES)
+    curves = (
+        guarantees.envelopes(few, (z, None), prices, order, within(progress, 0.9, 1))
+        + prices[:, None] * budget
+    )
+    limits = known.lowest + (known.height or 1.0) * np.array([-0.05, 2.05])
+    title = "3. Gauge the class Ψ of all ψ" + (" (drawn for label +1)" if len(family.labels) > 1 else "")
+
+    panels: Panels = {
+        "headline": headline(
+            stat(
+                "minimax ERM is a joint minimum",
+                "min<sub><i>f</i></sub> " + line_words.RISK + " = min<sub><i>f</i>, λ ≤ Λ</sub> "
+                "<c-psi>E<sub><i>n</i></sub> ψ<sub>λ,<i>f</i></sub></c> = <c-minimax><b>{x}</b></c>",
+                x=best.risk,
+            ),
+            stat("learned f̂", "θ = <c-minimax><b>{x}</b></c>", x=best.theta),
+            stat("its price", "λ* = <c-psi><b>{x}</b></c>", x=best.multiplier),
+            stat(f"tightest cap: {cap_source(caps)}", "Λ = <b>{x}</b>", x=cap),
+        ),
+        "dual": dual_step_chart(_SHARES, means, best.index, (share, best.risk), limits),
+        "joint": joint_step_chart(family.thetas, _SHARES, means, (best.theta, share), family.support),
+        "bundle": bundle_chart(
+            z, curves[1:, 1:].reshape(-1, z.size), family.members[best.index](z), curves[0, 0], limits, title
+        ),
+        "note": note(
+            remark,
+            rich(
+                "<c-psi>ψ<sub>λ,<i>f</i></sub></c>(<i>z</i>) = sup [<i>f</i>(<i>z</i>′) − λ(|<i>z</i>′ − <i>z</i>|"
+                "<sup><i>p</i></sup> − ϱ<sup><i>p</i></sup>)] has the adversary built in. So minimax ERM over F is "
+                "plain ERM over Ψ, and the usual argument applies: the excess risk is at most of the order of "
+                "the complexity of Ψ over √<i>n</i>."
+            ),
+        ),
+    }
+    facts = {"best_theta": best.theta, "best_risk": best.risk, "best_multiplier": best.multiplier, "cap": cap}
+    return Scene(panels, facts)
+
+
+SECTION = Section(
+    "proof",
+    "The proof",
+    rows=(HEADLINE, Row(("dual", "joint"), 1.1), Row(("bundle",)), NOTE),
+    parts=(_steps,),
+    controls=(*problem.CONTROLS, problem.NEW_SAMPLE),
+    more=problem.MORE,
+    snippet=problem.minimiser_code,
+    stops=line_controls.STOPS,
+)
