@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wdro_viz.core.ambiguity import BALLS
 from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.figures import marks
@@ -68,7 +69,8 @@ def ball_chart(solution: WorstCase) -> Chart:
             else _moved(canvas, label)
         )
         traces += canvas.on(label, _psi(canvas, label), canvas.loss(label) | {"name": "f"}, *law)
-    title = "Mass is reweighted" if isinstance(solution, Reweighting) else "Mass moves"
+    verb = "reweights" if isinstance(solution, Reweighting) else "moves mass"
+    title = f"{BALLS[solution.ambiguity].name} {verb}"
     description = (
         f"{title}: a share of {number(shifted_mass(solution))} at radius {number(solution.radius)}. "
         f"The risk goes from {number(solution.nominal_risk)} to {number(solution.risk)}."

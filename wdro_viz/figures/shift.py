@@ -133,7 +133,8 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array
     if points.shape[1] == 2:
         everything = np.vstack([domains.source, domains.target])
         lines = [_boundary(model, concept, everything) for concept, model in models.items()]
-        lines.append(_cloud(domains.source[_drawn(len(domains.source))], "guide", "source", 0.3, size=2))
+        name = "source" if len(domains.source) <= MAX_DRAWN else f"source ({MAX_DRAWN} drawn)"
+        lines.append(_cloud(domains.source[_drawn(len(domains.source))], "guide", name, 0.3, size=2))
         frame = _plane(domains, view)
     else:
         points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []

@@ -59,6 +59,8 @@ def _dual_card(solution: WorstCase) -> Words:
     if solution.multiplier is None:
         psi, optimum = "the highest <i>f</i> within ϱ", rich("no price λ at <i>p</i> = ∞")
     elif isinstance(solution, Reweighting):
+        if solution.multiplier == 0:  # ψ divides by λ
+            optimum = rich("price λ → <c-psi>0</c>")
         optimum += rich(", level η* = <c-psi>{x}</c>", x=solution.level)
     least = "min" if solution.radius and solution.multiplier is not None else ""
     return _card(
@@ -145,7 +147,7 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
         risk=run.minimax_risk,
         theta=run.thetas[run.best],
     )
-    title = f"Mean and middle 80% of {REPEATS} runs"
+    title = f"{BALLS[key].name}, {REPEATS} runs"
     panels: dict[str, Chart | Words] = {
         key: rate_chart(title, run.sizes, series, scale=experiment.loss_range(s)),
         f"{key}_words": _card(key, design.radius, target),
@@ -160,7 +162,7 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
 
 def _convergence_note(s: Scenario, _progress: Progress) -> Scene:
     words = rich(
-        "One experiment, three balls. The <c-minimax>excess</c> is the learned θ's worst-case risk above the target; "
+        "The <c-minimax>excess</c> (mean and middle 80%) is the learned θ's worst-case risk above the target; "
         "the <c-deviation>deviation</c> is the largest error in a worst-case risk taken from the sample. "
         "The radii have different units, and the paper's theorems cover the Wasserstein ball only."
     )
