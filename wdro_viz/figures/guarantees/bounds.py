@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from markupsafe import Markup
 
 from wdro_viz.core.guarantees import Bound, DataBound
 from wdro_viz.core.types import Array
@@ -11,7 +12,7 @@ from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.guarantees.frame import loggable, marked_axis
 from wdro_viz.figures.theme import axis, colour, layout, power_of_ten
-from wdro_viz.text import number
+from wdro_viz.text import number, rich
 
 # The legend name, concept and dash of each bound.
 STYLES = {
@@ -21,9 +22,14 @@ STYLES = {
 }
 
 
-def amount(value: float) -> str:
-    """A bound or a sample size. These are finite even where a float cannot hold them."""
-    return "over 10³⁰⁰" if value > 1e300 else number(value)
+def amount(value: float) -> Markup:
+    """A bound or a sample size, kept short. These are finite even where a float cannot hold them."""
+    if value > 1e300:
+        return rich("over 10<sup>300</sup>")
+    if value < 1e6:
+        return rich("{x}", x=value)
+    mantissa, exponent = f"{value:.1e}".split("e")
+    return rich("{mantissa}×10<sup>{exponent}</sup>", mantissa=mantissa, exponent=int(exponent))
 
 
 def _trivial(ends: Array, height: float) -> list[Trace]:
@@ -36,17 +42,18 @@ def _trivial(ends: Array, height: float) -> list[Trace]:
 
 
 def _crossings(bounds: Sequence[Bound], last: float) -> list[Trace]:
-    """Where each bound passes under M. Labels alternate above and below, so that close ones stay legible."""
+    """Where each bound passes under M. A label goes below the line if the next one would cover it."""
     found = sorted(
         (n, bound.name, bound.trivial) for bound in bounds if (n := bound.beats_trivial_at) and n <= last
     )
     traces = []
     for place, (n, name, height) in enumerate(found):
         short, concept, _ = STYLES[name]
-        side = "bottom left" if place == 1 and len(found) == 3 else "top right"
+        is_crowded = place + 1 < len(found) and found[place + 1][0] / n < last**0.15
+        side = "bottom left" if is_crowded else "top right"
         traces += [
             marks.dots([n], [height], concept, f"{short} beats M", 10, showlegend=False),
-            marks.labels([n], [height], [amount(n)], concept, side),
+            marks.labels([n], [height], [str(amount(n))], concept, side),
         ]
     return traces
 
@@ -58,14 +65,16 @@ def bounds_chart(
     drawn = [bound for bound in bounds if bound.applies]
     scale = bounds[0].trivial or 1.0
     decades = 12 if max(bound.beats_trivial_at or 1 for bound in drawn) < 1e10 else 20
-    ends, floor = np.array([1, 10.0**decades]), 1e-5 * scale
+    ends = np.array([1, 10.0**decades])
+    floor = np.nanmin(loggable([1e-5 * scale, *excess / 3, *deviation / 3]))
     traces = _trivial(ends, bounds[0].trivial)
     for bound in drawn:
         short, concept, dash = STYLES[bound.name]
-        traces.append(marks.curve(ends, loggable(bound.at(ends)), concept, short, dash=dash))
+        # A bound stops short of the row that is kept for exact zeros.
+        span = np.array([1, max(min(float(bound.at(1)) / float(floor), ends[1] ** 0.5), 1) ** 2])
+        traces.append(marks.curve(span, loggable(bound.at(span)), concept, short, dash=dash))
     traces += _crossings(drawn, ends[1])
-    floor = np.nanmin(loggable([floor, *excess / 3, *deviation / 3]))
-    row = floor / 5
+    row = floor / 10
     for name, concept, values in (
         ("2 × deviation", "deviation", 2 * deviation),
         ("excess", "minimax", excess),

@@ -44,9 +44,14 @@ def dual_step_chart(
 
 
 def joint_step_chart(
-    thetas: Array, shares: Array, means: Array, minimum: tuple[float, float], support: Sequence[float]
+    thetas: Array,
+    shares: Array,
+    means: Array,
+    minimum: tuple[float, float],
+    support: Sequence[float],
+    top: float,
 ) -> Chart:
-    """E_n ψ over the pairs (θ, λ/Λ), with the joint minimum at `minimum`."""
+    """E_n ψ over the pairs (θ, λ/Λ), with the joint minimum at `minimum`. The shading ends at `top`."""
     if thetas.size == 1:
         thetas, means = np.array(support), means.repeat(2, axis=0)
     surface = {
@@ -56,6 +61,8 @@ def joint_step_chart(
         "z": means.T.round(12).tolist(),
         "colorscale": [[0, colour("psi", 0)], [1, colour("psi", 0.75)]],
         "contours": {"coloring": "heatmap", "showlabels": True, "labelfont": {"color": colour("loss")}},
+        "zmin": float(means.min()),
+        "zmax": float(min(means.max(), top)),
         "ncontours": 9,
         "line": {"color": colour("psi", 0.6), "width": 0.7},
         "showscale": False,

@@ -143,7 +143,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "bounds",
     "Bounds",
-    rows=(HEADLINE, Row(("bounds", "terms")), Row(("table", "checklist"), 0), NOTE),
+    rows=(HEADLINE, Row(("bounds", "terms")), Row(("table", "checklist"), 0, (4, 5)), NOTE),
     parts=(_promised, _measured),
     controls=(*problem.CONTROLS, "delta"),
     more=("repeats", RERUN, *problem.MORE),

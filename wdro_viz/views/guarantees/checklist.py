@@ -69,4 +69,4 @@ def checklist(known: Constants, labelled: bool) -> Words:
             _growth(known),
         ),
     ]
-    return table(("Assumption", rich("For this class (entropy integral ℭ ≤ {x})", x=known.entropy)), rows)
+    return table(("Assumption", rich("This class (entropy ℭ = {x})", x=known.entropy)), rows)

@@ -73,7 +73,7 @@ def priced(s: Scenario) -> Priced:
     (low, high), (order, remark) = line.support_of(s), finite_order(s)
     radius = min(max(s.radius, (high - low) / 10_000), high - low) if s.radius else (high - low) / 1000
     if radius != s.radius:
-        why = "λ has no cap at ϱ = 0" if s.radius == 0 else "Your ϱ is out of range here"
+        why = "The proof needs ϱ > 0" if s.radius == 0 else "Your ϱ is out of range here"
         remark += rich(" <b>{why}, so this shows ϱ = {radius}.</b>", why=why, radius=radius)
     return Priced(radius, order, remark)
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from wdro_viz.core import guarantees
-from wdro_viz.core.types import Progress, within
+from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.types import Array, Progress, within
 from wdro_viz.core.wasserstein import power
 from wdro_viz.figures import marks
 from wdro_viz.figures.guarantees.proof import bundle_chart, dual_step_chart, joint_step_chart
@@ -23,6 +24,11 @@ def cap_source(caps: guarantees.Caps) -> str:
     return next(name for field, name in _SOURCES.items() if getattr(caps, field) == caps.least)
 
 
+def _limits(known: guarantees.Constants, span: float, highest: float) -> Array:
+    """An axis that holds still at `span` above the least loss, unless `highest` would leave it."""
+    return known.lowest + (max(span, 1.1 * (highest - known.lowest)) or 1.0) * np.array([-0.03, 1.03])
+
+
 def _steps(s: Scenario, progress: Progress) -> Scene:
     radius, order, remark = problem.priced(s)
     known = problem.constants_of(s, order, progress=within(progress, 0, 0.3))
@@ -31,7 +37,10 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
     caps, budget = guarantees.multiplier_caps(known, radius), power(radius, order)
     cap = caps.least
     table = guarantees.envelopes(family, sample, cap * _SHARES, order, within(progress, 0.6, 0.9))
-    means = table @ family.arrange(sample)[1] + cap * budget * _SHARES
+    points, weights = family.arrange(sample)
+    means = table @ weights + cap * budget * _SHARES
+    plain = max(ScoredPoints(member, points).losses @ weights for member in family.members)
+    risks = _limits(known, 1.6 * (plain - known.lowest), best.risk)
     share = min(best.multiplier / cap, 1.0) if cap else 0.0
 
     z = np.linspace(*family.support, 241)
@@ -45,7 +54,8 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
         guarantees.envelopes(few, (z, None), prices, order, within(progress, 0.9, 1))
         + prices[:, None] * budget
     )
-    limits = known.lowest + (known.height or 1.0) * np.array([-0.05, 2.05])
+    # Without a slope to cap λ, the lift λϱ^p reaches M at every radius.
+    limits = _limits(known, known.height * (2 if known.lipschitz is None else 1.2), curves[0, 0].max())
     title = "3. Gauge the class Ψ of all ψ" + (" (drawn for label +1)" if len(family.labels) > 1 else "")
 
     panels: Panels = {
@@ -60,8 +70,10 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
             stat("its price", "λ* = <c-psi><b>{x}</b></c>", x=best.multiplier),
             stat(f"tightest cap: {cap_source(caps)}", "Λ = <b>{x}</b>", x=cap),
         ),
-        "dual": dual_step_chart(_SHARES, means, best.index, (share, best.risk), limits),
-        "joint": joint_step_chart(family.thetas, _SHARES, means, (best.theta, share), family.support),
+        "dual": dual_step_chart(_SHARES, means, best.index, (share, best.risk), risks),
+        "joint": joint_step_chart(
+            family.thetas, _SHARES, means, (best.theta, share), family.support, risks[1]
+        ),
         "bundle": bundle_chart(
             z, curves[1:, 1:].reshape(-1, z.size), family.members[best.index](z), curves[0, 0], limits, title
         ),

@@ -53,9 +53,9 @@ def _against_size(s: Scenario, progress: Progress) -> Scene:
         "note": note(
             remark,
             rich(
-                "The average says how well a class can fit random signs. Each ψ is an envelope plus a constant lift, "
-                "and the lift cancels between sample and population. Means of {repeats} draws; λ runs over a grid, "
-                "which can only understate Ψ and Φ.",
+                "The average says how well a class can fit random signs. That of Ψ stays bounded as ϱ shrinks, "
+                "even where Λ does not. Means of {repeats} draws; λ runs over a grid, which can only understate "
+                "Ψ and its envelopes Φ.",
                 repeats=s.repeats,
             ),
         ),
