@@ -132,7 +132,15 @@ def validation_chart(found: CrossValidation, radius: float) -> Chart:
         marks.band(radii, means - errors, means + errors, "minimax", "± standard error", showlegend=False),
         marks.curve(radii, means, "minimax", "mean ± s.e.", marked=True),
         marks.curve(radii[[0, -1]], [level, level], "plain", name),
-        marks.dots([found.radius or radii[0]], best, "loss", f"best: ϱ = {number(found.radius)}", 13, "star"),
+        marks.dots(
+            [found.radius or radii[0]],
+            best,
+            "loss",
+            f"best: ϱ = {number(found.radius)}",
+            13,
+            "star",
+            cliponaxis=False,
+        ),
     ]
     return Chart(
         f"Cross-validation, {len(found.fold_losses)} folds"

@@ -30,7 +30,6 @@ def landscape_chart(
         "autocontour": False,
         "contours": {"start": best.risk + step / 2, "end": best.risk + height, "size": step},
         "colorscale": [[0, colour("psi")], [1, colour("paper")]],
-        "opacity": 0.6,
         "line": {"width": 0.5, "color": colour("psi", 0.6), "smoothing": 0},
         "colorbar": {"title": {"text": "E ψ"}, "thickness": 10, "outlinewidth": 0, "tickformat": ".3~g"},
         "hovertemplate": "θ = %{x:.3~g}, λ = %{y:.3~g}: %{z:.4~g}<extra></extra>",
@@ -39,10 +38,11 @@ def landscape_chart(
     price = best.multiplier or 0.0
     name = "minimum" if low <= price <= high else f"minimum: off the scale, at λ = {number(price)}"
     floor = np.where((valley.multipliers >= low) & (valley.multipliers <= high), valley.multipliers, np.nan)
+    star = marks.dots([theta], [np.clip(price, low, high)], "loss", name, 18, "star", cliponaxis=False)
     traces = [
         surface,
         marks.curve(valley.thetas, floor, "loss", "best λ for each θ", 1.5, "dot"),
-        marks.dots([theta], [np.clip(price, low, high)], "loss", name, 16, "star", cliponaxis=False),
+        star | {"marker": star["marker"] | {"color": colour("paper")}},
     ]
     return Chart(
         "The joint objective E ψ over θ and λ",
@@ -60,8 +60,7 @@ def valley_chart(valley: Valley, theta: float, best: WorstCase, plain: tuple[flo
         marks.dots([theta], [best.risk], "minimax", "minimax ERM", 13),
         marks.dots(plain[:1], plain[1:], "plain", "plain ERM", 11),
     ]
-    low, high = min(valley.nominal_risks.min(), plain[1]), best.scored.highest
-    high = max(high, valley.risks.max())
+    low, high = min(valley.nominal_risks.min(), plain[1]), valley.risks.max()
     room = 0.05 * (high - low) or 1.0
     return Chart(
         "The floor of the valley",

@@ -15,7 +15,7 @@ from wdro_viz.figures.theme import axis, layout
 from wdro_viz.text import chart_text
 
 MAX_POINTS = 200
-CLASS_CONCEPTS = {1: "data", -1: "other"}
+_CLASS_CONCEPTS = {1: "data", -1: "other"}
 
 _FAR = 40  # lines run this many frames past the data, for wide screens and zooming out
 
@@ -55,12 +55,14 @@ class Canvas:
         if names := self.data.class_names:
             groups = [
                 (str(sign), concept, chart_text(short(names[sign > 0], 16)), y[rows] == sign)
-                for sign, concept in CLASS_CONCEPTS.items()
+                for sign, concept in _CLASS_CONCEPTS.items()
             ]
         traces = []
         for group, concept, name, members in groups:
             across, up = places[:, members]
-            trace = marks.dots(across, up, concept, name, size, opacity=opacity, uid=concept)
+            fill = opacity if concept == "data" else 0.08  # the two colours are close, so one class is hollow
+            trace = marks.dots(across, up, concept, name, size, opacity=fill, uid=concept)
+            trace["marker"]["line"]["width"] = 1.5
             traces.append(marks.draggable(trace, group, "xy", editable=True) if draggable else trace)
         return traces
 
@@ -144,7 +146,7 @@ class Canvas:
         reach = np.abs((walls - start)[moving] / heading[moving]).min()
         x, y = start[:, None] + np.outer(heading, reach * np.linspace(0, 0.9, 7))
         trail = marks.curve(x, y, "adversary", "sliver leaving for ∞", 1.2, "dot")
-        fading = marks.dots(x[1:], y[1:], "adversary", size=9 / np.sqrt(np.arange(1, 7)))
+        fading = marks.dots(x, y, "adversary", size=9 / np.sqrt(np.arange(1, 8)), opacity=0.6)
         return [trail, fading, marks.labels(x[-1:], y[-1:], ["to ∞"], "adversary", "bottom center")]
 
     def chart(self, title: str, description: str, traces: Sequence[Trace]) -> Chart:

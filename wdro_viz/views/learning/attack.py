@@ -1,6 +1,5 @@
 """Both fits on test rows that are attacked, or that drift."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -47,7 +46,7 @@ def _sliver(data: Dataset, lines: Mapping[str, Line], problem: Problem, radius: 
     distances, risks = radius * np.geomspace(1, 1e5, _STEPS), {}
     for key, line in lines.items():
         misses = np.abs(data.y_test - data.X_test @ line.coef - line.intercept)
-        slope = np.linalg.norm(line.coef, {1: math.inf, 2: 2, math.inf: 1}[problem.norm])
+        slope = problem.steepness(line.coef)
         risks[key] = np.square(misses).mean() + radius * slope * (2 * misses.mean() + slope * distances)
     return sliver_chart(distances, risks)
 
@@ -73,7 +72,7 @@ def _attack_chart(s: Scenario, lines: Mapping[str, Line], progress: Progress) ->
 def _drift_chart(s: Scenario, lines: Mapping[str, Line]) -> Chart:
     data, loss, column = rows.data_of(s), models.problem_of(s).loss, _column(s)
     drifts = np.union1d(
-        max(_drift_reach(s), abs(s.test_drift)) * np.linspace(-1, 1, _STEPS + 1), s.test_drift
+        max(_drift_reach(s), abs(s.test_drift)) * np.linspace(-1, 1, 2 * _STEPS + 1), s.test_drift
     )
     curves = {key: _drifted_scores(data, line, loss, column, drifts) for key, line in lines.items()}
     top = None if data.class_names else max(curve.max() for curve in curves.values())
@@ -97,7 +96,7 @@ def _drifted_plane(s: Scenario, lines: Mapping[str, Line]) -> Chart:
     title = (
         "Test rows" if data.y_test.size <= MAX_POINTS else f"{MAX_POINTS} of {data.y_test.size:,} test rows"
     )
-    title += ", projected" * projection.is_partial
+    title += " after the drift" + ", projected" * projection.is_partial
     return canvas.chart(
         title, f"Both models over the test rows after a drift of {number(s.test_drift)}.", traces
     )
@@ -106,7 +105,8 @@ def _drifted_plane(s: Scenario, lines: Mapping[str, Line]) -> Chart:
 def _attack(s: Scenario, progress: Progress) -> Scene:
     data, problem, radius = rows.data_of(s), models.problem_of(s), models.radius_of(s)
     learners = models.learners_of(s, within(progress, 0, 0.9))
-    lines, facts = {key: learner.line for key, learner in learners.items()}, {}
+    lines = {key: learner.line for key, learner in learners.items()}
+    facts: dict[str, float] = {}
     for key, line in lines.items():
         clean, attacked = models.scores_under_attack(data, line, problem, [0, radius])
         (drifted,) = _drifted_scores(data, line, problem.loss, _column(s), np.array([s.test_drift]))
@@ -145,7 +145,7 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
         "attack": _attack_chart(s, lines, within(progress, 0.9, 1)),
         "drift": _drift_chart(s, lines),
         "drifted": _drifted_plane(s, lines),
-        "note": note(*unsure, words.substitutions(s), reading),
+        "note": note(*unsure, words.substitutions(s), reading, words.talk_credit(s)),
     }
     return Scene(panels, facts)
 

@@ -50,11 +50,11 @@ def _card(s: Scenario, learners: Mapping[str, Learner], facts: Mapping[str, Any]
         for key, who in learners.items()
     ]
     trained = [(who, number(who.worst.nominal_risk), number(who.worst.risk)) for who in learners.values()]
-    tables = _table(f"Test {words.score_name(s)}", ("clean", "its own worst case"), tested) + _table(
-        f"Sample {words.loss_name(s)}", ("clean", "its own worst case"), trained
+    tables = _table(f"Test {words.score_name(s)}", ("clean", "its worst case"), tested) + _table(
+        f"Sample {words.loss_name(s)}", ("clean", "its worst case"), trained
     )
     remarks = [remark for learner in learners.values() for remark in words.caveats(s, learner)]
-    small_print = Markup(" ").join(remarks)
+    small_print = Markup("<br>").join(remarks)
     return Words(
         rich("<table>{tables}</table><p><small>{rest}</small></p>", tables=tables, rest=small_print), "card"
     )
@@ -65,8 +65,9 @@ def _model_stat(learner: Learner) -> Markup:
     if line.coef.size > _MOST_WEIGHTS_SHOWN:
         used = int((line.coef != 0).sum())
         return stat(f"{line.name} uses", "<b>{used}</b> of {count} features", used=used, count=line.coef.size)
-    scale = max(abs(line.coef).max(), abs(line.intercept))
-    *weights, intercept = (number(x if abs(x) > 1e-7 * scale else 0, 2) for x in (*line.coef, line.intercept))
+    is_noise = learner.worst.classes is not None and abs(line.intercept) < 1e-7  # beside a margin of 1
+    intercept = number(0 if is_noise else line.intercept, 2)
+    weights = [number(weight, 2) for weight in line.coef]
     template = f"<c-{line.concept}><i>w</i> = ({{w}}), <i>b</i> = {{b}}</c>"
     return stat(f"{line.name}: weights, intercept", template, w=", ".join(weights), b=intercept)
 
@@ -111,7 +112,9 @@ def _fit(s: Scenario, progress: Progress) -> Scene:
         ),
         "plane": _plane(s, learners),
         "table": _card(s, learners, facts),
-        "note": note(words.substitutions(s), words.attack_in_words(s, shown), _hint(s)),
+        "note": note(
+            words.substitutions(s), words.attack_in_words(s, shown), words.talk_credit(s) or _hint(s)
+        ),
     }
     return Scene(panels, facts)
 

@@ -10,9 +10,9 @@ from wdro_viz.core.family import LATTICE_STEPS, minimax_theta
 from wdro_viz.core.landscape import Family, Valley
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.populations import tidy
+from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.core.wasserstein import power
-from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.learning.landscape import landscape_chart, valley_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.line import TYPED
@@ -26,7 +26,6 @@ from wdro_viz.views.page import (
     Row,
     Scene,
     Section,
-    Words,
     headline,
     note,
     stat,
@@ -79,28 +78,30 @@ def _envelopes(
     return multipliers, _family(s, progress).envelopes(multipliers, s.order, progress)
 
 
-def _landscape(s: Scenario, progress: Progress) -> Scene:
-    theta = _best_theta(s, s.radius, s.order, progress=within(progress, 0, 0.2))
-    plain_theta = _best_theta(s, 0.0, 1.0, progress=within(progress, 0.2, 0.3))
-    best, plain = line.solve(s.changed(theta=theta)), line.solve(s.changed(theta=plain_theta))
-    valley = _valley(s, progress=within(progress, 0.3, 0.5))
-    surface: Chart | Words = prices.NO_DUAL
+def _learners(s: Scenario, progress: Progress) -> tuple[WorstCase, WorstCase]:
+    """Minimax and plain ERM at this radius. Each search is local at the end, so each may take the other's find."""
+    thetas = [_best_theta(s, radius, s.order, progress=progress) for radius in (s.radius, 0.0)]
+    found = [line.solve(s.changed(theta=theta)) for theta in thetas]
+    return min(found, key=lambda each: each.risk), min(found[::-1], key=lambda each: each.nominal_risk)
+
+
+def _theta(solution: WorstCase) -> float:
+    return solution.scored.hypothesis.theta
+
+
+def _floor(s: Scenario, progress: Progress) -> Scene:
+    best, plain = _learners(s, within(progress, 0, 0.5))
+    valley = _valley(s, progress=within(progress, 0.5, 1))
     objective, place = "min<sub>θ</sub>", "θ = <c-minimax><b>{theta}</b></c>"
     reading = rich("With no λ left, minimax ERM searches over θ alone.")
     if s.order < math.inf:
-        stops = prices.price_stops(s.changed(theta=plain_theta))
-        multipliers, envelopes = _envelopes(s, stops[1], stops[-1], progress=within(progress, 0.5, 1))
-        with np.errstate(over="ignore"):
-            heights = np.minimum(envelopes + multipliers[:, None] * power(s.radius, s.order), 1e300)
-        surface = landscape_chart(valley, multipliers, heights, theta, best)
         objective = "min<sub>θ, λ</sub>" if s.radius else "inf<sub>θ, λ</sub>"
         place += ", λ = <c-psi><b>{price}</b></c>"
         reading = rich(
-            "The supremum over distributions is gone: learning is one minimisation over θ and λ. Each upright "
-            "slice is convex in λ, and its lowest point is the worst-case risk of that θ."
+            "Learning is one minimisation over θ and the price λ. Each upright slice is convex in λ, and its "
+            "lowest point is the worst-case risk of that θ."
         )
-    template = "θ is tried at {count} values and refined round the best."
-    search = rich(template if line.has_parameter(s) else "Your formula has no θ.", count=valley.thetas.size)
+    search = "The search tries {count} values of θ, then closes in on the best."
     panels: Panels = {
         "headline": headline(
             stat(
@@ -108,40 +109,55 @@ def _landscape(s: Scenario, progress: Progress) -> Scene:
                 objective + " <c-psi>E ψ</c> = <c-adversary><b>{x}</b></c>",
                 x=best.risk,
             ),
-            stat("minimax ERM", place, theta=theta, price=best.multiplier),
-            stat(
-                "plain ERM, and its worst-case risk",
-                "θ = <c-plain><b>{theta}</b></c>, <c-adversary>{risk}</c>",
-                theta=plain_theta,
-                risk=plain.risk,
-            ),
+            stat("minimax ERM", place, theta=_theta(best), price=best.multiplier),
+            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=_theta(plain)),
+            stat("its worst-case risk", "<c-adversary>{risk}</c>", risk=plain.risk),
         ),
-        "landscape": surface,
-        "valley": valley_chart(valley, theta, best, (plain_theta, plain.nominal_risk)),
-        "note": note(reading, search, line_words.data_source(s)),
+        "valley": valley_chart(valley, _theta(best), best, (_theta(plain), plain.nominal_risk)),
+        "note": note(
+            reading,
+            rich(search if line.has_parameter(s) else "Your formula has no θ.", count=valley.thetas.size),
+            line_words.data_source(s),
+        ),
     }
     facts = {
-        "best_theta": theta,
+        "best_theta": _theta(best),
         "minimax_risk": best.risk,
         "multiplier": best.multiplier,
-        "plain_theta": plain_theta,
+        "plain_theta": _theta(plain),
         "plain_risk": plain.risk,
     }
     return Scene(panels, facts)
 
 
+def _surface(s: Scenario, progress: Progress) -> Scene:
+    if s.order == math.inf:
+        return Scene({"landscape": prices.NO_DUAL})
+    best, _ = _learners(s, progress)
+    stops = prices.price_stops(s.changed(theta=_best_theta(s, 0.0, s.order)))
+    multipliers, envelopes = _envelopes(s, stops[1], stops[-1], progress=progress)
+    with np.errstate(over="ignore"):
+        heights = np.minimum(envelopes + multipliers[:, None] * power(s.radius, s.order), 1e300)
+    return Scene({"landscape": landscape_chart(_valley(s), multipliers, heights, _theta(best), best)})
+
+
 def _snippet(s: Scenario) -> str:
-    ball = f"{s.radius}, {line_controls.literal(s.order)}, support"
     code = line_controls.sample_code(s).rpartition("f = ")[0] + (
-        f"loss = {line.loss_of(s)!r}\n"
-        f"best_theta = wv.minimax_theta(loss, (points, weights, labels), {ball}, first_stride={_stride(s)})\n"
-        f"found = wv.worst_case(wv.hypothesis(loss, best_theta), points, {ball}, weights, labels=labels)\n"
-        "minimax_risk, multiplier = found.risk, found.multiplier\n"
-        "print(best_theta, multiplier, minimax_risk)\n"
+        f"loss, radius, order = {line.loss_of(s)!r}, {s.radius}, {line_controls.literal(s.order)}\n"
+        "sample = points, weights, labels\n"
+        f"search = dict(order=order, support=support, first_stride={_stride(s)})\n"
+        "thetas = [wv.minimax_theta(loss, sample, r, **search) for r in (radius, 0)]\n"
+        "family = [wv.hypothesis(loss, theta) for theta in thetas]\n"
+        "solves = [wv.worst_case(f, points, radius, order, support, weights, labels=labels) for f in family]\n"
+        "found = min(solves, key=lambda solve: solve.risk)\n"
+        "minimax_risk = found.risk\n"
+        "print(thetas, minimax_risk, found.multiplier)\n"
     )
     if s.order == math.inf:
         return code
-    return code + f"print(wv.dual_curve(found, [0.1, 1, 10]).ceilings({s.radius}))  # the slice through it\n"
+    return (
+        code + "print(wv.dual_curve(found, [0.1, 1, 10]).ceilings(radius))  # the slice through the minimum\n"
+    )
 
 
 def _formula(s: Scenario) -> Markup:
@@ -156,7 +172,7 @@ SECTION = Section(
     "landscape",
     "The landscape",
     rows=(HEADLINE, Row(("landscape", "valley"), widths=(3, 2)), NOTE),
-    parts=(_landscape,),
+    parts=(_floor, _surface),
     controls=(
         "loss",
         "formula",

@@ -11,7 +11,7 @@ from wdro_viz.core import linear
 from wdro_viz.core.datasets import Dataset
 from wdro_viz.core.linear import SUPPORTED, Attack, Fit
 from wdro_viz.core.linear.search import MAX_FEATURES as MAX_SEARCHED
-from wdro_viz.core.linear.settings import MAX_MAGNITUDE
+from wdro_viz.core.linear.settings import MAX_MAGNITUDE, read_settings
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.figures.learning.plane import drawn_rows
 from wdro_viz.figures.learning.projection import Line
@@ -38,6 +38,10 @@ class Problem:
     @property
     def has_infinite_risks(self) -> bool:
         return self.loss == "squared" and self.order == 1
+
+    def steepness(self, coef: Array) -> Array:
+        """‖w‖_* along the last axis."""
+        return read_settings(radius=0.0, **vars(self)).steepness(coef)
 
 
 def problem_of(s: Scenario) -> Problem:

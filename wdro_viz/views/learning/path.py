@@ -8,7 +8,6 @@ from markupsafe import Markup
 from wdro_viz.cache import depends_on
 from wdro_viz.core import linear
 from wdro_viz.core.linear import CoefficientPath, CrossValidation
-from wdro_viz.core.linear.settings import read_settings
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.figures.learning.curves import path_chart, penalty_chart, validation_chart
 from wdro_viz.scenario import Scenario
@@ -35,7 +34,7 @@ _ROUNDING = 1e-9
 _NOT_ASKED = Words(
     rich(
         "<b>Which ϱ should you use?</b> Turn on “Cross-validate ϱ” to fit each radius on part of the sample "
-        "and score it on the rest."
+        "and score it on the rest. The rest is clean, so this prices the risk of overfitting, not of an attack."
     ),
     "card",
 )
@@ -47,12 +46,8 @@ def is_a_penalty(problem: Problem) -> bool:
     return problem.label_cost == math.inf and problem.order in orders.get(problem.loss, ())
 
 
-def _steepness(problem: Problem, coefs: Array) -> Array:
-    return read_settings(radius=0.0, **vars(problem)).steepness(coefs)
-
-
 def _penalised(problem: Problem, nominal_risks: Array | float, radii: Array | float, coefs: Array) -> Array:
-    penalty = radii * _steepness(problem, coefs)
+    penalty = radii * problem.steepness(coefs)
     return (np.sqrt(nominal_risks) + penalty) ** 2 if problem.loss == "squared" else nominal_risks + penalty
 
 
@@ -96,7 +91,7 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
     problem, radius = models.problem_of(s), models.radius_of(s)
     learner = models.minimax_of(s, within(progress, 0, 0.1))
     path, worst = _path(s, problem, progress=within(progress, 0.1, 1)), learner.worst
-    steepness = float(_steepness(problem, worst.coef))
+    steepness = float(problem.steepness(worst.coef))
     stats = [
         stat("worst-case risk", "sup E<sub><i>Q</i></sub> ℓ = <c-adversary><b>{x}</b></c>", x=worst.risk)
     ]
@@ -119,7 +114,10 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
         "path": path_chart(path, rows.data_of(s).feature_names, radius),
         "penalty": penalty_chart(path, penalised, radius),
         "note": note(
-            words.substitutions(s), _verdict(problem, gap, path.risks.max()), gaps, *words.caveats(s, learner)
+            words.substitutions(s),
+            _verdict(problem, gap, path.risks.max()),
+            gaps or Markup(" ").join(words.caveats(s, learner)),
+            words.talk_credit(s),
         ),
     }
     facts = {
@@ -196,8 +194,8 @@ SECTION = Section(
     parts=(_regularisation, _validation),
     controls=(
         *controls.MAIN,
-        Action("no-penalty", "Show a case with no penalty", _other_case, when=_shows_penalty),
-        Action("penalty", "Show a case with a penalty", _other_case, when=lambda s: not _shows_penalty(s)),
+        Action("no-penalty", "Show a case where they differ", _other_case, when=_shows_penalty),
+        Action("penalty", "Show a case where they agree", _other_case, when=lambda s: not _shows_penalty(s)),
         "cross_validate",
         Action("adopt-radius", "Use the best ϱ", _adopt, when=lambda s: s.cross_validate),
     ),

@@ -7,7 +7,6 @@ from markupsafe import Markup
 from wdro_viz.core.datasets import PRESETS
 from wdro_viz.core.linear import SUPPORTED
 from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.figures.learning.projection import short
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, percent, rich
 from wdro_viz.views.learning import data as rows
@@ -64,6 +63,12 @@ def about_data(s: Scenario) -> Markup:
     return story + rich("{credit} ϱ is in {units}.", credit=credit, units=units(s))
 
 
+def talk_credit(s: Scenario) -> Markup:
+    """Talk mode hides the small print, so the note carries the credit."""
+    credit = PRESETS[s.dataset].credit
+    return rich("Source: {credit}." if credit and s.talk and not s.learns_from_table else "", credit=credit)
+
+
 def substitutions(s: Scenario) -> Markup:
     """Each setting that could not be taken as it stands."""
     problem, data, said = problem_of(s), rows.data_of(s), []
@@ -81,23 +86,25 @@ def substitutions(s: Scenario) -> Markup:
     return Markup(" ").join(said)
 
 
-def subject(s: Scenario) -> str:
-    return "" if not s.learns_from_table else f" for “{short(rows.data_of(s).label_name)}”"
-
-
 def caveats(s: Scenario, learner: Learner) -> list[Markup]:
     """Whatever keeps a fit from being the one exact answer."""
-    fit, loss, said = learner.fit, problem_of(s).loss, []
+    fit, problem, said = learner.fit, problem_of(s), []
     if fit is None:
         return []
     if not fit.converged:
         said.append("<b>the solver did not converge</b>, so a better model may exist")
     if fit.separable:
-        said.append("no best model exists, as the risk keeps falling while <i>w</i> grows")
-    elif loss in ("hinge", "zero-one", "ramp") and fit.risk < 1e-7:
+        said.append(
+            "no best model exists, as the risk keeps falling while <i>w</i> grows; its size is arbitrary"
+        )
+    elif (
+        fit.classes is not None and fit.risk < 1e-12 and (learner.key == "plain" or problem.order == math.inf)
+    ):
         said.append("many models have zero risk, and this is one")
     if fit.resolution:
         said.append("searched {directions} directions × {offsets} offsets, within {gap:2} of the best")
+    if problem.loss == "ramp" and fit.coef.any():
+        said.append(f"ramp width held at {number(1 / float(problem.steepness(fit.coef)), 2)}")
     if not fit.coef.any():
         said.append("<i>w</i> = 0, so it predicts the same everywhere")
     values = {"name": named(learner), "gap": fit.gap} | (vars(fit.resolution) if fit.resolution else {})
