@@ -1,16 +1,14 @@
-"""Each convex fit, with its worst-case law, beside CVXPY with Clarabel. Run: python -m benchmarks.fits"""
+"""Each convex fit, with its worst-case law, beside CVXPY with Clarabel."""
 
 import math
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from statistics import geometric_mean
-from typing import Any
 
 import numpy as np
 
 from benchmarks.cvxpy_fits import cvxpy_fit
+from benchmarks.timing import Row, best_of
 from wdro_viz.core.linear import fit
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.types import Array
@@ -42,37 +40,15 @@ def make_data(loss: str, size: int, features: int, seed: int = 0, noise: float =
     return X, np.sign(y) if CATALOGUE[loss].kind == "margin" else y
 
 
-def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    """The best time of up to seven runs, or of as many as start within 0.3 s, and the result."""
-    times: list[float] = []
-    while len(times) < 7 and sum(times) < 0.3:
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return min(times), result
-
-
-def rows(quick: bool = False) -> Iterator[tuple[str, float, float]]:
-    """(label, our seconds, CVXPY's seconds), each from raw arrays to the answer."""
-    sizes = (200,) if quick else (200, 2_000, 20_000)
-    for (loss, order, label_cost), size, features in product(PROBLEMS, sizes, (2, 30)):
+def rows() -> Iterator[Row]:
+    """Fits beside CVXPY with Clarabel, from raw arrays to the answer"""
+    for (loss, order, label_cost), size, features in product(PROBLEMS, (200, 2_000, 20_000), (2, 30)):
         arguments = (*make_data(loss, size, features), loss, RADIUS, order, 2, label_cost)
-        ours, model = _timed(partial(fit, *arguments))
-        theirs, (risk, _, _) = _timed(partial(cvxpy_fit, *arguments))
+        runs = 7 if size == 200 else 2
+        ours, model = best_of(runs, partial(fit, *arguments))
+        theirs, (risk, _, _) = best_of(runs, partial(cvxpy_fit, *arguments))
         flips = f", label cost {label_cost:g}" if label_cost < math.inf else ""
         label = f"{loss}, p = {order:g}{flips}, {size:,} × {features}"
         if not model.converged or abs(model.risk - risk) > 1e-6 * max(risk, 1):
             raise RuntimeError(f"{label}: our risk is {model.risk}, and CVXPY's is {risk}.")
         yield label, ours, theirs
-
-
-def main() -> None:
-    ratios = []
-    for label, ours, theirs in rows():
-        ratios.append(theirs / ours)
-        print(f"{label:46} {1e3 * ours:8.2f} ms {1e3 * theirs:9.1f} ms {ratios[-1]:7.1f}×", flush=True)
-    print(f"Worst row {min(ratios):.1f}×, geometric mean {geometric_mean(ratios):.1f}×")
-
-
-if __name__ == "__main__":
-    main()

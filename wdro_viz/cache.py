@@ -12,7 +12,7 @@ import numpy as np
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.kinds import Table
 
-MAX_BYTES = 256 * 2**20
+MAX_BYTES = 128 * 2**20
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

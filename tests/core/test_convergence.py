@@ -35,8 +35,9 @@ def test_every_sample_matches_its_own_solves(key, order):
         risks(atoms.probabilities),
         np.array([risks(row[arranged.argsort()]) for row in counts]),
     )
+    span = np.ptp(wv.CATALOGUE[key].function(np.linspace(-4.5, 4.5, 91)))
     assert run.risks == pytest.approx(truth, abs=1e-8)
-    assert run.deviation.ravel() == pytest.approx(np.abs(empirical - truth).max(axis=1), abs=2e-7)
+    assert run.deviation.ravel() == pytest.approx(np.abs(empirical - truth).max(axis=1), abs=2e-7 * span)
     assert empirical[np.arange(8), run.chosen.ravel()] == pytest.approx(empirical.min(axis=1), abs=2e-7)
     assert run.excess == pytest.approx(truth[run.chosen] - truth.min(), abs=2e-8)
 

@@ -21,9 +21,11 @@ SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 MAX_HYPOTHESES = 5_000
 MAX_SAMPLES = 1_000_000
 
-# Both are fractions of the loss's range.
+# As fractions of the loss's range: for the population's risks, for telling which of a sample's risks is
+# least, and for the deviation, which is orders of magnitude larger than the excess.
 POPULATION_TOLERANCE = 1e-10
 SAMPLE_TOLERANCE = 1e-8
+DEVIATION_TOLERANCE = 2e-7
 
 _BATCH = 1 << 19  # samples × atoms, or samples × hypotheses, held at once
 
@@ -154,7 +156,10 @@ def _tighten_contenders(bounds: list[RiskBounds], scale: float, progress: Progre
         at_most = np.maximum(upper - lower[:, :1], upper[:, :1] - lower)
         at_least = np.maximum(lower - upper[:, :1], lower[:, :1] - upper)
         gap = upper - lower
-        open_ = (may_be_least | (at_most >= at_least.max(axis=0))) & (gap > SAMPLE_TOLERANCE * scale)
+        open_ = may_be_least & (gap > SAMPLE_TOLERANCE * scale)
+        open_ |= (at_most > at_least.max(axis=0) + DEVIATION_TOLERANCE * scale) & (
+            gap > SAMPLE_TOLERANCE * scale
+        )
         open_[:, 0] = gap[:, 0] > POPULATION_TOLERANCE * scale
         (members,) = open_.any(axis=1).nonzero()
         if not members.size:

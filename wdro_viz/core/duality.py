@@ -15,8 +15,14 @@ from wdro_viz.core.wasserstein import WassersteinBall, moves_at, power
 _BATCH = 1 << 20
 
 
+def require_transport(solution: WorstCase) -> None:
+    if solution.ambiguity != WassersteinBall.key:
+        raise ValueError(f"This needs a Wasserstein ball, where mass moves, and not {solution.ambiguity!r}.")
+
+
 def point_weights(solution: WorstCase) -> Array:
     """The sample's weights, in the order of `solution.scored.points`."""
+    require_transport(solution)
     return np.bincount(solution.indices, solution.masses)[solution.scored.points.rows]
 
 
@@ -43,8 +49,8 @@ class DualCurve:
 
 def dual_curve(solution: WorstCase, multipliers: Any, progress: Progress = ignore_progress) -> DualCurve:
     """The dual of a Wasserstein solve of finite order, at each of `multipliers`."""
-    if solution.multiplier is None or solution.ambiguity != WassersteinBall.key:
-        raise ValueError("The dual curve needs a Wasserstein ball of finite order.")
+    if solution.multiplier is None:
+        raise ValueError("The dual curve needs a finite order.")
     multipliers = checks.vector("multipliers", multipliers)
     if multipliers.min() < 0:
         raise ValueError("multipliers cannot be negative.")

@@ -15,7 +15,6 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 
 LATTICE_STEPS = 6000
 
-_STRIDES = (250, 50, 10, 3, 1)
 _TIE = 1e-10
 
 
@@ -24,10 +23,10 @@ def _on_lattice(steps: Array, support: Support) -> Array:
     return tidy(low + steps * ((high - low) / LATTICE_STEPS), high - low)
 
 
-def thetas_around(centre: float, support: Support, count: int = 41) -> Array:
+def thetas_around(centre: float, support: Support, count: int = 25) -> Array:
     """About `count` values of θ across the support, closest together near `centre`.
 
-    Round the population's best θ, a few dozen stand in for the whole family at every sample size.
+    Round the population's best θ, two dozen stand in for the whole family at every sample size.
     """
     low, high = support
     middle = round((centre - low) / (high - low) * LATTICE_STEPS)
@@ -43,7 +42,7 @@ def minimax_theta(
     order: float = 1,
     support: Support | None = None,
     ambiguity: str = "wasserstein",
-    first_stride: int = 10,
+    first_stride: int = 20,
     build: Callable[[Any, float], Hypothesis] = hypothesis,
     progress: Progress = ignore_progress,
 ) -> float:
@@ -55,27 +54,21 @@ def minimax_theta(
     ball, radius, order = find_ball(ambiguity), checks.radius(radius), checks.order(order)
     atoms = as_atoms(points, support)
     arranged = Points.arrange(atoms.positions, atoms.labels, checks.support(support, atoms.positions))
-    weights, only_row = atoms.probabilities[None, arranged.rows], np.zeros(1, dtype=int)
-    strides = [first_stride, *(stride for stride in _STRIDES if stride < first_stride)]
-    best, reach, tried, scale = LATTICE_STEPS // 2, LATTICE_STEPS // 2 + 1, {}, 0.0
-    for level, stride in enumerate(strides):
-        steps = best + stride * np.arange(-((reach - 1) // stride), (reach - 1) // stride + 1)
-        steps = steps[(steps >= 0) & (steps <= LATTICE_STEPS)]
-        for done, (step, theta) in enumerate(zip(steps, _on_lattice(steps, arranged.support), strict=True)):
-            progress((level + done / steps.size) / len(strides))
-            if step not in tried:
+    weights = atoms.probabilities[arranged.rows]
+    stride = checks.whole_number("first_stride", first_stride, 1, LATTICE_STEPS // 2)
+    half = np.arange(0, LATTICE_STEPS // 2 + 1, stride)
+    steps = LATTICE_STEPS // 2 + np.concatenate([-half[:0:-1], half])
+    expected, risks, scale = steps.size + 2 * stride.bit_length(), {}, 0.0
+    while True:
+        for step, theta in zip(steps, _on_lattice(steps, arranged.support), strict=True):
+            if step not in risks:
+                progress(len(risks) / expected)
                 scored = ScoredPoints(build(loss, float(theta)), arranged)
                 scale = max(scale, abs(scored.lowest), abs(scored.highest))
-                tried[step] = ball.bounds(scored, weights, radius, order)
-        bounds = [tried[step] for step in steps]
-        while True:
-            lower, upper = np.array([b.lower for b in bounds]), np.array([b.upper for b in bounds])
-            contending = lower <= upper.min()
-            (open_,) = np.nonzero((contending & (upper - lower > _TIE * scale))[:, 0])
-            if contending.sum() == 1 or not open_.size:
-                break
-            for index in open_:
-                progress((level + 1) / len(strides))
-                bounds[index].tighten(only_row, effort=3)
-        best, reach = steps[middle_best(lower, upper, _TIE * scale, steps)[0]], stride
-    return float(_on_lattice(np.array(best), arranged.support))
+                risks[step] = ball.solve(scored, weights, radius, order).risk
+        column = np.array([[risks[step]] for step in steps])
+        best = steps[middle_best(column, column, _TIE * scale, steps)[0]]
+        if stride == 1:
+            return float(_on_lattice(np.array(best), arranged.support))
+        stride = (stride + 1) // 2
+        steps = np.clip([best - stride, best, best + stride], 0, LATTICE_STEPS)

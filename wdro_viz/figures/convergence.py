@@ -103,7 +103,7 @@ def rate_chart(
     traces += [
         *extra,
         marks.curve(ends, anchor / np.sqrt(ends), "guide", "1/√n guide", width=1.5, showlegend=False),
-        marks.labels(ends[1:], anchor / np.sqrt(ends[1:]), ["1/√n"], "guide", "top center"),
+        marks.labels(ends[1:], anchor / np.sqrt(ends[1:]), ["1/√n"], "guide", "top center", cliponaxis=False),
     ]
     xaxis, shapes = _size_axis(sizes, n)
     exponents = np.arange(

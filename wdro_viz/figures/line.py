@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wdro_viz.core.duality import require_transport
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.core.wasserstein import power
@@ -30,6 +31,7 @@ class Parcels(NamedTuple):
 
     @classmethod
     def of(cls, solution: WorstCase) -> "Parcels":
+        require_transport(solution)
         return cls(solution.sources, solution.targets, solution.masses, solution.labels)
 
 
@@ -60,12 +62,11 @@ class LineCanvas:
 
     def grid(self, label: int) -> Array:
         """Places to draw at: even ones, and both sides of every jump and kink."""
-        low, high = self.solution.support
         cells = self.solution.scored.traces[label].cells
-        corners = (
-            cells.corners if len(cells) < 2000 else cells.corners[marks.evenly(cells.corners.size, 4000)]
-        )
-        return np.unique(np.concatenate([np.linspace(low, high, 601 // len(self.classes)), corners]))
+        marked = cells.landmarks[marks.evenly(cells.landmarks.size, 4000)]
+        # Straight pieces are thinned out afterwards, so a fine grid costs them nothing.
+        count = (240 if cells.is_curved else 720) // len(self.classes) + min(8 * marked.size, 2000)
+        return np.unique(np.concatenate([np.linspace(*self.solution.support, count), marked]))
 
     def loss(self, label: int) -> Trace:
         z = self.grid(label)
@@ -74,7 +75,7 @@ class LineCanvas:
     def thinned(self, z: Array, values: Array) -> tuple[Array, Array]:
         """Drop points that lie on the line between their neighbours."""
         chord = values[:-2] + (values[2:] - values[:-2]) * ((z[1:-1] - z[:-2]) / (z[2:] - z[:-2]))
-        bends = np.abs(chord - values[1:-1]) > 1e-9 * self.solution.scored.scale
+        bends = np.abs(chord - values[1:-1]) > 1e-7 * self.solution.scored.scale
         at_jump = np.minimum(z[1:-1] - z[:-2], z[2:] - z[1:-1]) < 1e-6 * (z[-1] - z[0])
         keep = np.concatenate([[True], bends | at_jump, [True]])
         return z[keep], values[keep]
@@ -98,9 +99,10 @@ class LineCanvas:
         """One marker a place, with area in proportion to mass. A crowd of places is pooled."""
         low, high = self.solution.support
         cells = 1e9 if places.size <= MAX_MARKERS else MAX_MARKERS / 2
-        _, groups = np.unique(((places - low) / (high - low) * cells).round(), return_inverse=True)
+        bins = ((places - low) / (high - low) * cells).round()
+        _, firsts, groups = np.unique(bins, return_index=True, return_inverse=True)
         pooled = np.bincount(groups, masses).astype(float)
-        centres = np.bincount(groups, masses * places) / pooled
+        centres = places[firsts] + np.bincount(groups, masses * (places - places[firsts][groups])) / pooled
         return self.markers(centres, pooled, depth, concept, name, opacity)
 
     def markers(

@@ -18,6 +18,7 @@ from wdro_viz.text import rich
 from wdro_viz.ui import bridge
 from wdro_viz.ui.progress import ProgressBar
 from wdro_viz.ui.state import visit
+from wdro_viz.ui.turns import TURNS
 from wdro_viz.views.page import Gesture, Panels, Row, Section, Words
 
 _PALETTE = {name: [style.light, style.dark] for name, style in CONCEPTS.items()}
@@ -115,7 +116,7 @@ def draw(page: str, section: Section, framing: Framing, progress: ProgressBar) -
         "palette": _PALETTE,
     }
     bridge.mount("board", "wv-board", board, gestures=partial(_apply_gestures, section))
-    progress.step_back()
+    TURNS.first_chart_is_drawn()
     if failed:
         return
 

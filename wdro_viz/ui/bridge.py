@@ -1,6 +1,6 @@
 """The one browser component: it draws the board, the sliders and the lesson bar with the files in static/."""
 
-import base64
+import binascii
 import hashlib
 import json
 from collections.abc import Callable
@@ -21,7 +21,10 @@ STATIC = Path(__file__).parent / "static"
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in "fiu":
-        return {"float64": base64.b64encode(value.astype("<f8").tobytes()).decode(), "shape": value.shape}
+        floats = {
+            "float64": binascii.b2a_base64(np.ascontiguousarray(value, "<f8").data, newline=False).decode()
+        }
+        return floats if value.ndim < 2 else floats | {"shape": value.shape}
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise TypeError(f"{type(value).__name__} cannot be sent to the browser")

@@ -28,9 +28,9 @@ def home_link() -> str:
     return urljoin(_address().geturl(), ".")
 
 
-def link_to(scenario: Scenario, embed: bool = False) -> str:
+def link_to(scenario: Scenario) -> str:
     """This page with every setting spelled out."""
-    parameters = scenario.to_link(in_full=True) | ({"embed": "true"} if embed else {})
+    parameters = scenario.to_link(in_full=True)
     return _address()._replace(query=urlencode(parameters, safe=",")).geturl()
 
 
@@ -48,7 +48,7 @@ def draw_qr_code(link: str, scale: int = 4) -> None:
 def _hideable(section: Section) -> dict[str, str]:
     controls = (control for control in section.controls + section.more if not isinstance(control, Aside))
     labels = {control_key(c): c.label if isinstance(c, Action) else KINDS[c].label for c in controls}
-    return {"all": "All controls"} | labels
+    return {"all": "All controls", "menu": "The page menu"} | labels
 
 
 @st.dialog("Share this view", width="large")
@@ -57,15 +57,12 @@ def share(section: Section, in_lesson: bool) -> None:
     left, right = st.columns([3, 2])
     with right:
         hidden = st.multiselect(
-            "Controls to hide",
+            "Hide, for embedding in a course page",
             list(hideable),
             [n for n in scenario.hide if n in hideable],
             format_func=hideable.__getitem__,
         )
-        embed = st.checkbox("Hide the page menu too, for embedding in a course page")
-        link = link_to(
-            replace(scenario, hide=tuple(hidden), lesson=scenario.lesson if in_lesson else ""), embed
-        )
+        link = link_to(replace(scenario, hide=tuple(hidden), lesson=scenario.lesson if in_lesson else ""))
         st.code(link, language=None, wrap_lines=True, height=190)
         if any(getattr(scenario, name) is not None for name in KINDS if name not in LINKED):
             st.warning(

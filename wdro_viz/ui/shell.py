@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from wdro_viz.figures.theme import CONCEPTS
 from wdro_viz.ui import bridge, controls, lesson_home, lesson_player, state, workbench
-from wdro_viz.ui.progress import first_in_line
+from wdro_viz.ui.turns import TURNS
 from wdro_viz.views import TITLES, load_page
 from wdro_viz.views.page import Page
 
@@ -22,8 +22,8 @@ def _prepare_server() -> None:
 
 
 @cache
-def _styles(talk: bool) -> str:
-    names = ["shell.css", "board.css", *(["talk.css"] if talk else [])]
+def _styles(talk: bool, bare: bool) -> str:
+    names = ["shell.css", "board.css", *["bare.css"] * (talk or bare), *["talk.css"] * talk]
     colours = "".join(
         f".wv-c-{name}{{color:rgb{style.light}}}[data-wv-dark=true] .wv-c-{name}{{color:rgb{style.dark}}}"
         for name, style in CONCEPTS.items()
@@ -34,7 +34,7 @@ def _styles(talk: bool) -> str:
 def navigate(folder: Path) -> None:
     """Run the page in `folder` that the URL names."""
     _prepare_server()
-    with first_in_line():
+    with TURNS.joined():
         # An emoji set before the navigation stops Streamlit from fetching a favicon from the web.
         st.set_page_config(page_title="wdro-viz", page_icon="🚚", layout="wide")
         current, is_new = state.visit(), "pages" not in st.session_state
@@ -50,7 +50,9 @@ def navigate(folder: Path) -> None:
         if is_new and link is None and page.url_path == "" and lesson_player.served_lesson() is not None:
             lesson_player.go_to("file", 1)
             st.switch_page(pages["lessons"])
-        st.html(_styles(current.scenario.talk))
+        st.html(
+            _styles(current.scenario.talk, "menu" in current.scenario.hide or bool(st.context.is_embedded))
+        )
         page.run()
 
 

@@ -175,7 +175,12 @@ PAGE = Page(
                 "multiplier": prices.price_stops,
                 "point": lambda s: (evenly(line.sample_of(s).positions.size, 200) + 1).tolist(),
             },
-            automatic={"multiplier": lambda s: line.solve(s).multiplier or 0.0, "point": _chosen_point},
+            automatic={
+                "multiplier": lambda s: (
+                    (line.solve(s).multiplier or 0.0) if s.multiplier is None else s.multiplier
+                ),
+                "point": _chosen_point,
+            },
         ),
     ),
 )

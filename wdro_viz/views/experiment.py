@@ -13,7 +13,7 @@ from wdro_viz.views import line
 from wdro_viz.views.line_controls import literal
 
 SIZES = (10, 50, 200, 1_000, 5_000, 20_000, 100_000)
-_STRIDE = 250
+_STRIDE = 500
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Design:
     repeats: int
     centres: tuple[float, ...]
     ambiguity: str = "wasserstein"
+    sizes: tuple[int, ...] = SIZES
+    thetas: int = 25  # round each centre
 
 
 @depends_on(*line.POPULATION, "order")
@@ -49,7 +51,9 @@ def run(s: Scenario, design: Design, progress: Progress = ignore_progress) -> Co
             _best_theta(s, radius, design.ambiguity, progress=within(progress, 0, 0.2))
             for radius in design.centres
         ]
-        thetas = np.unique(np.concatenate([thetas_around(centre, support) for centre in centres])).tolist()
+        thetas = np.unique(
+            np.concatenate([thetas_around(centre, support, design.thetas) for centre in centres])
+        ).tolist()
     family = []
     for theta in thetas:
         progress(0.2)
@@ -60,7 +64,7 @@ def run(s: Scenario, design: Design, progress: Progress = ignore_progress) -> Co
         design.radius,
         s.order,
         support,
-        SIZES,
+        design.sizes,
         design.repeats,
         s.trials,
         design.ambiguity,
@@ -82,13 +86,13 @@ def run_code(s: Scenario, design: Design) -> str:
         code += (
             f"centres = [wv.minimax_theta(loss, population, r, order, support, ball, {_STRIDE}) "
             f"for r in {design.centres}]\n"
-            "thetas = sorted({theta for centre in centres for theta in wv.thetas_around(centre, support)})\n"
+            f"thetas = sorted({{t for centre in centres for t in wv.thetas_around(centre, support, {design.thetas})}})\n"
             "family = [wv.hypothesis(loss, theta) for theta in thetas]\n"
         )
     else:
         code += "family = [loss]\n"
     return code + (
-        f"sizes = {list(SIZES)}\n"
+        f"sizes = {list(design.sizes)}\n"
         f"run = wv.convergence(family, population, {design.radius}, order, support, sizes, "
         f"{design.repeats}, {s.trials}, ball)\n"
         "excess_slope = wv.fitted_slope(run.sizes, run.excess)\n"

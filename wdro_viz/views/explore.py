@@ -28,7 +28,9 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
 
 
 def _design(s: Scenario) -> experiment.Design:
-    return experiment.Design(s.radius, REPEATS, centres=(s.radius,))
+    return experiment.Design(
+        s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000), thetas=19
+    )
 
 
 def _convergence(s: Scenario, progress: Progress) -> Scene:

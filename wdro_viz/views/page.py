@@ -114,7 +114,7 @@ class Section:
     snippet: Callable[[Scenario], str]
     more: tuple[Control, ...] = ()  # folded away under "More"
     sweeps: tuple[str, ...] = ()  # sliders whose drag the first part follows frame by frame
-    # Stops for sliders whose range depends on the scenario, and the value to show for one set to None.
+    # Stops for sliders whose range depends on the scenario, and the value in effect for optional ones.
     stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
     automatic: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
     on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None

@@ -74,9 +74,21 @@ class Cells:
     @cached_property
     def corners(self) -> Array:
         """Sorted places between which the loss is monotone."""
+        return np.sort(np.concatenate([self.left, self.right, self._vertices]))
+
+    @cached_property
+    def landmarks(self) -> Array:
+        """Sorted places that a drawing must not skip: both sides of jumps and kinks, and turning points."""
+        steepest = np.maximum(np.abs(self.end_slope[:-1]), np.abs(self.slope[1:]))
+        sharp = np.abs(self.slope[1:] - self.end_slope[:-1]) >= 0.05 * steepest
+        sharp &= steepest * (self.right[-1] - self.left[0]) > 1e-3 * self.rise
+        sharp |= (self.width[:-1] == 0) | (self.width[1:] == 0)
+        return np.sort(np.concatenate([self.right[:-1][sharp], self.left[1:][sharp], self._vertices]))
+
+    @cached_property
+    def _vertices(self) -> Array:
         turns = self.slope * self.end_slope < 0
-        vertices = self.left[turns] - self.slope[turns] / (2 * self.curve[turns])
-        return np.sort(np.concatenate([self.left, self.right, vertices]))
+        return self.left[turns] - self.slope[turns] / (2 * self.curve[turns])
 
     @cached_property
     def bend(self) -> Array:

@@ -53,7 +53,7 @@ class PriceSearch:
     def _offer(self, prices: Array, rows: Array) -> None:
         _, gains, costs = self._scored.best_moves(prices, self._metric)
         weights = self._weights if rows.size == len(self._weights) else self._weights[rows]
-        spent, gained = costs @ weights.T, gains @ weights.T
+        spent, gained = (np.concatenate([costs, gains]) @ weights.T).reshape(2, prices.size, rows.size)
         under, over = self._under[:, rows], self._over[:, rows]
 
         too_cheap = (spent > BUDGET).sum(axis=0)  # prices ascend, so these come first

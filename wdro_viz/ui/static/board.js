@@ -98,6 +98,9 @@ function paint(mainOnly = false) {
   if (!board || !root.isConnected) return;
   const frame = scrub && reels.get(board.sweeps[scrub.name])?.get(scrub.value);
   root.classList.toggle("wv-scrubbing", scrub?.until === Infinity);
+  root.setAttribute("aria-busy", Boolean(scrub));
+  // Names what is on show, for tests and benchmarks. A frame is the picture that Python will draw.
+  root.dataset.painted = frame ? `${board.sweeps[scrub.name]} ${scrub.value}` : board.signature;
   let mainDrawn = false;
   for (const name of board.rows.flatMap((row) => row.panels)) {
     const own = (frame ?? board.panels)[name];

@@ -17,6 +17,7 @@ export class Panel {
     this.words = element("div", { className: "wv-words wv-waiting", textContent: "Computing…" });
     this.title = element("span", { className: "wv-title" });
     this.plot = element("div", { className: "wv-plot" });
+    this.plot.setAttribute("aria-hidden", true); // the stage carries the description
     this.stage = element("div", { className: "wv-stage" }, this.plot);
     this.stage.setAttribute("role", "img");
     this.resetButton = iconButton("Reset zoom", ICONS.reset, () => this.resetZoom());

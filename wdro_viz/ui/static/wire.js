@@ -5,7 +5,7 @@ function floats({ float64, shape }) {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   const values = new Float64Array(bytes.buffer);
-  if (shape.length < 2) return values;
+  if (!shape) return values;
   return Array.from({ length: shape[0] }, (_, row) => values.subarray(row * shape[1], (row + 1) * shape[1]));
 }
 

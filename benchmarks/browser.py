@@ -1,0 +1,182 @@
+"""The app in Chromium beside a stock Streamlit page, timed inside the page from the user's action to the paint."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import partial
+from statistics import median
+
+from playwright.sync_api import Browser, Locator, Page
+
+from benchmarks import harness
+from benchmarks.timing import Row
+from wdro_viz.views import TITLES, load_page
+
+REPEATS = 11
+
+# Resolves to the milliseconds from the last input event to the first new picture and to the finished page,
+# and the number of frames in between on which the main chart was blank.
+_WATCH = """(stock) => {
+  const picture = () => stock ? document.querySelector('.js-line')?.getAttribute('d')
+                              : document.querySelector('.wv-board').dataset.painted;
+  const before = picture(), unfinished = '.wv-stale, .wv-board[aria-busy=true]';
+  let began = performance.now(), first = 0, blank = 0;
+  const events = new AbortController();
+  for (const name of ['pointerdown', 'pointerup', 'change'])
+    addEventListener(name, () => first || (began = performance.now()), { capture: true, signal: events.signal });
+  window.watched = new Promise((resolve) => {
+    const look = () => requestAnimationFrame(() => setTimeout(() => {
+      const now = performance.now() - began;
+      blank += !document.querySelector('.js-plotly-plot .trace');
+      if (!first && picture() && picture() !== before) first = now;
+      if ((first && !document.querySelector(unfinished)) || (!first && now > 5000)) {
+        events.abort();
+        resolve([first, now, blank]);
+      } else look();
+    }));
+    look();
+  });
+}"""
+_NUDGE = """(input) => {
+  input.value = (Number(input.value) + 1 + Math.floor(input.max / 20)) % (Number(input.max) + 1);
+  for (const name of ['input', 'change']) input.dispatchEvent(new Event(name, { bubbles: true }));
+}"""
+_SCRUB = """async (input) => {
+  const plot = document.querySelector('.js-plotly-plot'), began = performance.now();
+  let drawn = 0, step = 1;
+  plot.on('plotly_react', () => drawn++);
+  while (performance.now() - began < 3000) {
+    step = input.value === input.max ? -1 : input.value === '0' ? 1 : step;
+    input.value = Number(input.value) + step;
+    input.dispatchEvent(new Event('input'));
+    await new Promise(requestAnimationFrame);
+  }
+  return (performance.now() - began) / drawn;
+}"""
+
+
+def _timed(page: Page, action: Callable[[], object], stock: bool = False) -> tuple[float, float, int]:
+    page.evaluate(_WATCH, stock)
+    action()
+    first, last, blank = page.evaluate("window.watched")
+    page.wait_for_timeout(400) if stock else harness.settle(page)
+    return first / 1e3, last / 1e3, blank
+
+
+def _open(browser: Browser, url: str, height: int = 720) -> Page:
+    page = browser.new_page(viewport={"width": 1280, "height": height})
+    page.goto(url)
+    page.wait_for_selector(".js-plotly-plot .trace", state="attached", timeout=90_000)
+    return page
+
+
+def _stock_move(page: Page, turn: int) -> float:
+    thumb = page.get_by_role("slider").locator("..").bounding_box()
+    page.mouse.move(thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(300 + 61 * turn, thumb["y"], steps=2)
+    page.wait_for_timeout(50)
+    return _timed(page, page.mouse.up, stock=True)[0]
+
+
+def radius_to_repaint() -> Iterator[Row]:
+    """A change of ϱ to the repainted main chart on the home page, beside the stock page: median of 11"""
+    with harness.chromium() as browser, harness.serve() as app, harness.serve_stock("tiny") as stock:
+        tiny, cold, warm = (_open(browser, url) for url in (stock.url, app.url, f"{app.url}/?seed=1"))
+        warm.get_by_role("slider", name="Radius").hover()
+        warm.wait_for_selector(".wv-board[data-frames]")
+        floor, timings = [], {cold: [], warm: []}
+        for turn in range(REPEATS):
+            floor.append(_stock_move(tiny, turn))
+            for page, found in timings.items():
+                found.append(
+                    _timed(page, partial(page.get_by_role("slider", name="Radius").evaluate, _NUDGE))
+                )
+        for label, page in (("through Python, before frames arrive", cold), ("from frames", warm)):
+            firsts, _, blanks = zip(*timings[page], strict=True)
+            yield f"{label} ({sum(blanks)} blank frames)", median(firsts), median(floor)
+
+
+def dragging() -> Iterator[Row]:
+    """Time between chart updates during a drag, beside the 20 ms of 50 updates a second"""
+    with harness.chromium() as browser, harness.serve() as app:
+        for path, name in (
+            ("", "Radius"),
+            ("adversary", "Radius"),
+            ("dual", "Price"),
+            ("?loss=welsch&order=2", "Radius"),
+        ):
+            page = _open(browser, f"{app.url}/{path}")
+            slider = page.get_by_role("slider", name=name)
+            slider.hover()
+            page.wait_for_selector(".wv-board[data-frames]")
+            harness.settle(page)
+            interval = slider.evaluate(_SCRUB) / 1e3
+            yield f"/{path}: {1 / interval:.0f} updates a second", interval, 1 / 50
+            page.close()
+
+
+def _action(page: Page, control: Locator) -> Callable[[], object] | None:
+    """One change of a control; for a menu, the last click."""
+    if control.locator("input[type=range]").count():
+        return partial(control.locator("input").evaluate, _NUDGE)
+    if control.get_by_role("combobox").count():
+        control.get_by_role("combobox").click()
+        page.get_by_role("option").first.wait_for()
+        return page.locator('[role=option]:not([aria-selected="true"])').first.click
+    return control.locator("button:visible, label").first.click
+
+
+def _each_control(page: Page) -> Iterator[tuple[str, float, float]]:
+    selector = '[class*="st-key-slider_"], [class*="st-key-action_"]'
+    selector += ', [class*="st-key-setting_"]:has([role=combobox], [type=checkbox])'
+    keys = page.locator(selector).evaluate_all("all => all.map(e => e.className.match(/st-key-\\S+/)[0])")
+    for key in keys:
+        control = page.locator(f".{key}")
+        if key != "st-key-setting_talk" and control.count():
+            first, last, _ = _timed(page, _action(page, control))
+            if first:  # else the control had nothing to change, as when λ is already λ*
+                yield key.split("_", 1)[1], first, last
+
+
+def every_control() -> Iterator[Row]:
+    """Every control of every section, each changed once, beside the stock page: the median and the slowest"""
+    with harness.chromium() as browser, harness.serve() as app, harness.serve_stock("tiny") as stock:
+        tiny = _open(browser, stock.url)
+        floor = median(_stock_move(tiny, turn) for turn in range(REPEATS))
+        for key, title in TITLES.items():
+            timings = []
+            for section in load_page(key).sections:
+                page = _open(browser, f"{app.url}/{'' if key == 'explore' else key}?section={section.key}")
+                harness.settle(page)
+                if section.more:
+                    page.get_by_text("More", exact=True).click()
+                    harness.settle(page)
+                timings += _each_control(page)
+                page.close()
+            slowest, slowest_whole = (max(timings, key=lambda timing, at=at: timing[at]) for at in (1, 2))
+            yield (
+                f"{title}: median of {len(timings)}, to the first chart",
+                median(t[1] for t in timings),
+                floor,
+            )
+            yield f"{title}: slowest to the first chart ({slowest[0]})", slowest[1], floor
+            yield f"{title}: slowest to the last panel ({slowest_whole[0]})", slowest_whole[2], floor
+
+
+def start_up() -> Iterator[Row]:
+    """From starting the server to the first chart, beside the stock page: median of 5"""
+
+    def timed(server: AbstractContextManager[harness.Server]) -> float:
+        began = time.perf_counter()
+        with server as running:
+            page = _open(browser, running.url)
+            elapsed = time.perf_counter() - began
+            page.close()
+        return elapsed
+
+    with harness.chromium() as browser:
+        ours, theirs = zip(
+            *((timed(harness.serve()), timed(harness.serve_stock("tiny"))) for _ in range(5)), strict=True
+        )
+    yield "start to first chart", median(ours), median(theirs)

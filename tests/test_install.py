@@ -1,0 +1,48 @@
+"""Installing from a wheel and from a git URL, into clean environments. This needs a package index."""
+
+import os
+import shutil
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+
+from benchmarks import harness
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CI"), reason="installs every dependency twice; set CI=true to run"
+)
+
+FIRST_VISIT = """
+from streamlit.testing.v1 import AppTest
+from wdro_viz import cli, lessons
+assert "site-packages" in str(cli.app_path()) and lessons.built_in("talk").steps
+assert (cli.app_path().parent / ".streamlit" / "config.toml").exists()
+app = AppTest.from_file(str(cli.app_path()), default_timeout=120).run()
+assert not app.exception and app.selectbox[0].value == "band", app.exception
+"""
+
+
+def run(*command, folder):
+    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_command_runs_from_another_folder(source, tmp_path):
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--outdir", tmp_path, folder=harness.ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        package = f"git+{harness.ROOT.as_uri()}"
+    run(sys.executable, "-m", "venv", "env", folder=tmp_path)
+    programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    run(programs / "pip", "install", "-q", package, folder=tmp_path)
+    run(programs / "python", "-c", FIRST_VISIT, folder=tmp_path)
+    with harness.serve([str(programs / "wdro-viz")], tmp_path) as server:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"{server.url}/_stcore/health") as reply:
+            assert reply.status == 200
+        assert "Network URL" not in server.log.read_text()
+    shutil.rmtree(tmp_path / "env")

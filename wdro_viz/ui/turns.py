@@ -1,0 +1,77 @@
+"""Take turns at long work. Python runs one thread at a time, and threads that compete all finish late.
+
+A run that has not yet drawn its first chart goes first. After that, the oldest run goes first, except that
+the more processor time a run has used, the further back it stands: so one heavy request stalls no one.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+_TURN = 0.004  # seconds between looks at the queue
+_QUICK = 0.03  # processor seconds after which a first chart counts as long work
+_PENALTY = 4  # seconds of standing lost for each processor second used
+_ABSENT = 0.1  # a run unheard of for this long is waiting on something else, and is passed over
+
+
+@dataclass
+class _Run:
+    began: float = field(default_factory=time.perf_counter)
+    heard: float = field(default_factory=time.perf_counter)
+    used_before: float = field(default_factory=time.thread_time)
+    used: float = 0.0
+    has_drawn: bool = False
+    is_waiting: bool = False
+    call: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def place(self) -> tuple[bool, float]:
+        return self.has_drawn or self.used > _QUICK, self.began + _PENALTY * self.used
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._runs: dict[int, _Run] = {}
+
+    @contextmanager
+    def joined(self) -> Iterator[None]:
+        """Queue this thread's run of the page."""
+        self._runs[threading.get_ident()] = _Run()
+        try:
+            yield
+        finally:
+            self._runs.pop(threading.get_ident(), None)
+            self._call_first()
+
+    def first_chart_is_drawn(self) -> None:
+        if run := self._runs.get(threading.get_ident()):
+            run.has_drawn = True
+
+    def is_mid_turn(self) -> bool:
+        run = self._runs.get(threading.get_ident())
+        return run is not None and not run.is_waiting and time.perf_counter() - run.heard < _TURN
+
+    def wait(self, seconds: float) -> bool:
+        """Whether this thread may go on. If not, it has waited up to `seconds` and should ask again."""
+        run = self._runs.get(threading.get_ident())
+        if run is None:
+            return True
+        run.heard, run.used = time.perf_counter(), time.thread_time() - run.used_before
+        run.is_waiting = self._call_first() is not run
+        if run.is_waiting:
+            run.call.wait(seconds)
+        run.call.clear()
+        return not run.is_waiting
+
+    def _call_first(self) -> _Run | None:
+        now = time.perf_counter()
+        present = [run for run in list(self._runs.values()) if run.is_waiting or now - run.heard < _ABSENT]
+        first = min(present, key=lambda run: run.place, default=None)
+        if first is not None:
+            first.call.set()
+        return first
+
+
+TURNS = Turns()
