@@ -130,7 +130,7 @@ PRESETS = {
     ),
     "rare": Preset(
         "Hurts: a small, close class",
-        "One point in five is of class +1, close to the rest. A large ϱ makes it too dear to defend.",
+        "One point in five is of class +1. Once ϱ makes it too dear to defend, clean data pays.",
         _rare,
     ),
     "mirror": Preset(

@@ -4,6 +4,6 @@ from wdro_viz.views.learning import attack, fit, landscape, path
 from wdro_viz.views.page import Page
 
 PAGE = Page(
-    "What does minimax ERM do to a classifier or a regression, on my data too?",
+    "What does minimax ERM do to a fit, on my data too?",
     (fit.SECTION, attack.SECTION, landscape.SECTION, path.SECTION),
 )

@@ -157,7 +157,7 @@ def _snippet(s: Scenario) -> str:
 
 SECTION = Section(
     "attack",
-    "Attack and drift",
+    "Attack",
     rows=(HEADLINE, Row(("attack", "drift")), Row(("drifted",)), NOTE),
     parts=(_attack,),
     controls=(*controls.MAIN, "test_drift", "table"),

@@ -26,7 +26,6 @@ _REDRAW = (
         "new-sample", "New sample", _reseed, when=lambda s: rows.is_synthetic(s) and not rows.is_edited(s)
     ),
     Action("new-split", "New split", _reseed, when=lambda s: not (rows.is_synthetic(s) or rows.is_edited(s))),
-    Action("undo-edits", "Undo my edits", lambda s, _: s.changed(edited=()), when=rows.is_edited),
 )
 MAIN: tuple[Control, ...] = (
     "dataset",
@@ -37,6 +36,7 @@ MAIN: tuple[Control, ...] = (
     "regressor",
     "radius",
     "order",
+    Action("undo-edits", "Undo my edits", lambda s, _: s.changed(edited=()), when=rows.is_edited),
 )
 MORE: tuple[Control, ...] = (
     *_REDRAW,

@@ -170,7 +170,7 @@ def _formula(s: Scenario) -> Markup:
 
 SECTION = Section(
     "landscape",
-    "The landscape",
+    "Landscape",
     rows=(HEADLINE, Row(("landscape", "valley"), widths=(3, 2)), NOTE),
     parts=(_floor, _surface),
     controls=(

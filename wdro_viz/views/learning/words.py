@@ -45,7 +45,7 @@ def about_data(s: Scenario) -> Markup:
     if rows.is_edited(s):
         story = rich("Your own {n} points. The test rows are still the preset's.", n=data.y.size)
     elif s.learns_from_table:
-        template = "{n} rows to fit, {test} to test, {out} left out for gaps; {count} feature{s}."
+        template = "{n} rows to fit, {test} to test, {out} left out as incomplete; {count} feature{s}."
         count = len(data.feature_names)
         story = rich(
             template,
@@ -102,7 +102,9 @@ def caveats(s: Scenario, learner: Learner) -> list[Markup]:
     ):
         said.append("many models have zero risk, and this is one")
     if fit.resolution:
-        said.append("searched {directions} directions × {offsets} offsets, within {gap:2} of the best")
+        said.append(
+            "within {gap:2} of the least risk, by a search of {directions} directions × {offsets} offsets"
+        )
     if problem.loss == "ramp" and fit.coef.any():
         said.append(f"ramp width held at {number(1 / float(problem.steepness(fit.coef)), 2)}")
     if not fit.coef.any():
