@@ -17,6 +17,8 @@ _COLUMNS = ("table", "use_table", "features", "label_column", "task", "positive"
 SOURCE = (*_COLUMNS, "dataset", "n", "seed")
 DATA = (*SOURCE, "edited")
 
+MAX_DRAWN = 2_000  # synthetic rows: a link must not ask a shared server for minutes of searching
+
 _MANY_CELLS = 20_000
 
 
@@ -33,7 +35,7 @@ def is_standardised(s: Scenario) -> bool:
 
 
 def rows_asked(s: Scenario) -> int:
-    return max(s.n, datasets.MIN_ROWS)
+    return min(max(s.n, datasets.MIN_ROWS), MAX_DRAWN)
 
 
 def selection_arguments(s: Scenario) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def substitutions(s: Scenario) -> Markup:
         where = " except at <i>p</i> = 1" if SUPPORTED[problem.loss].label_cost_orders else ""
         said.append(rich(f"With this loss labels stay frozen{where}."))
     if rows.is_synthetic(s) and not rows.is_edited(s) and data.y.size != s.n:
-        said.append(rich("This preset rounds n up to {n}.", n=data.y.size))
+        said.append(rich("The nearest n for this preset is {n}.", n=data.y.size))
     if not data.held_out:
         said.append(rich("Rows are too few to hold any out, so the test rows are the sample itself."))
     return Markup(" ").join(said)
