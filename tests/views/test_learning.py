@@ -145,7 +145,7 @@ def test_the_squared_loss_at_order_one_teaches_infinity():
     ("settings", "words"),
     [
         ({"order": 1.7}, "<i>p</i> = 2"),
-        ({"n": 1}, "preset is 4"),
+        ({"n": 1}, "preset is 8"),
         ({"n": 100_000}, "preset is 2,000"),
         ({"order": 2, "label_cost": 1}, "stay frozen"),
         ({"dataset": "iris-all", "classifier": "ramp"}, "hinge stands in"),

@@ -50,7 +50,7 @@ MORE: tuple[Control, ...] = (
     "standardise",
 )
 STOPS = {
-    "n": lambda _: (4, 8, 12, 20, 32, 48, 100, 200, 500, 1000, rows.MAX_DRAWN),
+    "n": lambda _: (rows.MIN_DRAWN, 12, 20, 32, 48, 100, 200, 500, 1000, rows.MAX_DRAWN),
     "radius": rows.radius_stops,
     "order": lambda _: (1, 2, math.inf),
     "label_cost": rows.label_cost_stops,

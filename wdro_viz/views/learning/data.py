@@ -17,6 +17,7 @@ _COLUMNS = ("table", "use_table", "features", "label_column", "task", "positive"
 SOURCE = (*_COLUMNS, "dataset", "n", "seed")
 DATA = (*SOURCE, "edited")
 
+MIN_DRAWN = 8  # every preset then has two rows of each class, which cross-validation needs
 MAX_DRAWN = 2_000  # synthetic rows: a link must not ask a shared server for minutes of searching
 
 _MANY_CELLS = 20_000
@@ -35,7 +36,7 @@ def is_standardised(s: Scenario) -> bool:
 
 
 def rows_asked(s: Scenario) -> int:
-    return min(max(s.n, datasets.MIN_ROWS), MAX_DRAWN)
+    return min(max(s.n, MIN_DRAWN), MAX_DRAWN)
 
 
 def selection_arguments(s: Scenario) -> dict[str, Any]:
