@@ -17,14 +17,21 @@ from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.worst_case import worst_case
 
 _ON_FIRST_USE = {
+    "view": "views",
     "read_table": "core.tables",
     "select_columns": "core.tables",
     "fit": "core.linear",
     "attack": "core.linear",
+    "attack_curve": "core.linear",
     "coefficient_path": "core.linear",
     "cross_validate": "core.linear",
 }
-_MODULES = {"guarantees": "core.guarantees", "shift": "core.shift", "figures": "figures"}
+_MODULES = {
+    "guarantees": "core.guarantees",
+    "shift": "core.shift",
+    "datasets": "core.datasets",
+    "figures": "figures",
+}
 
 __all__ = [
     "CATALOGUE",

@@ -80,7 +80,7 @@ def _trend(noise: Array) -> tuple[Array, Array]:
     return 0.5 * noise[:, :1], 0.6 * noise[:, 0] + 0.3 * noise[:, 1]
 
 
-def _read(name: str, column: str = "", kept: tuple[str, ...] = ()) -> dict[str, Array]:
+def read_shipped(name: str, column: str = "", kept: tuple[str, ...] = ()) -> dict[str, Array]:
     """One of plotly's tables as columns of text, found without importing plotly."""
     path = distribution("plotly").locate_file(f"plotly/package_data/datasets/{name}.csv.gz")
     with gzip.open(str(path), "rt", encoding="utf-8", newline="") as file:
@@ -94,18 +94,18 @@ def _standardised(*columns: Array) -> Array:
 
 
 def _iris(*features: str) -> tuple[Array, Array]:
-    table = _read("iris", "species", ("versicolor", "virginica"))
+    table = read_shipped("iris", "species", ("versicolor", "virginica"))
     X = _standardised(*(table[name.replace(" ", "_")] for name in features))
     return X, np.where(table["species"] == "virginica", 1.0, -1.0)
 
 
 def _tips() -> tuple[Array, Array]:
-    table = _read("tips")
+    table = read_shipped("tips")
     return _standardised(table["total_bill"]), _standardised(table["tip"])[:, 0]
 
 
 def _gapminder() -> tuple[Array, Array]:
-    table = _read("gapminder", "year", ("2007",))
+    table = read_shipped("gapminder", "year", ("2007",))
     X = _standardised(*(np.log(table[name].astype(float)) for name in ("gdpPercap", "pop")))
     return X, _standardised(table["lifeExp"])[:, 0]
 

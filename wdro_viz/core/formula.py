@@ -92,6 +92,7 @@ class Formula:
     """A loss typed in `z` and optionally `theta`."""
 
     text: str
+    tree: ast.expr
     uses_theta: bool
     _term: Term
     _switches: tuple[Term, ...]  # the loss may jump, kink or spike where one of these changes sign
@@ -141,7 +142,7 @@ def parse_formula(text: str) -> Formula:
     compiler = _Compiler()
     term = compiler.term(tree.body, depth=1)
     uses_theta = any(isinstance(node, ast.Name) and node.id == "theta" for node in ast.walk(tree))
-    return Formula(text, uses_theta, term, tuple(compiler.switches))
+    return Formula(text, tree.body, uses_theta, term, tuple(compiler.switches))
 
 
 def _apply(operation: Callable[..., Any], *operands: Term) -> Term:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.formula import _SPELLINGS, parse_formula
+from wdro_viz.core.formula import parse_formula
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.losses import Loss, find_loss
 from wdro_viz.core.types import Array
@@ -136,10 +136,9 @@ def is_upper_semicontinuous(family: LossClass) -> bool | None:
         return True
     if entry := find_loss(family.loss):
         return _tops_its_breakpoints(entry)
-    tree = ast.parse(" ".join(family.loss.translate(_SPELLINGS).split()), mode="eval")
     try:
         with np.errstate(all="ignore"):
-            sides = _Reader(family).sides(tree.body)
+            sides = _Reader(family).sides(parse_formula(family.loss).tree)
     except ValueError:  # a part, written out again, may pass the limit on length
         return None
     return True if sides.upper else False if sides.lower else None

@@ -69,7 +69,7 @@ def simulate(preset: str, n: int = USUAL_SIZE, seed: int = 0, **drift: Any) -> D
 
 
 def _countries(year: int) -> tuple[Array, Array]:
-    table = datasets._read("gapminder", "year", (str(year),))
+    table = datasets.read_shipped("gapminder", "year", (str(year),))
     features = np.column_stack([np.log(table["gdpPercap"].astype(float)), table["lifeExp"].astype(float)])
     return features, table["continent"] == "Africa"
 
