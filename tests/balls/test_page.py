@@ -35,3 +35,10 @@ def test_the_deviation_falls_like_one_over_root_n_in_every_ball():
     facts = PAGE.section("convergence").scene(Scenario()).facts
     for ball in ("wasserstein", "kl", "chi2"):
         assert facts[f"{ball}_deviation_slope"] == pytest.approx(-0.5, abs=0.08)
+
+
+def test_a_price_that_is_only_a_limit_is_not_called_a_minimum():
+    panels = COMPARE.scene(Scenario().changed(radius=0, kl_radius=10)).panels
+    for key, is_limit in (("wasserstein", True), ("kl", True), ("chi2", False)):
+        words = panels[f"{key}_words"].html.striptags()
+        assert ("λ →" in words, "infλ" in words, "minλ" in words) == (is_limit, is_limit, not is_limit)

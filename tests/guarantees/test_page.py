@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -13,6 +14,8 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.kinds import Table
 from wdro_viz.ui.bridge import encode
 from wdro_viz.views import load_page
+from wdro_viz.views.guarantees import problem
+from wdro_viz.views.page import Aside
 
 PAGE = load_page("guarantees")
 KEYS = [section.key for section in PAGE.sections]
@@ -120,3 +123,16 @@ def test_the_example_in_the_manual_runs():
     variables = {}
     exec(manual.split("```python")[1].split("```")[0], variables)
     assert variables["excess"][0] < variables["bound"].at(1000)
+
+
+def test_a_zero_in_one_label_only_is_not_reported_as_no_zero():
+    assert wv.hypothesis("ramp", 0)(np.array([1.5]))[0] == 0
+    found = wv.view("guarantees", section="bounds", loss="ramp", low=0, high=1.5, class_size=5, repeats=20)
+    assert found.facts["growth"] is None
+    assert "a zero in each label" in found.panels["checklist"].html
+
+
+def test_a_formula_without_theta_still_says_that_own_points_are_not_the_sample():
+    story = next(control for control in problem.CONTROLS if isinstance(control, Aside))
+    own = Scenario().changed(loss="typed", formula="z >= 1", points=(0.1, 0.2))
+    assert "not your own points" in story.text(own)

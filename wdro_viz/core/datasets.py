@@ -135,7 +135,7 @@ PRESETS = {
     ),
     "mirror": Preset(
         "Changes nothing: a mirror",
-        "The points mirror each other in both axes. With a convex loss, ϱ can shrink w but not turn it.",
+        "The points mirror each other in both axes. With a convex loss, ϱ can rescale w but not turn it.",
         _mirror,
     ),
     "overlap": Preset("Two overlapping clouds", "Two tilted normal clouds that overlap.", _overlap),

@@ -56,13 +56,14 @@ def _card(key: str, radius: float, *lines: Markup) -> Words:
 
 def _dual_card(solution: WorstCase) -> Words:
     psi, optimum = _PSI[solution.ambiguity], rich("price λ* = <c-psi>{x}</c>", x=solution.multiplier or 0)
+    least, divides_by_price = "min", isinstance(solution, Reweighting)
+    over = "λ, η" if divides_by_price else "λ"
     if solution.multiplier is None:
-        psi, optimum = "the highest <i>f</i> within ϱ", rich("no price λ at <i>p</i> = ∞")
-    elif isinstance(solution, Reweighting):
-        if solution.multiplier == 0:  # ψ divides by λ
-            optimum = rich("price λ → <c-psi>0</c>")
+        psi, optimum, least = "the highest <i>f</i> within ϱ", rich("no price λ at <i>p</i> = ∞"), ""
+    elif not solution.radius or (divides_by_price and solution.multiplier == 0):
+        optimum, least = rich("price λ → <c-psi>{x}</c>", x=solution.multiplier), "inf"
+    if isinstance(solution, Reweighting):
         optimum += rich(", level η* = <c-psi>{x}</c>", x=solution.level)
-    least = "min" if solution.radius and solution.multiplier is not None else ""
     return _card(
         solution.ambiguity,
         solution.radius,
@@ -70,7 +71,7 @@ def _dual_card(solution: WorstCase) -> Words:
         optimum,
         rich(
             "worst-case risk {least} <c-psi>E ψ</c> = <c-adversary><b>{x}</b></c>",
-            least=least,
+            least=least and rich("{least}<sub>{over}</sub>", least=least, over=over),
             x=solution.risk,
         ),
     )
@@ -84,7 +85,7 @@ def _reading(moved: WorstCase, reweighted: WorstCase) -> Markup:
             + (
                 "Moving mass adds {added}."
                 if moved.risk > moved.nominal_risk
-                else "Here no move does either."
+                else "At this ϱ, nor does moving."
             )
         )
     else:

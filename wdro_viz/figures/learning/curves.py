@@ -1,4 +1,4 @@
-"""Linear models against the attack budget, the drift and the radius."""
+"""Linear models against the attack's radius, the drift and the fit's radius."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

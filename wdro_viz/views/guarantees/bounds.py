@@ -110,7 +110,7 @@ def _measured(s: Scenario, progress: Progress) -> Scene:
     excess, deviation = _quantiles(s, sizes, progress=progress)
     rows, level, yours = np.argsort(sizes), percent(1 - s.delta), sizes.index(n)
     words = rich(
-        "The constants are loose: a bound above <i>M</i> = {height} says nothing. At <i>n</i> = {n}, "
+        "Each bound holds with chance ≥ {level}; one above <i>M</i> = {height} says nothing. At <i>n</i> = {n}, "
         "{level} of {repeats} "
         "runs had an <c-minimax>excess</c> of at most <b>{excess}</b>. The excess never passes twice the uniform "
         "<c-deviation>deviation</c>. Here <i>h</i> = 3<i>M</i>√(log(2/δ)/2).",

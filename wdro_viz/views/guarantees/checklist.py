@@ -37,7 +37,7 @@ def _bounded_loss(known: Constants) -> Markup:
     return rich("✓ <i>M</i> = {x}", x=known.height)
 
 
-def _growth(known: Constants) -> Markup:
+def _growth(known: Constants, labelled: bool) -> Markup:
     if known.order == math.inf:
         return rich("– has no meaning at <i>p</i> = ∞")
     if known.growth is not None:
@@ -48,7 +48,9 @@ def _growth(known: Constants) -> Markup:
         )
     if known.has_zero:
         return rich("✗ <i>f</i> leaves 0 faster than <i>d</i><sup><i>p</i></sup>")
-    return rich("✗ no <i>f</i> with an exact zero found")
+    return rich(
+        "✗ no <i>f</i> with {zero} found", zero="a zero in each label" if labelled else "an exact zero"
+    )
 
 
 def checklist(known: Constants, labelled: bool) -> Words:
@@ -66,7 +68,7 @@ def checklist(known: Constants, labelled: bool) -> Words:
             rich(
                 "A4 some <i>f</i> ≤ <i>C</i><sub>0</sub> <i>d</i>(<i>z</i>, <i>z</i><sub>0</sub>)<sup><i>p</i></sup>"
             ),
-            _growth(known),
+            _growth(known, labelled),
         ),
     ]
     return table(("Assumption", rich("This class (entropy ℭ = {x})", x=known.entropy)), rows)

@@ -9,7 +9,7 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.core.worst_case import worst_case
 from wdro_viz.figures.guarantees.bounds import data_bound_chart, surplus_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import percent, rich
 from wdro_viz.views import line, line_controls
 from wdro_viz.views.guarantees import problem
 from wdro_viz.views.guarantees.checklist import checklist
@@ -74,7 +74,7 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
     panels: Panels = {
         "headline": headline(
             stat(
-                "Theorem 1: the true worst-case risk is at most"
+                f"Theorem 1: with chance ≥ {percent(1 - s.delta)}, the true worst-case risk is at most"
                 if s.radius
                 else "Theorem 1 in the limit ϱ = 0",
                 formula,

@@ -64,7 +64,7 @@ def _at_radius(s: Scenario, progress: Progress) -> Scene:
             remark,
             rich(
                 "The proof needs only the prices up to a cap Λ, and pays 48 Λ<i>D</i><sup><i>p</i></sup>/√<i>n</i> for "
-                "them: that is how 1/ϱ enters the bounds. Lemma 2 covers the minimiser only, so <i>f̂</i> is learned "
+                "them: any 1/ϱ in the bounds enters here. Lemma 2 covers the minimiser only, so <i>f̂</i> is learned "
                 "anew at each radius. The Bounds tab checks the assumptions."
             ),
         ),

@@ -78,9 +78,16 @@ def priced(s: Scenario) -> Priced:
     return Priced(radius, order, remark)
 
 
+def _sample_story(s: Scenario) -> Markup:
+    if not (s.uses_column or s.has_own_points):
+        return Markup()
+    source = "your column" if s.uses_column else "the population, not your own points"
+    return rich(" Samples are {n} draws from {source}.", n=line.sample_size(s), source=source)
+
+
 def _class_story(s: Scenario) -> Markup:
     if not line.has_parameter(s):
-        return rich("The formula has no theta, so <b>F</b> holds one hypothesis.")
+        return rich("The formula has no theta, so <b>F</b> holds one hypothesis.") + _sample_story(s)
     low, high = line.support_of(s)
     argument = "m = y(x − θ)" if s.is_labelled else "r = z − θ"
     formula = (
@@ -91,10 +98,7 @@ def _class_story(s: Scenario) -> Markup:
     )
     if line.population_of(s).labels is not None:
         words += " Labels are frozen, so the theorems are adapted to distances within a label."
-    if s.uses_column or s.has_own_points:
-        source = "your column" if s.uses_column else "the population, not your own points"
-        words += rich(" Samples are {n} draws from {source}.", n=line.sample_size(s), source=source)
-    return words
+    return words + _sample_story(s)
 
 
 NEW_SAMPLE = Action("new-sample", "New sample", line_controls.NEW_SAMPLE.apply)

@@ -82,8 +82,8 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
             rich(
                 "<c-psi>ψ<sub>λ,<i>f</i></sub></c>(<i>z</i>) = sup [<i>f</i>(<i>z</i>′) − λ(|<i>z</i>′ − <i>z</i>|"
                 "<sup><i>p</i></sup> − ϱ<sup><i>p</i></sup>)] has the adversary built in. So minimax ERM over F is "
-                "plain ERM over Ψ, and the usual argument applies: the excess risk is at most of the order of "
-                "the complexity of Ψ over √<i>n</i>."
+                "plain ERM over Ψ, and the usual argument applies: with high probability the excess risk is at "
+                "most of order complexity(Ψ)/√<i>n</i>."
             ),
         ),
     }

@@ -66,7 +66,7 @@ def _attack_chart(s: Scenario, lines: Mapping[str, Line], progress: Progress) ->
         curves[key] = np.concatenate(pieces)
     top = None if data.class_names else max(curve.max() for curve in curves.values())
     title = "Each model under its own attack"
-    return score_chart(title, "attack budget (upright line: ϱ)", budgets, curves, radius, top)
+    return score_chart(title, "attack radius (upright line: ϱ)", budgets, curves, radius, top)
 
 
 def _drift_chart(s: Scenario, lines: Mapping[str, Line]) -> Chart:
@@ -136,7 +136,7 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
         )
     else:
         reading = rich(
-            "Both models stay fixed while the budget grows. A drift of <i>d</i> is one of the attacks with budget "
+            "Both models stay fixed while the attack grows. A drift of <i>d</i> is one of the attacks of radius "
             "|<i>d</i>|, so it never does more harm than the attack curve shows there."
         )
     unsure = [words.caveats(s, who)[0] for who in learners.values() if who.fit and not who.fit.converged]

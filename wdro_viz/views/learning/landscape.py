@@ -96,7 +96,7 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
     reading = rich("With no λ left, minimax ERM searches over θ alone.")
     if s.order < math.inf:
         objective = "min<sub>θ, λ</sub>" if s.radius else "inf<sub>θ, λ</sub>"
-        place += ", λ = <c-psi><b>{price}</b></c>"
+        place += f", λ {'=' if s.radius else '→'} <c-psi><b>{{price}}</b></c>"
         reading = rich(
             "Learning is one minimisation over θ and the price λ. Each upright slice is convex in λ, and its "
             "lowest point is the worst-case risk of that θ."

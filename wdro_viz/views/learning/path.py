@@ -62,7 +62,7 @@ def _path(s: Scenario, problem: Problem, progress: Progress = ignore_progress) -
 def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:
     if gap is None:
         return rich(
-            "The 0-1 loss ignores the length of <i>w</i>, so no penalty on it can equal the worst case."
+            "The 0-1 loss ignores the length of <i>w</i>, so no penalty on that length can equal the worst case."
         )
     if problem.has_infinite_risks:
         return rich(

@@ -78,7 +78,7 @@ def comparison(plain: Outcome, minimax: Outcome) -> Markup:
 def caveats(plain: Outcome, minimax: Outcome) -> Markup:
     said = {
         "At this radius minimax ERM ignores the features.": not minimax.model.coef.any(),
-        "The source is separable, so plain ERM is one of many.": plain.model.nominal_risk < 1e-6,
+        "The source is separable, so plain ERM has no single answer.": plain.model.nominal_risk < 1e-6,
         "A fit did not converge, so a better model may exist.": not (plain.converged and minimax.converged),
     }
     return Markup(" ").join(words for words, applies in said.items() if applies)
