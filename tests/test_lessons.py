@@ -131,7 +131,8 @@ def test_a_stored_lesson_of_version_1_and_the_documented_one_open():
 
 
 def lesson_with(fields):
-    return f'version = 1\ntitle = "T"\n[[step]]\ntitle = "A"\npage = "dual"\n[[step]]\ntitle = "B"\npage = "dual"\n{fields}'.encode()
+    step = '[[step]]\ntitle = "A"\npage = "dual"\n'
+    return f'version = 1\ntitle = "T"\n{step}{step}{fields}'.encode()
 
 
 def test_a_view_survives_as_a_step():

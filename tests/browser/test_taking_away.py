@@ -84,10 +84,9 @@ def test_an_uploaded_column_feeds_the_page_stays_text_and_stays_private(visit):
     tab = visit("?loss=absolute&standardise=false")
     upload(tab, f"Größen\n\n{NAME};Art\n1,5;a\n2,5;b\n;a\n5,0;b\n")
     tab.page.get_by_text("Read 4 rows").wait_for()
-    tab.click("Use this table").page.get_by_role("combobox", name="Column to use").click()
-    tab.page.get_by_role("option").nth(1).click()
+    tab.click("Use this table")
     tab.page.get_by_text("1 left out").wait_for()
-    assert "E f = 2" in tab.settle().headline or "E f = 3" in tab.headline
+    assert "E f = 2" in tab.settle().headline  # θ is held to the support, which starts at 1
     assert NAME[:30] in tab.panel("note").inner_text()
     assert not tab.page.locator("img[src=x]").count()
 

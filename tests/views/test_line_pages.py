@@ -129,3 +129,8 @@ def test_numbers_and_users_text():
     assert rich("<c-psi>{x}</c>", x="<b>{y}") == '<span class="wv-c-psi">&lt;b&gt;{y}</span>'
     assert not set(chart_text("<a>%{x}$")) & set("<>%$")
     assert literal_markdown("`a`\n[b](c)") == "`` `a` [b](c) ``"
+
+
+def test_a_link_cannot_ask_for_a_hundred_huge_hypotheses():
+    with pytest.raises(ValueError, match="too detailed"):
+        wv.view("convergence", loss="typed", formula="sin(200*z + theta)")

@@ -58,7 +58,8 @@ def minimax_theta(
     stride = checks.whole_number("first_stride", first_stride, 1, LATTICE_STEPS // 2)
     half = np.arange(0, LATTICE_STEPS // 2 + 1, stride)
     steps = LATTICE_STEPS // 2 + np.concatenate([-half[:0:-1], half])
-    expected, risks, scale = steps.size + 2 * stride.bit_length(), {}, 0.0
+    expected, scale = steps.size + 2 * stride.bit_length(), 0.0
+    risks: dict[int, float] = {}
     while True:
         for step, theta in zip(steps, _on_lattice(steps, arranged.support), strict=True):
             if step not in risks:

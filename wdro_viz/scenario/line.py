@@ -152,5 +152,12 @@ class LineSettings:
         return self.table is not None and self.column in self.table.frame.columns
 
     @property
+    def column_of_classes(self) -> str | None:
+        is_usable = (
+            self.table is not None and self.is_labelled and self.class_column in self.table.frame.columns
+        )
+        return self.class_column if is_usable else None
+
+    @property
     def has_own_points(self) -> bool:
         return bool(self.points or self.negatives) and not self.uses_column

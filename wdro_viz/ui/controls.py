@@ -62,6 +62,8 @@ def draw_all(controls: Iterable[Control], page: str, section: Section) -> None:
             kind = KINDS[control]
             if isinstance(kind, Slider):
                 _slider(control, kind, page, section)
+            elif isinstance(kind, Upload):
+                uploads.draw(control, kind, feeds_column="column" in section.controls + section.more)
             else:
                 draw_setting(control)
 
@@ -95,11 +97,8 @@ def _slider(name: str, kind: Slider, page: str, section: Section) -> None:
 
 
 def draw_setting(name: str) -> None:
-    """Any control but a slider."""
+    """Any control but a slider or an upload."""
     current, kind, key = visit(), KINDS[name], f"setting_{name}"
-    if isinstance(kind, Upload):
-        uploads.draw(name, kind)
-        return
     options = _options(kind, current.scenario)
     shown = _as_shown(kind, getattr(current.scenario, name), options)
     if key not in st.session_state:

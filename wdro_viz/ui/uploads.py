@@ -13,10 +13,11 @@ from wdro_viz.ui.state import visit
 _DECIMALS = {None: "Work it out", ".": "Point, as in 1.5", ",": "Comma, as in 1,5"}
 
 
-def draw(name: str, kind: Upload) -> None:
+def draw(name: str, kind: Upload, feeds_column: bool) -> None:
+    """With `feeds_column`, a new table's first numeric column becomes the sample at once."""
     table = getattr(visit().scenario, name)
     if st.button(f"{kind.label}…", key=f"open_{name}", icon=":material/upload:", width="stretch"):
-        _dialog(name, kind)
+        _dialog(name, kind, feeds_column)
     if table is not None:
         rows, columns = table.frame.shape
         template = '<p class="wv-aside">{name}: {rows} rows, {columns} columns. {notes}</p>'
@@ -45,16 +46,20 @@ def _parse(content: bytes | str, file_name: str, **options: Any) -> Table:
     return last
 
 
-def _use(name: str, kind: Upload, table: Table | None) -> None:
+def _use(name: str, kind: Upload, table: Table | None, feeds_column: bool = False) -> None:
+    from wdro_viz.core.tables import numeric_columns
+
     current = visit()
     changes: dict[str, Any] = {name: table}
+    if table is not None and feeds_column and current.scenario.column not in table.frame.columns:
+        changes["column"] = next(iter(numeric_columns(table.frame)), "")
     current.scenario = kind.then(replace(current.scenario, **changes))
     st.session_state.pop("last_table", None)
     st.rerun()
 
 
 @st.dialog("Your own data", width="large")
-def _dialog(name: str, kind: Upload) -> None:
+def _dialog(name: str, kind: Upload, feeds_column: bool) -> None:
     from wdro_viz.core.tables import MAX_CELLS, MAX_ROWS
 
     st.caption(
@@ -87,6 +92,6 @@ def _dialog(name: str, kind: Upload) -> None:
         )
     with st.container(horizontal=True):
         if st.button("Use this table", type="primary", disabled=table is None):
-            _use(name, kind, table)
+            _use(name, kind, table, feeds_column)
         if getattr(visit().scenario, name) is not None and st.button("Remove the current table"):
             _use(name, kind, None)

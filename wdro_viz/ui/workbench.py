@@ -17,11 +17,11 @@ def _nothing() -> None:
 def _run_pending_action(progress: ProgressBar) -> None:
     current = state.visit()
     if current.pending is not None:
-        action, current.pending = current.pending, None
         try:
-            current.scenario = action(current.scenario, progress)
+            current.scenario = current.pending(current.scenario, progress)
         except ValueError as error:
             current.notices.append(str(error))
+        current.pending = None  # not before, so that a run cut short leaves the work to the next
 
 
 def draw_notices() -> None:

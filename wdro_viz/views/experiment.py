@@ -86,7 +86,7 @@ def run_code(s: Scenario, design: Design) -> str:
         code += (
             f"centres = [wv.minimax_theta(loss, population, r, order, support, ball, {_STRIDE}) "
             f"for r in {design.centres}]\n"
-            f"thetas = sorted({{t for centre in centres for t in wv.thetas_around(centre, support, {design.thetas})}})\n"
+            f"thetas = sorted({{t for c in centres for t in wv.thetas_around(c, support, {design.thetas})}})\n"
             "family = [wv.hypothesis(loss, theta) for theta in thetas]\n"
         )
     else:

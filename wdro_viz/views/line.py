@@ -1,6 +1,7 @@
 """The problem on the line that a scenario describes: its support, sample, hypothesis and worst case."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from wdro_viz.core.solution import WorstCase
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.line import TYPED
 from wdro_viz.stops import even_stops, geometric_stops, round_step
+
+_MAX_CELLS = 20_000  # a page holds up to a hundred hypotheses at once
 
 # The settings that each thing depends on.
 COLUMN = ("loss", "table", "column", "class_column", "standardise")
@@ -47,9 +50,9 @@ def column_of(s: Scenario) -> tuple[Atoms, int, int]:
     from wdro_viz.core.tables import select_columns
 
     assert s.table is not None
-    label = s.class_column if s.is_labelled and s.class_column in s.table.frame.columns else None
-    task = "classification" if label else None
-    chosen = select_columns(s.table.frame, [s.column], label, task=task, standardise=s.standardise)  # type: ignore[arg-type]
+    label = s.column_of_classes
+    task: Literal["classification"] | None = "classification" if label else None
+    chosen = select_columns(s.table.frame, [s.column], label, task=task, standardise=s.standardise)
     return _pooled(chosen.X[:, 0], chosen.y), len(chosen.X), chosen.rows_left_out
 
 
@@ -99,7 +102,11 @@ def hypothesis_at(s: Scenario, theta: float) -> Hypothesis:
     """f_θ, traced now so that the cache knows its size."""
     made = hypothesis(loss_of(s), theta)
     for label in (-1, 1) if s.is_labelled else (1,):
-        made.traced(support_of(s), label)
+        if len(made.traced(support_of(s), label).cells) > _MAX_CELLS:
+            raise ValueError(
+                "The loss is too detailed for the pages, which take about 50 oscillations. "
+                "Smooth it, narrow the support, or use wv.worst_case from Python."
+            )
     return made
 
 

@@ -7,13 +7,12 @@ import numpy as np
 from wdro_viz.core.family import minimax_theta
 from wdro_viz.core.populations import tidy
 from wdro_viz.core.types import Progress
-from wdro_viz.figures.line import MAX_MARKERS
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import line
 from wdro_viz.views.line_words import loss_story
 from wdro_viz.views.page import Action, Aside, Gesture
 
-MAX_DRAGGED = 200
+MAX_DRAGGED = 200  # fewer than the chart starts pooling at, so each marker is one place
 
 
 def _snap_theta(s: Scenario, progress: Progress) -> Scenario:
@@ -48,7 +47,7 @@ STOPS = {"radius": line.radius_stops, "theta": line.theta_stops}
 
 def drag_group(s: Scenario) -> str:
     """The name under which the sample can be dragged, or "" if it is too large for that."""
-    return "sample" if not s.uses_column and line.sample_size(s) <= min(MAX_DRAGGED, MAX_MARKERS) else ""
+    return "sample" if not s.uses_column and line.sample_size(s) <= MAX_DRAGGED else ""
 
 
 def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
@@ -86,7 +85,7 @@ def literal(value: float) -> str:
 
 def _column_code(s: Scenario) -> str:
     assert s.table is not None
-    label = s.class_column if s.is_labelled and s.class_column in s.table.frame.columns else None
+    label = s.column_of_classes
     task = ', task="classification"' if label else ""
     return (
         f"table = wv.read_table({s.table.name!r})\n"
