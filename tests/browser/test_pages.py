@@ -13,7 +13,7 @@ PATHS = [
     for s in load_page(page).sections
 ]
 CLIPPED = """() => [...document.querySelectorAll('.wv-figure:not([hidden]) .wv-stage, .wv-card:not([hidden])')]
-    .filter(e => e.getBoundingClientRect().bottom > innerHeight + 1 
+    .filter(e => e.getBoundingClientRect().bottom > innerHeight + 1
         || (e.matches('.wv-card') ? e.scrollHeight > e.clientHeight + 2 : e.clientHeight < 90))
     .map(e => e.closest('.wv-panel').dataset.panel)"""
 

@@ -134,3 +134,17 @@ def test_numbers_and_users_text():
 def test_a_link_cannot_ask_for_a_hundred_huge_hypotheses():
     with pytest.raises(ValueError, match="too detailed"):
         wv.view("convergence", loss="typed", formula="sin(200*z + theta)")
+
+
+@pytest.mark.parametrize(
+    ("page", "settings"),
+    [
+        ("explore", {"loss": "logistic", "radius": 3, "order": 2, "population": "skewed"}),
+        ("explore", {"loss": "logistic", "low": -1000, "high": 1e12, "theta": -1000}),
+        ("explore", {"loss": "typed", "formula": "exp(30*z)"}),
+        ("adversary", {"section": "game", "radius": 1e-320, "moves": [1, 3]}),
+    ],
+)
+def test_extreme_settings(page, settings):
+    facts = wv.view(page, **settings).facts
+    assert facts["nominal_risk"] <= facts.get("your_risk", facts["risk"]) < math.inf

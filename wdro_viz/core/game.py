@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdro_viz.core.duality import point_weights
-from wdro_viz.core.line.moves import Metric
+from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array
 
@@ -40,7 +40,10 @@ def attempt(best: WorstCase, wishes: Sequence[tuple[int, float]]) -> Attempt:
             share, spent = 1.0, max(spent, abs(target - sources[point]) / best.radius)
         else:
             with np.errstate(over="ignore"):
-                cost = float(weights[point] * Metric(best.order, best.radius).cost(target - sources[point]))
+                cost = float(
+                    weights[point]
+                    * Metric(best.order, max(best.radius, SMALLEST_UNIT)).cost(target - sources[point])
+                )
             left = 1 - spent if spent < 1 - 1e-12 else 0.0
             share = 1.0 if cost <= left + 1e-12 else left / cost
             spent += share * cost

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from wdro_viz.core.bounds import ExactRisks, RiskBounds
-from wdro_viz.core.line.moves import Metric
+from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
 from wdro_viz.core.line.plan import Plan, optimal_plan
 from wdro_viz.core.line.pricing import FREE, PriceSearch
 from wdro_viz.core.line.scoring import Moves, Points, ScoredPoints
@@ -17,7 +17,7 @@ from wdro_viz.core.types import Array
 def _metric(scored: ScoredPoints, radius: float, order: float) -> Metric:
     """Costs in units of the radius, kept within the range where they are meaningful floats."""
     low, high = scored.points.support
-    return Metric(order, min(max(radius, 1e-100), 2 * (high - low)))
+    return Metric(order, min(max(radius, SMALLEST_UNIT), 2 * (high - low)))
 
 
 def power(base: float, exponent: float) -> float:

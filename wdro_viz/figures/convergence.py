@@ -11,7 +11,7 @@ from wdro_viz.core.rates import fitted_slope
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import axis, colour, layout, power_of_ten
+from wdro_viz.figures.theme import axis, layout, power_of_ten, upright
 from wdro_viz.text import number
 
 QUANTILES = (0.1, 0.9)
@@ -31,8 +31,7 @@ def _size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[s
     limits = min(sizes[0], n or math.inf) / 1.6, max(sizes[-1], n or 0) * 1.6
     title = "sample size n" + (f" (upright line: your n = {n:,})" if n else "")
     xaxis = axis(title, limits, log=True)
-    line = {"type": "line", "x0": n, "x1": n, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    return xaxis, [line | {"line": {"color": colour("data", 0.7), "width": 1.5}}] if n else []
+    return xaxis, upright(n, limits) if n else []
 
 
 def rate_chart(
@@ -48,8 +47,8 @@ def rate_chart(
     positive = means[means > 0] if means.any() else np.array([scale or 1.0])
     shows_excess = any(entry.concept != "deviation" for entry in series)
     scale = scale or positive.max()
-    top = 10 ** math.ceil(math.log10(max(scale, 2 * positive.max())))
-    floor = 10 ** math.floor(math.log10(min((1e-6 if shows_excess else 1e-3) * scale, positive.min() / 3)))
+    top = 10.0 ** math.ceil(math.log10(max(scale, 2 * positive.max())))
+    floor = 10.0 ** math.floor(math.log10(min((1e-6 if shows_excess else 1e-3) * scale, positive.min() / 3)))
     has_zeros = any(entry.in_detail and (entry.values == 0).any() for entry in series)
     bottom = floor / 12 if shows_excess or has_zeros else floor
     traces, spoken = [], []

@@ -37,6 +37,7 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
     if symbol is None:
         at = x.searchsorted(best)
         x, y = np.insert(x, at, best), np.insert(y, at, solution.risk)
+    best_price = "λ → ∞" if solution.multiplier == math.inf else f"λ* = {number(solution.multiplier)}"
     side = "right" if best < math.sqrt(ends[0]) * math.sqrt(ends[1]) else "left"
     minimum = marks.dots(
         [best], [solution.risk], "psi", "minimum", 11, symbol, cliponaxis=False, showlegend=False
@@ -45,9 +46,7 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
         marks.curve(x, y, "psi", "ceiling E ψ", width=2.5),
         marks.curve(ends, [solution.risk] * 2, "adversary", "best attack", width=1.5, dash="dash"),
         marks.exported_as(minimum | {"hoverinfo": "skip", "hovertemplate": ""}, risk=[solution.risk]),
-        marks.labels(
-            [best], [solution.risk], [f"λ* = {number(solution.multiplier)}"], "psi", f"bottom {side}"
-        ),
+        marks.labels([best], [solution.risk], [best_price], "psi", f"bottom {side}"),
     ]
     if chosen is not None:
         place, symbol = _on_axis(curve, chosen[0])
@@ -60,7 +59,7 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
         )
     description = (
         f"The mean of ψ is never below the best attack's value, {number(solution.risk)}, "
-        f"and meets it at λ* = {number(solution.multiplier)}."
+        f"and is lowest at {best_price}."
     )
     yaxis = axis("risk", (scored.lowest - 0.2 * scored.scale, top))
     return Chart("Every λ gives a ceiling", description, traces, layout(_price_axis(curve), yaxis))

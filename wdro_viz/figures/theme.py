@@ -79,6 +79,16 @@ def axis(title: str = "", limits: Any = None, log: bool = False, **more: Any) ->
     return made | more
 
 
+def upright(x: float, limits: Any) -> list[dict[str, Any]]:
+    """The shapes that mark the visitor's own value, if the axis reaches it."""
+    line = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    return (
+        [line | {"line": {"color": colour("data", 0.7), "width": 1.5}}]
+        if limits[0] <= x <= limits[-1]
+        else []
+    )
+
+
 def layout(xaxis: dict[str, Any], yaxis: dict[str, Any], left: int = 52, **more: Any) -> dict[str, Any]:
     """The frame of every chart. Side margins are fixed, so that the plot never shifts under a drag."""
     return {

@@ -42,6 +42,6 @@ class GuaranteeSettings:
             0,
             1,
             stops=geometric_stops(0.0005, 0.5),
-            help="How far the adversary may move the data",
+            help="How far the data may move on average. One point may go further.",
         ),
     )

@@ -53,7 +53,13 @@ class LineSettings:
         ),
     )
     radius: float = setting(
-        0.1, Slider("Radius ϱ", 0, LARGEST, help="How far the adversary may move the data")
+        0.1,
+        Slider(
+            "Radius ϱ",
+            0,
+            LARGEST,
+            help="How far the data may move on average. Unless p = ∞, one point may go further.",
+        ),
     )
     n: int = setting(20, Slider("Sample size n", 1, 100_000, whole=True, stops=_SIZES, when=_is_drawn))
     order: float = setting(

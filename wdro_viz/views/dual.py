@@ -53,11 +53,11 @@ def _chosen_point(s: Scenario) -> int:
 def _verdict(s: Scenario, solution: WorstCase, is_best: bool, spent: float) -> Markup:
     budget = power(s.radius, s.order)
     if s.radius == 0:
-        return rich(
-            "With ϱ = 0 a high price costs nothing, and the ceiling falls to the plain risk as λ grows."
-        )
+        return rich("With ϱ = 0 a high price costs nothing, so raising λ never raises the ceiling.")
     if is_best and solution.multiplier == 0:
-        return rich("The budget is enough to take every point to the highest loss, so its price λ* is 0.")
+        return rich(
+            "The budget is enough to take every point to the highest loss it can reach, so its price λ* is 0."
+        )
     if is_best:
         return rich(
             "At this price the best moves can spend the budget exactly, and the <c-psi>ceiling</c> meets the "
@@ -128,7 +128,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
             ),
             stat("best attack", "<c-adversary><b>{x}</b></c>", x=solution.risk),
             stat("gap", "<b>{x}</b>", x=ceiling - solution.risk),
-            stat("best price", "λ* = <c-psi><b>{x}</b></c>", x=solution.multiplier),
+            line_words.price_stat(solution),
         ),
         "line": contact_chart(solution, multiplier, parcels, point, targets[point]),
         "dual": dual_chart(solution, curve, (multiplier, ceiling)),

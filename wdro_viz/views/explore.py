@@ -13,6 +13,8 @@ from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Sectio
 
 REPEATS = 50
 
+_OWN_POINTS = "The convergence curve draws from the population, not from your points."
+
 
 def _worst_case(s: Scenario, progress: Progress) -> Scene:
     solution = line.solve(s)
@@ -22,7 +24,9 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
         "dual": prices.NO_DUAL
         if s.order == math.inf
         else dual_chart(solution, prices.curve_of(s, progress=progress)),
-        "note": note(line_words.attack_in_words(solution), line_words.data_source(s)),
+        "note": note(
+            line_words.attack_in_words(solution), line_words.data_source(s), _OWN_POINTS * s.has_own_points
+        ),
     }
     return Scene(panels, line_words.facts_of(solution))
 

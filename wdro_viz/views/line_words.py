@@ -31,6 +31,14 @@ def loss_story(s: Scenario) -> Markup:
     return rich(template, formula=loss.formula, argument=argument, theta=theta, story=loss.story)
 
 
+def price_stat(solution: WorstCase) -> Markup:
+    if solution.multiplier is None:
+        return stat("price of budget", "no λ at <i>p</i> = ∞")
+    if solution.multiplier == math.inf:
+        return stat("no budget to price", "λ → ∞")
+    return stat("price of budget", "λ* = <c-psi><b>{price}</b></c>", price=solution.multiplier)
+
+
 def risk_stats(solution: WorstCase) -> list[Markup]:
     dual = (
         "<c-psi>E ψ</c>" if solution.multiplier is None else "{least}<sub>λ</sub> <c-psi>E ψ<sub>λ</sub></c>"
@@ -44,9 +52,7 @@ def risk_stats(solution: WorstCase) -> list[Markup]:
             least=least,
         ),
         stat("plain risk", "E <i>f</i> = <c-data><b>{plain}</b></c>", plain=solution.nominal_risk),
-        stat("price of budget", "no λ at <i>p</i> = ∞")
-        if solution.multiplier is None
-        else stat("price of budget", "λ* = <c-psi><b>{price}</b></c>", price=solution.multiplier),
+        price_stat(solution),
     ]
 
 
@@ -82,14 +88,11 @@ def attack_in_words(solution: WorstCase) -> Markup:
     if solution.order == math.inf:
         words += " At <i>p</i> = ∞ there is no shared budget and no λ: each point may move up to ϱ."
     elif solution.multiplier == 0:
-        words += " Every point now has the highest loss there is, so more budget is worth nothing."
+        words += " Every point now has the highest loss it can reach, so more budget is worth nothing."
     elif values["split_share"]:
         second = solution.splits.argmax()
         values |= {"source": solution.sources[second], "target": round(solution.targets[second], 13)}
-        words += (
-            " It can afford to send only {split_share:%} of the point at {source} to {target}, so "
-            "that point splits."
-        )
+        words += " The point at {source} splits: only {split_share:%} of it goes as far as {target}."
     return rich(words, **values)
 
 

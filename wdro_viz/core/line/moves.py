@@ -11,6 +11,8 @@ import numpy as np
 from wdro_viz.core.line.cells import Cells, spread
 from wdro_viz.core.types import Array
 
+SMALLEST_UNIT = 1e-100  # its square is still a float
+
 _FEW_CELLS = 6  # up to here, trying every cell is cheaper than finding the ones that matter
 _BATCH = 1 << 15  # prices × points handled at once, to stay in cache
 _MAX_PAIRS = 1 << 17

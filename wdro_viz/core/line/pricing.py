@@ -72,4 +72,6 @@ class PriceSearch:
         self.lower[rows] = nominal + attack
         # Between prices this close, whatever gap is left is rounding.
         closed = under[0] <= over[0] * (1 + 1e-13)
-        self.upper[rows] = np.minimum(self.upper[rows], nominal + np.where(closed, attack, ceiling))
+        ceiling = np.minimum(self.upper[rows], nominal + np.where(closed, attack, ceiling))
+        # A ceiling rests on the traced loss, so it may dip below an attack on the true one.
+        self.upper[rows] = np.maximum(ceiling, nominal + attack)

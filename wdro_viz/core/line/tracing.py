@@ -15,7 +15,7 @@ _FIRST_PROBES, _LATER_PROBES, _ZOOM_PROBES = (np.linspace(0.0, 1.0, count) for c
 _CROWD = 4096  # past this many open blocks the tolerance eases threefold, which admits float32 noise
 _MAX_OPEN_BLOCKS = 1 << 16
 _MAX_BLOCKS = 1 << 19
-_APPROACH = np.outer([2.0**24, 2.0**14, 2.0**4], [-1, 1])[:, :, None]
+_APPROACH = np.outer([2.0**26, 2.0**18, 2.0**10, 2.0**2], [-1, 1])[:, :, None]
 _EPS = float(np.finfo(float).eps)
 
 
@@ -168,8 +168,10 @@ def _jump_tops(
     """A block of width 0 at the highest probe of each sliver across which the loss jumps."""
     # Subdivision also ends at a pole. Only there does the loss keep growing as fast to the last.
     around = function(np.minimum(np.maximum(z[0] + grain * _APPROACH, support[0]), support[1]))
-    outer, inner = np.abs(around[1:] - around[:-1])
-    poles = (inner > 0.9 * outer) & (outer > 0) & (inner > 1e-3 * np.abs(values).max())
+    outer, middle, inner = np.abs(around[1:] - around[:-1])
+    poles = (
+        (inner > 0.8 * middle) & (middle > 0.8 * outer) & (outer > 0) & (inner > 1e-3 * np.abs(values).max())
+    )
     if poles.any():
         raise _unbounded(z[0, poles.any(axis=0).argmax()], "unbounded (not finite)")
     tops = values.argmax(axis=0), np.arange(z.shape[1])

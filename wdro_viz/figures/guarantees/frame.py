@@ -5,17 +5,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core.types import Array
-from wdro_viz.figures.theme import axis, colour
-
-
-def upright(x: float, limits: Any) -> list[dict[str, Any]]:
-    """The shapes that mark the visitor's own value, if the axis reaches it."""
-    line = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    return (
-        [line | {"line": {"color": colour("data", 0.7), "width": 1.5}}]
-        if limits[0] <= x <= limits[-1]
-        else []
-    )
+from wdro_viz.figures.theme import axis, upright
 
 
 def marked_axis(words: str, limits: Any, yours: float) -> tuple[dict[str, Any], list[dict[str, Any]]]:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from wdro_viz.cache import depends_on
 from wdro_viz.core import guarantees, populations
 from wdro_viz.core.guarantees import Constants, LossClass, Minimiser
+from wdro_viz.core.hypothesis import Hypothesis
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.populations import Atoms
 from wdro_viz.core.types import Array, Progress, ignore_progress
@@ -26,9 +27,12 @@ LARGEST_ORDER = 8.0
 @depends_on(*CLASS)
 def class_of(s: Scenario, progress: Progress = ignore_progress) -> LossClass:
     labelled = line.population_of(s).labels is not None
-    return guarantees.loss_class(
-        line.loss_of(s), line.support_of(s), s.class_size, labelled, progress=progress
-    )
+
+    def build(_loss: str, theta: float) -> Hypothesis:
+        progress(0.0)
+        return line.hypothesis_at(s, theta)
+
+    return guarantees.loss_class(line.loss_of(s), line.support_of(s), s.class_size, labelled, build, progress)
 
 
 @depends_on(*CLASS)
