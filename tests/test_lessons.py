@@ -37,7 +37,7 @@ CLAIMS = {
         lambda _, a: 0 < a.best_multiplier < a.cap and 0 < a.best_risk < 1,
     ),
     "How fast does it converge?": ("Like 1/n", falls_like_one_over_n),
-    "No Lipschitz assumption is needed": (
+    "A loss that jumps": (
         "Yes, but loosely",
         lambda _, a: a.theorem_2 is None and a.theorem_3_beats_at > 1e6,
     ),
@@ -50,7 +50,7 @@ CLAIMS = {
     ),
     "ψ is a curve you can draw": (
         "It gets flatter",
-        lambda b, a: (b.price, a.price, a.lift) == approx((10, 2, 0.1)),
+        lambda b, a: (b.price, a.price, a.lift) == approx((7, 2, 0.1)),
     ),
     "Every λ gives a ceiling": (
         "Up",
@@ -61,30 +61,30 @@ CLAIMS = {
         lambda b, a: (b.slope, a.multiplier, a.risk) == approx((10 / 3, 0, 1)),
     ),
     "The risk curve and its tangent": (None, lambda _, a: a.slope == a.multiplier == approx(2)),
-    "Robustness is not always a Lipschitz penalty": (
+    "Is robustness a Lipschitz penalty?": (
         "Below it",
         lambda b, a: (
             b.risk == approx(b.lipschitz_ceiling)
             and a.risk_pinf < a.risk_p2 < a.risk < a.lipschitz_ceiling - 0.05
         ),
     ),
-    "Robustness has a price": (
-        "Worse clean, better attacked",
+    "Plain against minimax": (
+        "A trade-off",
         lambda _, a: a.minimax_test > a.plain_test and a.minimax_attacked < a.plain_attacked,
     ),
-    "Sometimes it changes nothing": ("No", lambda _, a: a.minimax_test == a.plain_test),
-    "More data does not remove the adversary": (
+    "A symmetric sample": ("No", lambda _, a: a.minimax_test == a.plain_test),
+    "What more data buys": (
         "Something higher",
         lambda _, a: a.minimax_risk > a.plain_risk_of_best + 0.5 and a.excess_at_most_data < 1e-4,
     ),
-    "1/√n is a ceiling, not a forecast": ("−1", falls_like_one_over_n),
-    "But the ceiling can be reached": (None, lambda _, a: a.excess_slope == approx(-0.5, abs=0.05)),
+    "The rate": ("−1", falls_like_one_over_n),
+    "A near tie reaches 1/√n": (None, lambda _, a: a.excess_slope == approx(-0.5, abs=0.05)),
     "Where the 1/ϱ comes from": ("No, far below", lambda _, a: a.lemma_2_cap > 20 * a.best_multiplier),
-    "The constants are loose": (
+    "The constants": (
         "About 100,000",
         lambda _, a: 5e4 < a.theorem_2_beats_at < 2e5 and a.b2_beats_at < 100,
     ),
-    "A radius protects only what is inside the ball": (
+    "When the data drift": (
         "No",
         lambda b, a: (
             b.minimax_target_risk < b.ceiling

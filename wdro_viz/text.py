@@ -15,7 +15,9 @@ def number(value: float, digits: int = 3) -> str:
     """`digits` significant digits, but every digit before the point up to a billion."""
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    if isinstance(value, Integral) or 10**digits - 0.5 <= abs(value) < 1e9:
+    if isinstance(value, Integral) or (
+        1e3 <= abs(rounded := float(f"{value:.{digits}g}")) < 1e9 and rounded.is_integer()
+    ):
         return f"{value:,.0f}".replace("-", "−")
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     mantissa = mantissa.replace("-", "−")

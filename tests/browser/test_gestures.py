@@ -69,7 +69,7 @@ def test_zoom_hidden_trace_and_sample_survive_and_nothing_goes_blank(visit):
         tab.settle()
     assert plot.evaluate(state) == before
     assert tab.page.evaluate("window.blank") == 0
-    assert tab.click("Reset zoom").plot("line").evaluate(state)[0] == pytest.approx([-3.1, 3.1])
+    assert tab.click("Reset zoom").plot("line").evaluate(state)[0] == pytest.approx([-3.2, 3.2])
 
 
 def test_a_large_sample_shows_without_webgl(visit):
@@ -111,7 +111,7 @@ def test_a_finger_works_the_slider(visit):
     tab = visit(size=(390, 844), has_touch=True, is_mobile=True)
     tab.slider("Radius").tap(position={"x": 250, "y": 10})
     assert float(tab.settle().link["radius"]) > 0.3
-    assert tab.plot("line").bounding_box()["y"] < 700
+    assert tab.plot("line").bounding_box()["y"] < tab.slider("Radius").bounding_box()["y"]
 
 
 def test_be_the_adversary(visit, four_points):

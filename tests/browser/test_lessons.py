@@ -58,11 +58,22 @@ def test_every_step_fits_in_talk_mode(visit, key):
             press(tab, "PageDown", f"{number + 1} of")
 
 
+def test_leaving_a_lesson_gives_the_settings_back(visit):
+    tab = visit("?points=1+2&radius=0.3").click("Take the tour")
+    bar(tab).wait_for()
+    press(tab, "PageDown", "Next")
+    press(tab, "PageDown", "2 of")
+    tab.click("Dual", "link")
+    assert (tab.link["points"], tab.link["radius"], tab.link["loss"]) == ("1 2", "0.3", "band")
+    assert "points" not in tab.click("Reset all").link
+    tab.click("Lessons", "link").click("Continue at step 2")
+
+
 def test_an_exercise_marks_the_answer(visit):
     tab = visit("lessons?lesson=exercises")
     assert not tab.panel("headline").get_by_text("risk").first.is_visible()
     answer = built_in("exercises").steps[0].answer()
-    for typed, verdict in ((f"{answer}", "is right"), (f"{answer + 1}", "✗ Not")):
+    for typed, verdict in ((f"{100 * answer:.0f}%", "is right"), (f"{answer + 1}", "✗ Not")):
         tab.page.get_by_role("textbox", name="Your answer").fill(typed)
         press(tab, "Enter", verdict)
         press(tab, "PageUp", "Reveal")

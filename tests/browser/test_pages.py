@@ -82,6 +82,13 @@ def test_settings_carry_across_pages(visit):
     assert tab.link == {"loss": "hinge", "radius": "0.25", "n": "50", "order": "2", "seed": "7"}
 
 
+def test_menus_show_the_setting_after_every_page_change(visit):
+    tab = visit("?loss=hinge")
+    for page in ("Adversary", "Dual", "Guarantees", "Explore"):
+        tab.click(page, "link")
+        assert tab.page.get_by_role("combobox", name="Loss").input_value() == "Hinge"
+
+
 def test_a_junk_link_opens_on_safe_values(visit):
     tab = visit("?loss=<b>&radius=nan&n=1e15&order=0.2&seed=-1&repeats=1e9&points=x")
     assert tab.link == {"loss": "band", "radius": "0.1", "n": "20", "order": "1", "seed": "0"}

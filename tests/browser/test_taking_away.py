@@ -91,6 +91,7 @@ def test_an_uploaded_column_feeds_the_page_stays_text_and_stays_private(visit):
     assert not tab.page.locator("img[src=x]").count()
 
     other = visit(tab.page.url)
+    assert "Load it again" in other.page.get_by_test_id("stAlert").inner_text()
     assert other.headline == visit("?loss=absolute").headline
     tab.page.get_by_role("button", name="Share").click()
     tab.page.get_by_text("cannot travel with the link").wait_for()

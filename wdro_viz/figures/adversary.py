@@ -55,11 +55,12 @@ def budget_chart(solution: WorstCase) -> Chart:
         "text": [percent(length) for length in lengths],
         "textposition": "outside",
         "constraintext": "none",
+        "cliponaxis": False,
         "hoverinfo": "skip",
     }
     xaxis = axis(
         "share of the budget" if shared else "share of its own ϱ",
-        (0, 1.3),
+        (0, 1.4),
         tickformat=".0%",
         tickvals=[0, 0.5, 1],
     )

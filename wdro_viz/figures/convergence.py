@@ -25,6 +25,7 @@ class Series(NamedTuple):
     concept: str
     in_detail: bool = False
     dash: str = ""
+    symbol: str = ""
 
 
 def _size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
@@ -32,6 +33,28 @@ def _size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[s
     title = "sample size n" + (f" (upright line: your n = {n:,})" if n else "")
     xaxis = axis(title, limits, log=True)
     return xaxis, upright(n, limits) if n else []
+
+
+def _details(sizes: Array, entry: Series, floor: float) -> list[Trace]:
+    """The quantile band, which stops at `floor`, and under it the number of runs at exactly 0."""
+    low, high = np.quantile(entry.values, QUANTILES, axis=1)
+    zeros = (entry.values == 0).sum(axis=1)
+    band = marks.band(
+        sizes,
+        np.maximum(low, floor),
+        np.maximum(high, floor),
+        entry.concept,
+        f"{entry.name}: middle 80%",
+        0.12,
+    )
+    band |= {"showlegend": False, "hoverinfo": "skip", "hovertemplate": "", "legendgroup": entry.name}
+    counts = marks.labels(
+        sizes, np.full(sizes.size, floor / 3.5), list(map(str, zeros)), entry.concept, "middle center"
+    )
+    return [
+        marks.exported_as(band, n=sizes, quantile_10=low, quantile_90=high, exact_zeros=zeros),
+        *[counts] * bool(zeros.any()),
+    ]
 
 
 def rate_chart(
@@ -58,45 +81,12 @@ def rate_chart(
         name += "" if mean.any() else ": always 0"
         spoken.append(name)
         if entry.in_detail:
-            low, high = np.quantile(entry.values, QUANTILES, axis=1)
-            band = marks.band(
-                sizes,
-                np.maximum(low, floor),
-                np.maximum(high, floor),
-                entry.concept,
-                f"{entry.name}: middle 80%",
-                showlegend=False,
-                hoverinfo="skip",
-                hovertemplate="",
-            )
-            zeros = (entry.values == 0).sum(axis=1)
-            traces.append(
-                marks.exported_as(
-                    band | {"legendgroup": entry.name},
-                    n=sizes,
-                    quantile_10=low,
-                    quantile_90=high,
-                    exact_zeros=zeros,
-                )
-            )
-            if zeros.any():
-                traces.append(
-                    marks.labels(
-                        sizes,
-                        np.full(sizes.size, floor / 3.5),
-                        [str(count) for count in zeros],
-                        entry.concept,
-                        "middle center",
-                    )
-                )
+            traces += _details(sizes, entry, floor)
         line = marks.curve(
             sizes, np.where(mean > 0, mean, np.nan), entry.concept, name, dash=entry.dash, marked=True
         )
-        traces.append(
-            marks.exported_as(
-                line | {"legendgroup": entry.name, "uid": f"mean{len(spoken)}"}, n=sizes, mean=mean
-            )
-        )
+        line["marker"]["symbol"] = entry.symbol or line["marker"]["symbol"]
+        traces.append(marks.exported_as(line | {"legendgroup": entry.name}, n=sizes, mean=mean))
     anchor = 2.2 * (means[:, 0].max() or top / 10) * math.sqrt(sizes[0])
     ends = sizes[[0, -1]]
     traces += [
@@ -126,24 +116,51 @@ def convergence_chart(run: Convergence, n: int | None = None, scale: float | Non
     return rate_chart(title, run.sizes, series, n, scale)
 
 
-def spread_chart(run: Convergence, n: int | None = None) -> Chart:
-    """The median and the middle 80% of θ̂, for both learners."""
+def _learners(run: Convergence, of_hypotheses: Array) -> list[Trace]:
+    """The median and the middle 80% of a number that each hypothesis has, over both learners' picks."""
     traces = []
     for name, concept, chosen in (
         ("plain ERM", "plain", run.plain_chosen),
         ("minimax ERM", "minimax", run.chosen),
     ):
-        low, median, high = np.quantile(run.thetas[chosen], (QUANTILES[0], 0.5, QUANTILES[1]), axis=1)
+        low, median, high = np.quantile(of_hypotheses[chosen], (QUANTILES[0], 0.5, QUANTILES[1]), axis=1)
         traces += [
             marks.band(
                 run.sizes, low, high, concept, f"{name}: middle 80%", showlegend=False, legendgroup=name
             ),
             marks.curve(run.sizes, median, concept, name, marked=True, legendgroup=name),
         ]
-    best = run.thetas[run.best]
-    traces.append(marks.curve(run.sizes[[0, -1]], [best] * 2, "guide", "best θ", width=1.5))
-    xaxis, shapes = _size_axis(run.sizes, n)
+    return traces
+
+
+def spread_chart(run: Convergence, n: int | None = None) -> Chart:
+    """The spread of θ̂ against n."""
+    best, (xaxis, shapes) = run.thetas[run.best], _size_axis(run.sizes, n)
+    traces = [
+        *_learners(run, run.thetas),
+        marks.curve(run.sizes[[0, -1]], [best] * 2, "guide", "best θ", width=1.5),
+    ]
     description = f"The spread of the learned θ against n. The θ of least worst-case risk is {number(best)}."
     return Chart(
         "The learned θ: median and middle 80%", description, traces, layout(xaxis, axis("θ"), shapes=shapes)
+    )
+
+
+def target_chart(run: Convergence, plain_risk: float, n: int | None = None) -> Chart:
+    """The true worst-case risk of what was learned, over the least there is and that hypothesis's plain risk."""
+    ends, (xaxis, shapes) = run.sizes[[0, -1]], _size_axis(run.sizes, n)
+    traces = [
+        *_learners(run, run.risks),
+        marks.curve(ends, [run.minimax_risk] * 2, "adversary", "target", width=1.5, dash="dash"),
+        marks.curve(ends, [plain_risk] * 2, "data", "its plain risk", width=1.5, dash="dashdot"),
+    ]
+    description = (
+        f"The learned worst-case risk against n. Its target is {number(run.minimax_risk)}; the plain "
+        f"risk is {number(plain_risk)}."
+    )
+    return Chart(
+        "True worst-case risk of the learned θ",
+        description,
+        traces,
+        layout(xaxis, axis("risk"), shapes=shapes),
     )

@@ -112,13 +112,12 @@ def contact_chart(
         traces += canvas.on(
             label, *canvas.envelope(label, multiplier), canvas.loss(label), *canvas.transport(label, parcels)
         )
-    contact = canvas.on(
+    traces += canvas.on(
         own,
         marks.curve(z, cone, "bound", f"chosen point's {name}", width=2.5, dash="solid"),
         marks.curve([source, source], [canvas.lane(0.24), apex], "bound", width=1.2),
         marks.dots([target], [height], "bound", "contact", 12),
     )
-    traces += [trace | {"showlegend": "name" in trace} for trace in contact]
     description = f"The {name} of the point at {number(source)} touches the loss at {number(target)}."
     if multiplier and solution.multiplier is not None and multiplier < math.inf:
         description += f" Its lowest point, {number(apex)}, is the envelope there."

@@ -52,13 +52,9 @@ class LineCanvas:
         return scored.lowest - depth * self.lanes * scored.scale
 
     def on(self, label: int, *traces: Trace) -> list[Trace]:
-        """Place traces in their class's panel. Twins in the two panels share one legend entry."""
-        second = len(self.classes) == 2 and label == 1
-        placed = [
-            trace | {"xaxis": "x2" if second else "x", "legendgroup": trace.get("name", "")}
-            for trace in traces
-        ]
-        return [trace | {"showlegend": False} for trace in placed] if second else placed
+        """Place traces in their class's panel."""
+        panel = "x2" if len(self.classes) == 2 and label == 1 else "x"
+        return [trace | {"xaxis": panel, "legendgroup": trace.get("name", "")} for trace in traces]
 
     def grid(self, label: int) -> Array:
         """Places to draw at: even ones, and both sides of every jump and kink."""
@@ -157,16 +153,18 @@ class LineCanvas:
             "middle left" if to > at else "middle right"
             for at, to in zip(places, solution.targets[second], strict=True)
         ]
-        return marks.labels(places, heights, ["splits"] * second.size, "adversary", sides or "middle left")
+        return marks.labels(
+            places, heights, ["splits"] * second.size, "adversary", sides or "middle left", cliponaxis=False
+        )
 
     def chart(self, title: str, description: str, traces: list[Trace], after: str = "worst case") -> Chart:
         scored = self.solution.scored
         low, high = self.solution.support
-        pad, top = (high - low) / 60, scored.lowest + (1 + self.headroom) * scored.scale
+        pad, top = (high - low) / 30, scored.lowest + (1 + self.headroom) * scored.scale
         ticks = even_stops(scored.lowest, top, 4)
         yaxis = axis(
             "",
-            (self.lane(1.02), top),
+            (self.lane(1.1), top),
             tickvals=[self.lane(0.8), self.lane(0.24), *ticks],
             ticktext=[after, "sample", *(number(tick, 9) for tick in ticks)],
             fixedrange=True,
@@ -184,7 +182,7 @@ class LineCanvas:
             "xref": "paper",
             "x0": 0,
             "x1": 1,
-            "y0": self.lane(1.02),
+            "y0": self.lane(1.1),
             "y1": self.lane(0.06),
         }
         more: dict[str, Any] = {
@@ -194,7 +192,18 @@ class LineCanvas:
             more["xaxis2"] = panels[1]
         if np.bincount(scored.points.labels > 0).max() > MAX_MARKERS:
             title += ", neighbours pooled"
-        return Chart(title, description, traces, layout(panels[0], yaxis, left=72, **more))
+        return Chart(title, description, _listed_once(traces), layout(panels[0], yaxis, left=72, **more))
+
+
+def _listed_once(traces: list[Trace]) -> list[Trace]:
+    """Twins in the two panels share one legend entry: that of the first with anything to show."""
+    listed, result = set(), []
+    for trace in traces:
+        is_listed = trace.get("showlegend", True) and len(trace["x"]) > 0 and trace["name"] not in listed
+        result.append(trace | {"showlegend": is_listed})
+        if is_listed:
+            listed.add(trace["name"])
+    return result
 
 
 def _describe(solution: WorstCase) -> str:

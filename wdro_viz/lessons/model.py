@@ -34,6 +34,7 @@ class Step:
     live: str = ""
     controls: tuple[str, ...] = ()
     panels: tuple[str, ...] = ()
+    veil: tuple[str, ...] = ()
     share: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
     then: Mapping[str, Any] = field(default_factory=dict)

@@ -17,7 +17,7 @@ _MAX_DOTS = 2_000  # on a line; the time to parse a dotted key grows with the sq
 
 _TEXTS = ("title", "page", "section", "say", "ask", "guess", "reveal", "live")
 _STEP_FIELDS: dict[str, type] = dict.fromkeys(_TEXTS, str) | dict.fromkeys(
-    ("choices", "controls", "panels"), list
+    ("choices", "controls", "panels", "veil"), list
 )
 _STEP_FIELDS |= {"correct": int, "share": bool, "settings": dict, "then": dict}
 _LESSON_FIELDS: dict[str, type] = {"version": int, "title": str, "summary": str, "step": list}
@@ -98,9 +98,10 @@ def _step(place: str, raw: dict[str, Any]) -> Step:
     _check_among(
         place, "controls", raw.get("controls", ()), [control_key(c) for c in section.controls + section.more]
     )
-    _check_among(
-        place, "panels", raw.get("panels", ()), [name for row in section.rows for name in row.panels]
-    )
+    for listed in ("panels", "veil"):
+        _check_among(
+            place, listed, raw.get(listed, ()), [name for row in section.rows for name in row.panels]
+        )
 
     choices = raw.get("choices", [])
     if len(choices) > 6 or not all(isinstance(choice, str) and len(choice) <= 100 for choice in choices):

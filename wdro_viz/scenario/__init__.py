@@ -6,7 +6,7 @@ from typing import Any
 
 from wdro_viz.scenario.balls import BallSettings
 from wdro_viz.scenario.guarantees import GuaranteeSettings
-from wdro_viz.scenario.kinds import Kind, Upload
+from wdro_viz.scenario.kinds import Kind, Table, Upload
 from wdro_viz.scenario.learning import LearningSettings
 from wdro_viz.scenario.line import LineSettings
 from wdro_viz.scenario.presentation import PresentationSettings
@@ -20,6 +20,11 @@ _ALWAYS_IN_LINK = ("loss", "radius", "n", "order", "seed")
 class Scenario(
     PresentationSettings, BallSettings, ShiftSettings, GuaranteeSettings, LearningSettings, LineSettings
 ):
+    @property
+    def tables(self) -> dict[str, Table]:
+        """The tables that are loaded, by setting."""
+        return {name: table for name in KINDS if name not in LINKED and (table := getattr(self, name))}
+
     def changed(self, /, **values: Any) -> "Scenario":
         """A copy with these values checked and put in. A bad one raises ValueError."""
         return replace(self, **{name: _read(name, raw) for name, raw in values.items()})
@@ -35,7 +40,7 @@ class Scenario(
 
     def with_link(self, parameters: Mapping[str, str]) -> tuple["Scenario", list[str]]:
         """A link's settings, keeping only this scenario's tables; and why any fell back to its default."""
-        values = {name: getattr(self, name) for name in KINDS if name not in LINKED}
+        values: dict[str, Any] = dict(self.tables)
         faults = []
         if parameters.get("v", LINK_VERSION) != LINK_VERSION:
             faults.append("It was made by another version, so some settings may be missing.")

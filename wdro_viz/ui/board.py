@@ -13,7 +13,7 @@ from wdro_viz.cache import remembered
 from wdro_viz.core.types import Progress, within
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.theme import CONCEPTS
-from wdro_viz.scenario import KINDS, LINKED, Scenario
+from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
 from wdro_viz.ui import bridge
 from wdro_viz.ui.progress import ProgressBar
@@ -36,7 +36,7 @@ class Framing:
 def signature(page: str, scenario: Scenario, without: str = "") -> str:
     """Names everything that the panels depend on, except the setting `without`."""
     values = [getattr(scenario, name) for name in LINKED if name != without and name not in _PRESENTATION]
-    tables = [table.digest for name in KINDS if name not in LINKED and (table := getattr(scenario, name))]
+    tables = [(name, table.digest) for name, table in scenario.tables.items()]
     return hashlib.blake2b(repr((page, without, values, tables)).encode(), digest_size=12).hexdigest()
 
 
@@ -45,6 +45,15 @@ def _packed(panels: Panels) -> dict[str, Any]:
         name: vars(panel) if isinstance(panel, Chart) else {"html": panel.html, "style": panel.style}
         for name, panel in panels.items()
     }
+
+
+def _settings_in_words(section: Section, scenario: Scenario) -> str:
+    """The main settings, as the subtitle of a saved chart."""
+    names = (name for name in section.controls if isinstance(name, str) and name in LINKED)
+    values = (
+        (name, LINKED[name].spell(getattr(scenario, name))) for name in names if LINKED[name].when(scenario)
+    )
+    return ", ".join(f"{name} = {value[:40]}" for name, value in values if value)
 
 
 def _fault(error: ValueError) -> Words:
@@ -113,6 +122,7 @@ def draw(page: str, section: Section, framing: Framing, progress: ProgressBar) -
         "panels": _packed(panels),
         "veiled": framing.veiled,
         "talk": scenario.talk,
+        "settings": _settings_in_words(section, scenario),
         "palette": _PALETTE,
     }
     bridge.mount("board", "wv-board", board, gestures=partial(_apply_gestures, section))

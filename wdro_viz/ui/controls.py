@@ -42,9 +42,9 @@ def enter(name: str, raw: Any) -> None:
 def is_shown(control: Control, scenario: Scenario) -> bool:
     if control_key(control) in scenario.hide:
         return False
-    return isinstance(control, Aside) or (KINDS[control] if isinstance(control, str) else control).when(
-        scenario
-    )
+    if isinstance(control, Aside):
+        return True
+    return (KINDS[control] if isinstance(control, str) else control).when(scenario)
 
 
 def draw_all(controls: Iterable[Control], page: str, section: Section) -> None:
@@ -86,6 +86,7 @@ def _slider(name: str, kind: Slider, page: str, section: Section) -> None:
         "texts": [number(stop, 7 if stop in stops else 4) for stop in values],
         "index": values.index(value),
         "handled": current.handled,
+        "pinned": name in (section.sweeps or ("radius",))[:1],
         "signature": signature(page, scenario, name) if name in section.sweeps else None,
         "eager": scenario.talk and name in section.sweeps[:1],
     }
@@ -111,22 +112,22 @@ def draw_setting(name: str) -> None:
         "help": kind.help or None,
         "on_change": lambda: enter(name, st.session_state[key]),
     }
+    # The value is also the default, because the browser falls back on that when it mounts a control anew.
+    value = st.session_state[key]
     if isinstance(kind, Choice | Pick):
-        st.selectbox(kind.label, list(options), format_func=options.__getitem__, **shared)
+        index = list(options).index(value) if value in options else None
+        st.selectbox(kind.label, list(options), index, options.__getitem__, **shared)
     elif isinstance(kind, Names):
-        st.multiselect(kind.label, list(options), format_func=options.__getitem__, **shared)
+        st.multiselect(kind.label, list(options), value, options.__getitem__, **shared)
     elif isinstance(kind, Flag):
-        st.toggle(kind.label, **shared)
+        st.toggle(kind.label, value, **shared)
     elif isinstance(kind, Numbers):
-        st.text_area(
-            kind.label, placeholder="0.1, 0.3, 0.5" if kind.columns == 1 else "", height=80, **shared
-        )
+        st.text_area(kind.label, value, 80, placeholder="0.1, 0.3, 0.5" * (kind.columns == 1), **shared)
     elif isinstance(kind, Text):
-        st.text_input(kind.label, **shared)
+        st.text_input(kind.label, value, **shared)
     elif isinstance(kind, Number):
-        st.number_input(
-            kind.label, step=1 if kind.whole else 0.5, format="%d" if kind.whole else "%g", **shared
-        )
+        step, form = (1, "%d") if kind.whole else (0.5, "%g")
+        st.number_input(kind.label, value=value, step=step, format=form, **shared)
     if name in current.rejected:
         st.error(literal_markdown(current.rejected[name]))
 

@@ -22,13 +22,14 @@ def _draw_card(key: str, is_first: bool) -> None:
                 summary=lesson.summary,
             )
         )
-        label = f"Start ({len(lesson.steps)} steps)"
+        number = min(state.visit().bookmarks.get(key, 1), len(lesson.steps))
+        label = f"Start ({len(lesson.steps)} steps)" if number == 1 else f"Continue at step {number}"
         st.button(
             label,
             key=f"start_{key}",
             type="primary" if is_first else "secondary",
             on_click=go_to,
-            args=(key, 1),
+            args=(key, number),
         )
 
 
@@ -60,9 +61,7 @@ def draw() -> None:
     with st.container(key="wv-lessons"):
         draw_notices()
         st.html('<h1 class="wv-card-title">Where to start</h1>')
-        st.markdown(
-            "Each step asks for a prediction and then shows the answer. Move with **→** and **←**, or a clicker."
-        )
+        st.markdown("Make a prediction, then see the answer. Move with **→** and **←**, or a clicker.")
         keys = [key for key in ("file", *BUILT_IN, "own") if find_lesson(key) is not None]
         for index, (key, column) in enumerate(zip(keys, st.columns(len(keys)), strict=True)):
             with column:

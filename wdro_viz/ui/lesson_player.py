@@ -12,14 +12,13 @@ import streamlit as st
 from wdro_viz.cli import LESSON_VARIABLE
 from wdro_viz.core.types import Progress
 from wdro_viz.lessons import BUILT_IN, Lesson, Step, built_in, read_lesson
-from wdro_viz.scenario import KINDS, LINKED
+from wdro_viz.scenario import LINKED
 from wdro_viz.text import rich
 from wdro_viz.ui import bridge, sharing, workbench
-from wdro_viz.ui.board import Framing
-from wdro_viz.ui.state import visit
+from wdro_viz.ui.board import Framing, signature
+from wdro_viz.ui.state import start_from, visit
 from wdro_viz.views.page import control_key
 
-_KEPT = ("talk", "hide", *(name for name in KINDS if name not in LINKED))
 _GUESS_TOLERANCE = 0.02
 
 
@@ -40,13 +39,22 @@ def go_to(key: str, number: int, revealed: bool = False) -> None:
     """Open a step afresh, or leave the lesson if there is no such step."""
     current, lesson = visit(), find_lesson(key)
     if lesson is None or not 1 <= number <= len(lesson.steps):
-        current.scenario = replace(current.scenario, lesson="", step=1, revealed=False)
+        step_out()
         return
-    kept = {name: getattr(current.scenario, name) for name in _KEPT}
-    current.scenario = replace(
-        lesson.steps[number - 1].scenario(revealed), lesson=key, step=number, revealed=revealed, **kept
+    if not current.scenario.lesson:
+        current.before_lesson = current.scenario
+    start_from(
+        replace(lesson.steps[number - 1].scenario(revealed), lesson=key, step=number, revealed=revealed)
     )
-    current.rejected.clear()
+
+
+def step_out() -> None:
+    """If a lesson is open, remember the place in it and give the visitor their own settings back."""
+    current = visit()
+    if lesson := find_lesson(current.scenario.lesson):
+        step = current.scenario.step
+        current.bookmarks[current.scenario.lesson] = step if step < len(lesson.steps) else 1
+        start_from(current.before_lesson)
 
 
 def follow_link(link: dict[str, str]) -> None:
@@ -89,6 +97,7 @@ def _draw_bar(lesson: Lesson, step: Step, revealed: bool, progress: Progress) ->
         "asks": [bool(entry.ask) for entry in lesson.steps],
         "revealed": revealed,
         "handled": current.handled,
+        "brief": scenario.talk and not step.guess,
         "title": step.title,
         "say": words("say", before),
         "ask": words("ask", before),
@@ -96,7 +105,10 @@ def _draw_bar(lesson: Lesson, step: Step, revealed: bool, progress: Progress) ->
         "guess": bool(step.guess),
     }
     if revealed:
-        bar |= {"reveal": words("reveal", after), "live": words("live", scenario), "correct": step.correct}
+        # The live words would only repeat the reveal until a control has moved.
+        untouched = step.reveal and signature(step.page, scenario) == signature(step.page, after)
+        live = "" if untouched else words("live", scenario)
+        bar |= {"reveal": words("reveal", after), "live": live, "correct": step.correct}
         if step.guess:
             answer = step.answer(progress)
             slack = _GUESS_TOLERANCE * abs(answer) + 1e-9
@@ -106,8 +118,9 @@ def _draw_bar(lesson: Lesson, step: Step, revealed: bool, progress: Progress) ->
 
 def _draw_invitation() -> None:
     link = sharing.home_link()
-    sharing.draw_qr_code(link, scale=8)
-    st.text(link)
+    if not sharing.warn_if_private(link):
+        sharing.draw_qr_code(link, scale=8)
+        st.text(link)
 
 
 def draw() -> bool:
@@ -123,7 +136,7 @@ def draw() -> bool:
         visit().scenario = replace(scenario, section=step.section)
     # Until the reveal, hide what would give the answer away. With `then`, the picture itself is the question.
     everything = tuple(name for row in section.rows for name in row.panels)
-    veiled = () if revealed or step.then else everything
+    veiled = () if revealed else step.veil or (() if step.then else everything)
     panels = step.panels or tuple(name for name in everything if name != "note")
     shown = [control for control in section.controls + section.more if control_key(control) in step.controls]
     progress = workbench.draw(

@@ -5,10 +5,10 @@ from urllib.parse import SplitResult, urlencode, urljoin, urlsplit
 
 import streamlit as st
 
-from wdro_viz.lessons import BUILT_IN, step_as_toml
-from wdro_viz.scenario import KINDS, LINKED, Scenario
+from wdro_viz.lessons import step_as_toml
+from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.text import literal_markdown
-from wdro_viz.ui.state import visit
+from wdro_viz.ui.state import link_of, visit
 from wdro_viz.views.page import Action, Aside, Section, control_key
 
 MAX_LINK = 60_000  # the server refuses a request line much longer than this
@@ -28,10 +28,18 @@ def home_link() -> str:
     return urljoin(_address().geturl(), ".")
 
 
-def link_to(scenario: Scenario) -> str:
-    """This page with every setting spelled out."""
-    parameters = scenario.to_link(in_full=True)
-    return _address()._replace(query=urlencode(parameters, safe=",")).geturl()
+def link_to(scenario: Scenario, in_full: bool) -> str:
+    return _address()._replace(query=urlencode(link_of(scenario, in_full), safe=",")).geturl()
+
+
+def warn_if_private(link: str) -> bool:
+    """Say so if no one else can open `link`."""
+    is_private = urlsplit(link).hostname in _LOOPBACK
+    if is_private:
+        st.caption(
+            "Only this computer can open the app. Start it with `wdro-viz --classroom` to let others in."
+        )
+    return is_private
 
 
 def draw_qr_code(link: str, scale: int = 4) -> None:
@@ -52,7 +60,7 @@ def _hideable(section: Section) -> dict[str, str]:
 
 
 @st.dialog("Share this view", width="large")
-def share(section: Section, in_lesson: bool) -> None:
+def share(section: Section) -> None:
     scenario, hideable = visit().scenario, _hideable(section)
     left, right = st.columns([3, 2])
     with right:
@@ -62,13 +70,14 @@ def share(section: Section, in_lesson: bool) -> None:
             [n for n in scenario.hide if n in hideable],
             format_func=hideable.__getitem__,
         )
-        link = link_to(replace(scenario, hide=tuple(hidden), lesson=scenario.lesson if in_lesson else ""))
+        shared = replace(scenario, hide=tuple(hidden))
+        link = link_to(shared, in_full=True)
         st.code(link, language=None, wrap_lines=True, height=190)
-        if any(getattr(scenario, name) is not None for name in KINDS if name not in LINKED):
+        if scenario.tables:
             st.warning(
                 "Your uploaded data cannot travel with the link. Whoever opens it must load the table too."
             )
-        if in_lesson and scenario.lesson not in (*BUILT_IN, "file"):
+        if scenario.lesson == "own":
             st.warning(
                 "Your uploaded lesson cannot travel with the link. Serve it with `wdro-viz --lesson FILE`."
             )
@@ -76,12 +85,10 @@ def share(section: Section, in_lesson: bool) -> None:
             st.warning(
                 "This link is too long to open. Use fewer points of your own, or share them as a table."
             )
-        if urlsplit(link).hostname in _LOOPBACK:
-            st.caption(
-                "This address works on this computer only. Start with `wdro-viz --classroom` to let others in."
-            )
+        warn_if_private(link)
     with left:
-        draw_qr_code(link)
+        # The same view without the defaults, which never change: the full link would not scan from a projector.
+        draw_qr_code(link_to(shared, in_full=False), scale=8)
 
 
 @st.dialog("These numbers in Python", width="large")

@@ -12,6 +12,10 @@ from wdro_viz.ui.turns import TURNS
 from wdro_viz.views import TITLES, load_page
 from wdro_viz.views.page import Page
 
+_WELCOME = (
+    '<h1 class="wv-question">wdro-viz: learning against the worst nearby distribution</h1>'
+    '<p class="wv-aside">After Lee &amp; Raginsky, NeurIPS 2018</p>'
+)
 _MENU = TITLES | {"lessons": "Lessons"}
 
 
@@ -67,6 +71,7 @@ def show(script: str) -> None:
         if not lesson_player.draw():
             lesson_home.draw()
         return
+    lesson_player.step_out()
     page = load_page(key)
     section = page.section(state.visit().scenario.section)
     workbench.draw(
@@ -93,6 +98,7 @@ def _draw_signpost(key: str, page: Page) -> None:
         if chosen != key:
             st.switch_page(pages[chosen])
     elif key == "explore" and not scenario.hide:
+        st.html(_WELCOME)
         if st.button(
             "New here? Take the tour", icon=":material/play_arrow:", type="primary", width="stretch"
         ):
@@ -115,6 +121,7 @@ def _draw_sections(page: Page) -> None:
         list(titles),
         format_func=titles.__getitem__,
         key=key,
+        default=st.session_state[key],
         required=True,
         label_visibility="collapsed",
         on_change=lambda: controls.enter("section", st.session_state[key]),

@@ -91,7 +91,7 @@ def _dialog(name: str, kind: Upload, feeds_column: bool) -> None:
             f'<div class="wv-preview">{table.frame.iloc[:5, :12].to_html(index=False, border=0, na_rep="")}</div>'
         )
     with st.container(horizontal=True):
-        if st.button("Use this table", type="primary", disabled=table is None):
+        if st.button("Use this table", type="primary") and table is not None:
             _use(name, kind, table, feeds_column)
         if getattr(visit().scenario, name) is not None and st.button("Remove the current table"):
             _use(name, kind, None)

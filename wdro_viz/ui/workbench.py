@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from wdro_viz.scenario import DEFAULT
 from wdro_viz.text import literal_markdown
 from wdro_viz.ui import board, controls, sharing, state
 from wdro_viz.ui.progress import ProgressBar
@@ -35,13 +36,16 @@ def _draw_tools(page: str, section: Section, in_lesson: bool) -> None:
     scenario = state.visit().scenario
     with st.container(horizontal=True, gap="small", key="wv-tools"):
         if st.button("Share", icon=":material/qr_code:", type="tertiary"):
-            sharing.share(section, in_lesson)
+            sharing.share(section)
         if not scenario.talk:
             if st.button("Python", icon=":material/code:", type="tertiary"):
                 sharing.python(section)
             if st.button("As a step", type="tertiary", help="This view as a step for your own lesson"):
                 sharing.lesson_step(page, section)
         controls.draw_setting("talk")
+        if not (in_lesson or scenario.talk):
+            afresh = DEFAULT.changed(section=section.key)
+            st.button("Reset all", type="tertiary", on_click=state.start_from, args=(afresh,))
 
 
 def draw(

@@ -15,6 +15,8 @@ from wdro_viz.text import rich
 from wdro_viz.views import game, line, line_controls, line_words
 from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Section, headline, note, stat
 
+_ORDERS = "A higher order makes long moves dearer, so its risk is never higher."
+
 
 @depends_on(*line.SCORED, "order")
 def _usual_reach(s: Scenario) -> float:
@@ -84,7 +86,7 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
         "risk": risk_chart(solution, *_curve(s, s.order, _reach(s), progress=progress)),
         "note": note(
             line_words.attack_in_words(solution),
-            ties if has_ties(solution) else "",
+            ties if has_ties(solution) else _ORDERS,
             line_words.data_source(s),
         ),
     }

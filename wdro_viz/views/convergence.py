@@ -8,9 +8,9 @@ from markupsafe import Markup
 from wdro_viz.cache import depends_on
 from wdro_viz.core.convergence import Convergence
 from wdro_viz.core.rates import NEAR_TIE_LEAN, NearTie, fitted_slope, near_tie
-from wdro_viz.core.types import Progress, ignore_progress, within
+from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.figures import marks
-from wdro_viz.figures.convergence import Series, rate_chart, spread_chart
+from wdro_viz.figures.convergence import Series, rate_chart, spread_chart, target_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, rich
 from wdro_viz.views import experiment, line, line_controls
@@ -20,6 +20,7 @@ from wdro_viz.views.page import (
     Action,
     Page,
     Panels,
+    Part,
     Row,
     Scene,
     Section,
@@ -39,91 +40,120 @@ _ONE_HYPOTHESIS = Words(
 )
 
 
-def _slope_stats(run: Convergence | NearTie) -> tuple[list[Markup], dict[str, Any]]:
-    slopes = {
-        "excess_slope": fitted_slope(run.sizes, run.excess),
-        "deviation_slope": fitted_slope(run.sizes, run.deviation),
-    }
-    shown = [
-        rich("<b>mostly 0</b>") if slope is None else rich("slope <b>{x}</b>", x=round(slope, 2))
-        for slope in slopes.values()
+def _slope_stats(run: Convergence | NearTie) -> list[Markup]:
+    def slope(values: Array) -> Markup:
+        fitted = fitted_slope(run.sizes, values)
+        if fitted is None:
+            return rich("<b>{how} 0</b>", how="mostly" if values.any() else "always")
+        return rich("slope <b>{x}</b>", x=round(fitted, 2))
+
+    return [
+        stat("excess worst-case risk", _EXCESS + ": <c-minimax>{x}</c>", x=slope(run.excess)),
+        stat("uniform deviation", _DEVIATION + ": <c-deviation>{x}</c>", x=slope(run.deviation)),
     ]
-    stats = [
-        stat("excess worst-case risk", _EXCESS + ": <c-minimax>{x}</c>", x=shown[0]),
-        stat("uniform deviation", _DEVIATION + ": <c-deviation>{x}</c>", x=shown[1]),
-    ]
-    return stats, slopes
 
 
 def _design(s: Scenario) -> experiment.Design:
     return experiment.Design(s.radius, s.repeats, centres=(s.radius, 0.0))
 
 
-def _experiment(s: Scenario, progress: Progress) -> Scene:
-    run, n, scale = (
-        experiment.run(s, _design(s), progress=progress),
-        line.sample_size(s),
-        experiment.loss_range(s),
-    )
-    stats, facts = _slope_stats(run)
-    atoms = line.population_of(s)
-    best = line.hypothesis_at(s, float(run.thetas[run.best]))
-    labels = np.ones(atoms.positions.size) if atoms.labels is None else atoms.labels
-    plain_risk = float(
-        atoms.probabilities @ np.where(labels > 0, best(atoms.positions), best(atoms.positions, -1))
-    )
+def _facts(run: Convergence) -> dict[str, Any]:
+    return experiment.facts_of(run) | {
+        "minimax_risk": run.minimax_risk,
+        "excess_at_most_data": run.excess[-1].mean(),
+    }
+
+
+def _rates(s: Scenario, progress: Progress) -> Scene:
+    run = experiment.run(s, _design(s), progress=progress)
+    frame = line.sample_size(s), experiment.loss_range(s)
     learners = [
-        Series("minimax ERM", run.excess, "minimax", in_detail=True),
+        Series("minimax ERM", run.excess, "minimax", True),
         Series("plain ERM", run.plain_excess, "plain"),
     ]
     words = rich(
         "The excess is at most twice the deviation, so 1/√<i>n</i> is its ceiling; it often "
         "falls faster, like 1/<i>n</i>. "
-        "<i>P</i> has {atoms} atoms, so its risks are exact, and θ takes {count} value(s), so a "
-        "run can hit the best one. "
-        "Means include those zeros, and slopes use the sizes with five or more nonzero runs.",
-        atoms=atoms.positions.size,
+        "<i>P</i> has {atoms} atoms, so its risks are exact. The class is finite ({count} in "
+        "all), so a run can hit the "
+        "best θ. Means include those zeros; slopes use the sizes with five or more nonzero runs.",
+        atoms=line.population_of(s).positions.size,
         count=run.thetas.size,
     )
     panels: Panels = {
-        "headline": headline(
-            *stats,
-            stat("target", "min <i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f</i>) = <b>{x}</b>", x=run.minimax_risk),
-        ),
+        "headline": headline(*_slope_stats(run)),
         "excess": rate_chart(
-            f"Excess risk: mean and middle 80% of {s.repeats} runs", run.sizes, learners, n, scale
+            f"Excess risk: mean and middle 80% of {s.repeats} runs", run.sizes, learners, *frame
         ),
         "deviation": rate_chart(
-            "Uniform deviation", run.sizes, [Series("deviation", run.deviation, "deviation", True)], n, scale
+            "Uniform deviation", run.sizes, [Series("deviation", run.deviation, "deviation", True)], *frame
         ),
+        "note": note(words),
+    }
+    return Scene(panels, _facts(run))
+
+
+def _target(s: Scenario, progress: Progress) -> Scene:
+    run, n = experiment.run(s, _design(s), progress=progress), line.sample_size(s)
+    theta, (positions, probabilities, labels) = float(run.thetas[run.best]), line.population_of(s)
+    best = line.hypothesis_at(s, theta)
+    plain_risk = float(
+        probabilities
+        @ (best(positions) if labels is None else np.where(labels > 0, best(positions), best(positions, -1)))
+    )
+    stats = [
+        stat(
+            "target: the least worst-case risk",
+            "min <i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f</i>) = <c-adversary><b>{x}</b></c>",
+            x=run.minimax_risk,
+        ),
+        stat("its plain risk", "E <i>f</i> = <c-data><b>{x}</b></c>", x=plain_risk),
+        *[stat("best θ", "<b>{x}</b>", x=theta)] * line.has_parameter(s),
+    ]
+    words = rich(
+        "More data removes the sampling error, not the adversary: <c-minimax>minimax ERM</c> tends to the "
+        "<c-adversary>target</c>. <c-plain>Plain ERM</c> gets there too only if the θ that it "
+        "aims at is also a minimax one."
+    )
+    panels: Panels = {
+        "headline": headline(*stats),
+        "target": target_chart(run, plain_risk, n),
         "spread": spread_chart(run, n) if line.has_parameter(s) else _ONE_HYPOTHESIS,
         "note": note(words),
     }
-    last = {
-        "excess_at_most_data": run.excess[-1].mean(),
-        "plain_excess_at_most_data": run.plain_excess[-1].mean(),
-    }
-    return Scene(panels, facts | last | {"minimax_risk": run.minimax_risk, "plain_risk_of_best": plain_risk})
+    return Scene(panels, _facts(run) | {"plain_risk_of_best": plain_risk})
+
+
+_RADIUS_STYLES = (
+    ("dot", "circle-open"),
+    ("dash", "square"),
+    ("solid", "triangle-up"),
+    ("dashdot", "diamond-open"),
+)
 
 
 def _radii(s: Scenario, progress: Progress) -> Scene:
-    others = {0.0, s.radius * 3 if s.radius else line.radius_stops(s)[-1] / 30, s.radius / 3} - {s.radius}
-    designs = [_design(s), *(experiment.Design(radius, s.repeats, (radius,)) for radius in sorted(others))]
-    series = []
-    for index, (design, dash) in enumerate(
-        zip(designs, ("solid", "dot", "dash", "longdashdot"), strict=False)
-    ):
-        run = experiment.run(
-            s, design, progress=within(progress, index / len(designs), (index + 1) / len(designs))
+    middle = s.radius or line.radius_stops(s)[-1] / 30
+    radii, series, stats = (0.0, middle / 3, middle, middle * 3), [], []
+    facts: dict[str, Any] = {}
+    for index, (radius, style) in enumerate(zip(radii, _RADIUS_STYLES, strict=True)):
+        design = _design(s) if radius == s.radius else experiment.Design(radius, s.repeats, (radius,))
+        run = experiment.run(s, design, progress=within(progress, index / 4, (index + 1) / 4))
+        series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", False, *style))
+        stats.append(
+            stat(
+                f"target at ϱ = {number(radius)}", "min <i>R</i><sub>ϱ</sub> = <b>{x}</b>", x=run.minimax_risk
+            )
         )
-        series.append(
-            (design.radius, Series(f"ϱ = {number(design.radius, 2)}", run.excess, "minimax", dash=dash))
-        )
-    ordered = [entry for _, entry in sorted(series, key=lambda pair: pair[0])]
+        facts |= _facts(run) if radius == s.radius else {}
     chart = rate_chart(
-        "Mean excess at several radii", run.sizes, ordered, line.sample_size(s), experiment.loss_range(s)
+        "Mean excess of minimax ERM", run.sizes, series, line.sample_size(s), experiment.loss_range(s)
     )
-    return Scene({"radii": chart})
+    words = rich(
+        "Each radius has its own target. The paper's bound for losses that are not Lipschitz grows without limit as ϱ "
+        "shrinks; the measured excess does not. A size at which every run had an excess of 0 has no marker."
+    )
+    return Scene({"headline": headline(*stats), "radii": chart, "note": note(words)}, facts)
 
 
 _TIE_RADIUS = 0.1
@@ -136,7 +166,6 @@ def _tie_run(s: Scenario, progress: Progress = ignore_progress) -> NearTie:
 
 def _near_tie(s: Scenario, progress: Progress) -> Scene:
     run = _tie_run(s, progress=progress)
-    stats, facts = _slope_stats(run)
     series = [
         Series("excess", run.excess, "minimax", in_detail=True),
         Series("deviation", run.deviation, "deviation"),
@@ -154,7 +183,10 @@ def _near_tie(s: Scenario, progress: Progress) -> Scene:
     chart = rate_chart(
         f"A near tie: mean and middle 80% of {s.repeats} runs", run.sizes, series, extra=[exact]
     )
-    return Scene({"headline": headline(*stats), "excess": chart, "note": note(words)}, facts)
+    return Scene(
+        {"headline": headline(*_slope_stats(run)), "excess": chart, "note": note(words)},
+        experiment.facts_of(run),
+    )
 
 
 def _tie_snippet(s: Scenario) -> str:
@@ -166,19 +198,26 @@ def _tie_snippet(s: Scenario) -> str:
 
 RERUN = Action("new-trials", "New samples", lambda s, _: s.changed(trials=(s.trials + 1) % 10**9))
 
+
+def _section(key: str, title: str, panels: tuple[str, ...], part: Part) -> Section:
+    return Section(
+        key,
+        title,
+        rows=(HEADLINE, Row(panels), NOTE),
+        parts=(part,),
+        controls=(*line_controls.LOSS_FAMILY, "radius", "n", "order", RERUN),
+        more=("population", "repeats", "low", "high", *line_controls.OWN_TABLE),
+        snippet=lambda s: line_controls.population_code(s) + experiment.run_code(s, _design(s)),
+        stops=line_controls.STOPS,
+    )
+
+
 PAGE = Page(
     "How fast does the excess worst-case risk vanish?",
     (
-        Section(
-            "experiment",
-            "Your loss",
-            rows=(HEADLINE, Row(("excess", "deviation")), Row(("radii", "spread")), NOTE),
-            parts=(_experiment, _radii),
-            controls=(*line_controls.LOSS, "radius", "n", "order", RERUN),
-            more=("population", "repeats", "low", "high", *line_controls.OWN_TABLE),
-            snippet=lambda s: line_controls.population_code(s) + experiment.run_code(s, _design(s)),
-            stops=line_controls.STOPS,
-        ),
+        _section("experiment", "The rate", ("excess", "deviation"), _rates),
+        _section("target", "What is learned", ("target", "spread"), _target),
+        _section("radii", "Several radii", ("radii",), _radii),
         Section(
             "near-tie",
             "A near tie",

@@ -7,6 +7,7 @@ import numpy as np
 from wdro_viz.cache import depends_on
 from wdro_viz.core.convergence import Convergence, convergence
 from wdro_viz.core.family import minimax_theta, thetas_around
+from wdro_viz.core.rates import NearTie, fitted_slope
 from wdro_viz.core.types import Progress, ignore_progress, within
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import line
@@ -72,6 +73,13 @@ def run(s: Scenario, design: Design, progress: Progress = ignore_progress) -> Co
     )
 
 
+def facts_of(run: Convergence | NearTie) -> dict[str, float | None]:
+    return {
+        "excess_slope": fitted_slope(run.sizes, run.excess),
+        "deviation_slope": fitted_slope(run.sizes, run.deviation),
+    }
+
+
 def loss_range(s: Scenario) -> float:
     """A scale for the risk axis that does not depend on the radius or the sample."""
     support = line.support_of(s)
@@ -81,20 +89,25 @@ def loss_range(s: Scenario) -> float:
 
 def run_code(s: Scenario, design: Design) -> str:
     """Python that repeats the run as `run`, given `population` and `support`."""
-    code = f"\nloss, order, ball = {line.loss_of(s)!r}, {literal(s.order)}, {design.ambiguity!r}\n"
+    code = (
+        f"\nloss, radius, order, ball = {line.loss_of(s)!r}, {design.radius}, "
+        f"{literal(s.order)}, {design.ambiguity!r}\n"
+    )
     if line.has_parameter(s):
-        code += (
-            f"centres = [wv.minimax_theta(loss, population, r, order, support, ball, {_STRIDE}) "
-            f"for r in {design.centres}]\n"
-            f"thetas = sorted({{t for c in centres for t in wv.thetas_around(c, support, {design.thetas})}})\n"
-            "family = [wv.hypothesis(loss, theta) for theta in thetas]\n"
-        )
+        code += "thetas = set()  # closest together round the population's best θ\n"
+        for centre in design.centres:
+            code += (
+                f"best = wv.minimax_theta(loss, population, {'radius' if centre == design.radius else centre}, "
+                f"order, support, ball, first_stride={_STRIDE})\n"
+                f"thetas.update(wv.thetas_around(best, support, count={design.thetas}))\n"
+            )
+        code += "family = [wv.hypothesis(loss, theta) for theta in sorted(thetas)]\n"
     else:
         code += "family = [loss]\n"
     return code + (
         f"sizes = {list(design.sizes)}\n"
-        f"run = wv.convergence(family, population, {design.radius}, order, support, sizes, "
-        f"{design.repeats}, {s.trials}, ball)\n"
+        "run = wv.convergence(family, population, radius, order, support, sizes, "
+        f"repeats={design.repeats}, seed={s.trials}, ambiguity=ball)\n"
         "excess_slope = wv.fitted_slope(run.sizes, run.excess)\n"
         "deviation_slope = wv.fitted_slope(run.sizes, run.deviation)\n"
         "minimax_risk = run.minimax_risk\n"

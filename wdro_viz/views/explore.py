@@ -2,14 +2,16 @@
 
 import math
 
-from wdro_viz.core.rates import fitted_slope
+from markupsafe import Markup
+
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.convergence import convergence_chart
 from wdro_viz.figures.dual import dual_chart
 from wdro_viz.figures.line import envelope_chart
 from wdro_viz.scenario import Scenario
+from wdro_viz.text import rich
 from wdro_viz.views import experiment, line, line_controls, line_words, prices
-from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Section, headline, note
+from wdro_viz.views.page import HEADLINE, NOTE, Aside, Page, Panels, Row, Scene, Section, headline, note
 
 REPEATS = 50
 
@@ -39,13 +41,15 @@ def _design(s: Scenario) -> experiment.Design:
 
 def _convergence(s: Scenario, progress: Progress) -> Scene:
     run = experiment.run(s, _design(s), progress=progress)
-    facts = {
-        "minimax_risk": run.minimax_risk,
-        "excess_slope": fitted_slope(run.sizes, run.excess),
-        "deviation_slope": fitted_slope(run.sizes, run.deviation),
-    }
-    return Scene(
-        {"convergence": convergence_chart(run, line.sample_size(s), experiment.loss_range(s))}, facts
+    chart = convergence_chart(run, line.sample_size(s), experiment.loss_range(s))
+    return Scene({"convergence": chart}, experiment.facts_of(run) | {"minimax_risk": run.minimax_risk})
+
+
+def _key(s: Scenario) -> Markup:
+    return rich(
+        "{drag}<c-minimax>Excess</c>: how far the θ learned from <i>n</i> points is from the best, in worst-case risk. "
+        "<c-deviation>Deviation</c>: how far a sample can misjudge that risk.",
+        drag="Drag the sample's points to move them. " if line_controls.drag_group(s) else "",
     )
 
 
@@ -57,7 +61,7 @@ PAGE = Page(
             "Overview",
             rows=(HEADLINE, Row(("line",), 1.25), Row(("dual", "convergence"), widths=(4, 5)), NOTE),
             parts=(_worst_case, _convergence),
-            controls=line_controls.CONTROLS,
+            controls=(*line_controls.CONTROLS, Aside("key", _key)),
             more=line_controls.MORE,
             snippet=lambda s: line_controls.worst_case_code(s) + experiment.run_code(s, _design(s)),
             sweeps=("radius",),

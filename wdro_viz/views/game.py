@@ -11,6 +11,7 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.views import line, line_controls, line_words
 from wdro_viz.views.page import (
+    ABSENT,
     HEADLINE,
     NOTE,
     Action,
@@ -23,10 +24,6 @@ from wdro_viz.views.page import (
     headline,
     note,
     stat,
-)
-
-_HIDDEN = Words(
-    rich("<b>The best attack is hidden.</b> Raise the risk as far as you can, then reveal it."), "card"
 )
 
 
@@ -52,7 +49,7 @@ def _play(s: Scenario, _progress: Progress) -> Scene:
         stat("plain risk", "<c-data><b>{x}</b></c>", x=best.nominal_risk),
         stat("your risk", "<c-adversary><b>{x}</b></c>", x=yours.risk),
     ]
-    answer: Chart | Words = _HIDDEN
+    answer: Chart | Words = ABSENT
     if s.radius == 0:
         words = rich("With ϱ = 0 there is no budget. Raise ϱ to play.")
     elif s.order == math.inf:

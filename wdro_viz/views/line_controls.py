@@ -39,6 +39,7 @@ DROP_POINTS = Action(
 SNAP_THETA = Action("snap-theta", "Snap θ to the minimax choice", _snap_theta)
 
 LOSS = ("loss", "formula", Aside("loss", loss_story))
+LOSS_FAMILY = ("loss", "formula", Aside("loss", lambda s: loss_story(s, theta_is_learned=True)))
 CONTROLS = (*LOSS, "radius", "n", "order", NEW_SAMPLE, DROP_POINTS)
 OWN_TABLE = ("table", "column", "class_column", "standardise")
 MORE = ("theta", SNAP_THETA, "population", "points", "negatives", "low", "high", *OWN_TABLE)
@@ -120,7 +121,8 @@ def sample_code(s: Scenario) -> str:
 
 def worst_case_code(s: Scenario) -> str:
     return sample_code(s) + (
-        f"found = wv.worst_case(f, points, {s.radius}, {literal(s.order)}, support, weights, labels=labels)\n"
+        f"radius, order = {s.radius}, {literal(s.order)}\n"
+        "found = wv.worst_case(f, points, radius, order, support, weights, labels=labels)\n"
         "risk, nominal_risk, multiplier = found.risk, found.nominal_risk, found.multiplier\n"
         "print(risk, nominal_risk, multiplier)\n"
     )

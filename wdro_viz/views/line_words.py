@@ -20,14 +20,14 @@ def budget_symbol(order: float) -> Markup:
     return Markup("ϱ" if order == 1 else "ϱ<sup><i>p</i></sup>")
 
 
-def loss_story(s: Scenario) -> Markup:
+def loss_story(s: Scenario, theta_is_learned: bool = False) -> Markup:
     """The formula of the loss and its one-line story."""
-    theta = line.theta_of(s)
+    theta = rich("θ to be learned" if theta_is_learned else "θ&nbsp;=&nbsp;{x:6}", x=line.theta_of(s))
     if s.loss == TYPED:
-        return rich("θ = {theta:6}", theta=theta) if line.has_parameter(s) else Markup()
+        return theta if line.has_parameter(s) else Markup()
     loss = CATALOGUE[s.loss]
     argument = "margin m = y(x − θ)" if s.is_labelled else "residual r = z − θ"
-    template = "<b>f = {formula}</b>, with {argument} and θ&nbsp;=&nbsp;{theta:6}. {story}"
+    template = "<b>f = {formula}</b>, with {argument} and {theta}. {story}"
     return rich(template, formula=loss.formula, argument=argument, theta=theta, story=loss.story)
 
 

@@ -18,7 +18,10 @@ class Words:
     """A panel of text. A headline is a row of figures, a note reads the picture, and a card is boxed."""
 
     html: Markup
-    style: Literal["headline", "note", "card", "fault"] = "note"
+    style: Literal["headline", "note", "card", "fault", "absent"] = "note"
+
+
+ABSENT = Words(Markup(), "absent")  # its row gives up its space
 
 
 def stat(words: str, template: str, **values: Any) -> Markup:

@@ -27,9 +27,9 @@ NO_DUAL = Words(
 def _price_range(s: Scenario) -> tuple[float, float]:
     radii = line.radius_stops(s)
     tightest = line.solve_at(s, radii[1], s.order)
-    least = tightest.scored.scale / power(radii[-1], s.order) / 4
+    least = tightest.scored.scale / power(radii[-1], s.order) / 20
     loosest = line.solve_at(s, radii[-1], s.order).multiplier or math.inf
-    least = min(max(min(least, loosest / 2), least / 100, 1e-290), 1e280)
+    least = min(max(min(least, loosest / 2), least / 20, 1e-290), 1e280)
     return least, min(max(3 * (tightest.multiplier or 0), 100 * least), 1e290)
 
 

@@ -169,7 +169,8 @@ def _jump_tops(
     # Subdivision also ends at a pole. Only there does the loss keep growing as fast to the last.
     around = function(np.minimum(np.maximum(z[0] + grain * _APPROACH, support[0]), support[1]))
     outer, middle, inner = np.abs(around[1:] - around[:-1])
-    poles = (
+    last = np.abs(values - around[-1][:, None]).max(axis=1)
+    poles = (last > 0.1 * inner) & (
         (inner > 0.8 * middle) & (middle > 0.8 * outer) & (outer > 0) & (inner > 1e-3 * np.abs(values).max())
     )
     if poles.any():

@@ -108,7 +108,7 @@ function paint(mainOnly = false) {
     const content = own ?? part?.content;
     const panel = panels.get(name);
     const stale = !own && (Boolean(frame) || part?.signature !== board.signature);
-    panel.mark(stale, board.veiled.includes(name));
+    panel.mark(stale, board.veiled.includes(name), board.settings);
     // While frames fly, only the main chart is redrawn every time.
     if (content?.data && mainDrawn && mainOnly) continue;
     panel.show(content, board.view, content?.data && mainDrawn);

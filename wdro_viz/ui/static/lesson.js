@@ -25,6 +25,7 @@ function go(step, revealed) {
 }
 
 function forward() {
+  if (words.querySelector("input")?.reportValidity() === false) return;
   if (!place.revealed) go(place.step, true);
   else if (place.step < bar.asks.length) go(place.step + 1, false);
 }
@@ -53,20 +54,27 @@ function choices(key) {
   });
 }
 
+function readNumber(typed) {
+  const [above, below = 1, ...rest] = typed.replace(",", ".").replace("−", "-").replace("%", "/100").split("/").map(Number);
+  return rest.length ? NaN : above / below;
+}
+
 function guess(key) {
   if (!bar.guess) return [];
   const typed = predictions.get(key) ?? "";
   if (!bar.revealed) {
-    const input = element("input", { type: "text", value: typed, placeholder: "such as 0.25 or 1/4" });
+    const input = element("input", { type: "text", value: typed, placeholder: "a number, fraction or %" });
     input.setAttribute("aria-label", "Your answer");
-    input.oninput = () => predictions.set(key, input.value);
-    input.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), next.focus(), forward());
+    input.oninput = () => {
+      predictions.set(key, input.value);
+      input.setCustomValidity(input.value.trim() && Number.isNaN(readNumber(input.value)) ? "Type a number, such as 0.9, 9/10 or 90%." : "");
+    };
+    input.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), forward());
     return [input];
   }
   if (!typed.trim()) return [];
-  const [above, below = 1] = typed.replace(",", ".").replace("−", "-").split("/").map(Number);
-  const right = above / below >= bar.accepted[0] && above / below <= bar.accepted[1];
-  const verdict = right ? `✓ ${typed} is right.` : Number.isNaN(above / below) ? `“${typed}” is not a number.` : `✗ Not ${typed}.`;
+  const right = readNumber(typed) >= bar.accepted[0] && readNumber(typed) <= bar.accepted[1];
+  const verdict = right ? `✓ ${typed} is right.` : `✗ Not ${typed}.`;
   return [element("b", { textContent: verdict, className: right ? "wv-c-minimax" : "wv-c-adversary" })];
 }
 
@@ -74,7 +82,7 @@ function drawWords() {
   const key = `${bar.lesson}/${bar.step}`;
   const answers = [...choices(key), ...guess(key)];
   const question = element("div", { className: "wv-ask" }, ...paragraph(bar.ask, ""), ...answers);
-  const said = bar.revealed && bar.ask && bar.reveal ? [] : paragraph(bar.say, "");
+  const said = bar.brief && bar.revealed && bar.ask && bar.reveal ? [] : paragraph(bar.say, "");
   words.replaceChildren(...said, ...(bar.ask ? [question] : []), ...paragraph([bar.reveal, bar.live].join(" ").trim(), "wv-reveal"));
 }
 

@@ -10,6 +10,8 @@ const ICONS = {
   full: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
 };
 
+const SMALLEST = 70; // pixels; plotly fails on less
+
 export class Panel {
   constructor(name, report) {
     this.name = name;
@@ -60,7 +62,8 @@ export class Panel {
     return Object.assign(iconButton("Fullscreen", ICONS.full, toggle), { hidden: !document.fullscreenEnabled });
   }
 
-  mark(stale, veiled) {
+  mark(stale, veiled, settings) {
+    this.settings = settings;
     this.root.classList.toggle("wv-stale", stale);
     this.root.classList.toggle("wv-veiled", veiled);
     this.root.setAttribute("aria-busy", stale);
@@ -88,7 +91,7 @@ export class Panel {
   redraw(data = this.content?.data) {
     if (!window.Plotly) return void window.wdroViz.plotly.then(() => this.redraw());
     [this.width, this.height] = [this.stage.clientWidth, this.stage.clientHeight];
-    if (!data || !this.width || !this.height) return;
+    if (!data || this.width < SMALLEST || this.height < SMALLEST) return;
     const { title, description } = this.content;
     if (this.title.textContent !== title) this.title.textContent = this.title.title = title;
     this.stage.setAttribute("aria-label", `${title}. ${description}`);

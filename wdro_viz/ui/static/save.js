@@ -14,9 +14,10 @@ function download(panel, extension, blob) {
 }
 
 // The chart as it stands, zoom included, with the title that the page shows above it.
-function titled({ plot, content }) {
-  const title = { text: escaped(content.title), x: 0.01, y: 0.98, yref: "container", yanchor: "top", font: { size: 15 * look.zoom } };
-  const margin = { ...plot.layout.margin, t: 76 * look.zoom };
+function titled({ plot, content, settings }) {
+  const title = { text: escaped(content.title), x: 0.01, y: 0.96, yref: "container", yanchor: "top", font: { size: 15 * look.zoom } };
+  title.subtitle = { text: escaped(settings), font: { size: 11 * look.zoom } };
+  const margin = { ...plot.layout.margin, t: 90 * look.zoom };
   const legend = { ...plot.layout.legend, yref: "paper", yanchor: "bottom" };
   return { data: plot.data, layout: { ...plot.layout, title, margin, legend, width: undefined, height: undefined } };
 }

@@ -13,10 +13,10 @@ class Slider {
     this.label = element("label", { htmlFor: this.input.id });
     this.value = element("span", { className: "wv-value" });
     this.player = iconButton("Play", PLAY, () => (this.playing ? this.stop() : this.play()));
-    const root = element("div", { className: "wv-slider" }, element("div", {}, this.label, this.value), element("div", {}, this.input, this.player));
-    parent.append(root);
+    this.root = element("div", { className: "wv-slider" }, element("div", {}, this.label, this.value), element("div", {}, this.input, this.player));
+    parent.append(this.root);
     this.awaited = this.committedAt = 0;
-    root.onpointerenter = this.input.onfocus = this.player.onfocus = () => this.prepare();
+    this.root.onpointerenter = this.input.onfocus = this.player.onfocus = () => this.prepare();
     this.input.onpointerdown = () => {
       this.pause();
       this.held = true;
@@ -25,6 +25,8 @@ class Slider {
     this.input.onpointerup = this.input.onpointercancel = () => setTimeout(() => this.held && this.commit());
     this.input.oninput = () => this.follow();
     this.input.onchange = () => this.stop();
+    // In a lesson, the arrow keys go back to turning pages after a drag.
+    this.input.addEventListener("pointerup", () => document.querySelector(".wv-lesson") && setTimeout(() => this.input.blur()));
   }
 
   get busy() {
@@ -39,6 +41,7 @@ class Slider {
       this.input.value = message.index;
       this.showValue();
     }
+    this.root.classList.toggle("wv-pinned", message.pinned);
     this.label.textContent = message.label;
     this.label.title = message.help;
     this.player.style.visibility = message.signature ? "" : "hidden";
