@@ -20,6 +20,8 @@ from wdro_viz.views.page import Aside
 PAGE = load_page("guarantees")
 KEYS = [section.key for section in PAGE.sections]
 
+B2 = "B2, not from the paper"
+
 
 def scene(key, **settings):
     return PAGE.section(key).scene(Scenario().changed(**{"class_size": 5, "repeats": 20} | settings))
@@ -33,18 +35,18 @@ def names(chart):
     ("settings", "drawn", "words"),
     [
         ({"loss": "ramp"}, {"Thm 2", "Thm 3"}, ""),
-        ({"loss": "zero-one"}, {"Thm 3"}, "needs A3"),
-        ({"loss": "logistic"}, {"Thm 2"}, "needs A4"),
-        ({"loss": "absolute", "order": 2}, {"Thm 2"}, "needs A4"),
-        ({"loss": "typed", "formula": "abs(z - theta) > 1"}, set(), "needs A2"),
-        ({"loss": "typed", "formula": "z - theta"}, set(), "needs A2"),
+        ({"loss": "zero-one"}, {"Thm 3"}, "needs a Lipschitz loss"),
+        ({"loss": "logistic"}, {"Thm 2"}, "needs slow growth from a zero"),
+        ({"loss": "absolute", "order": 2}, {"Thm 2"}, "needs slow growth from a zero"),
+        ({"loss": "typed", "formula": "abs(z - theta) > 1"}, set(), "needs a semicontinuous loss ≥ 0"),
+        ({"loss": "typed", "formula": "z - theta"}, set(), "needs a semicontinuous loss ≥ 0"),
         ({"loss": "ramp", "radius": 0}, set(), "needs ϱ &gt; 0"),
         ({"loss": "ramp", "order": "inf"}, set(), "needs p &lt; ∞"),
     ],
 )
 def test_a_theorem_that_does_not_apply_is_named_and_not_drawn(settings, drawn, words):
     panels = scene("bounds", **settings).panels
-    assert names(panels["bounds"]) & {"Thm 2", "Thm 3", "B2"} == drawn | {"B2"}
+    assert names(panels["bounds"]) & {"Thm 2", "Thm 3", B2} == drawn | {B2}
     assert isinstance(panels["terms"], Chart) == bool(drawn)
     assert words in panels["headline"].html
     assert "B2, not from the paper" in panels["headline"].html
@@ -68,6 +70,7 @@ def test_only_caps_that_apply_are_drawn():
 def test_the_marked_pair_is_the_joint_minimum(loss, order):
     shown = scene("proof", loss=loss, order=order)
     assert shown.facts["best_risk"] <= min(map(min, shown.panels["joint"].data[0]["z"])) + 1e-7
+    assert shown.panels["joint"].data[1]["y"] == pytest.approx([shown.facts["best_multiplier"]])
     assert shown.facts["best_multiplier"] <= shown.facts["cap"]
 
 

@@ -234,7 +234,8 @@ def test_the_landscape_is_least_at_its_star(loss, order):
     surface = trace(shown.panels["landscape"], "E ψ")
     heights, least = np.array(surface["z"]), shown.facts["minimax_risk"]
     assert least - 1e-6 <= heights.min() <= least + 0.02  # the grid passes near the minimum, not through it
-    assert (heights.min(axis=0) >= trace(shown.panels["valley"], "worst-case")["y"] - 1e-6).all()
+    floor = trace(shown.panels["valley"], "worst-case")
+    assert (heights.min(axis=0) >= np.interp(surface["x"], floor["x"], floor["y"]) - 1e-6).all()
     assert least <= shown.facts["plain_risk"]
     # One cell, against the definition on a fine grid.
     theta, price, z = surface["x"][33], surface["y"][20], np.linspace(-3, 3, 60_001)
@@ -244,3 +245,11 @@ def test_the_landscape_is_least_at_its_star(loss, order):
         (f(z, y) - price * abs(z - x) ** order).max() for x, y in zip(atoms.positions, labels, strict=True)
     ]
     assert heights[20, 33] == pytest.approx(price * 0.1**order + atoms.probabilities @ envelope, abs=2e-3)
+
+
+@pytest.mark.parametrize("order", [1, 2, float("inf")])
+def test_each_learner_is_marked_on_its_curve(order):
+    valley = PAGE.section("landscape").scene(Scenario(order=order)).panels["valley"]
+    for marker, name in (("minimax ERM", "worst-case"), ("plain ERM", "plain risk")):
+        point, curve = trace(valley, marker), trace(valley, name)
+        assert np.interp(point["x"], curve["x"], curve["y"]) == pytest.approx(point["y"])

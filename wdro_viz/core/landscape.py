@@ -1,7 +1,7 @@
 """The joint objective of minimax ERM over a parameter θ and the price λ, for a family on the line."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -23,6 +23,16 @@ class Valley:
     nominal_risks: Array
     multipliers: Array  # λ*, or 0 at p = ∞
 
+    @classmethod
+    def of(cls, solutions: Iterable[WorstCase]) -> "Valley":
+        rows = [(s.scored.hypothesis.theta, s.risk, s.nominal_risk, s.multiplier or 0.0) for s in solutions]
+        return cls(*np.array(rows).T)
+
+    def through(self, *solutions: WorstCase) -> "Valley":
+        """This floor with the θ of each solution put in its place, so that a curve passes through it."""
+        table = np.hstack([astuple(Valley.of(solutions)), astuple(self)])
+        return Valley(*table[:, np.unique(table[0], return_index=True)[1]])
+
 
 @dataclass(frozen=True, eq=False)
 class Family:
@@ -40,10 +50,7 @@ class Family:
             yield WassersteinBall().solve(ScoredPoints(hypothesis, points), weights, radius, order)
 
     def valley(self, radius: float, order: float, progress: Progress) -> Valley:
-        rows = [
-            (s.risk, s.nominal_risk, s.multiplier or 0.0) for s in self._solutions(radius, order, progress)
-        ]
-        return Valley(np.array([hypothesis.theta for hypothesis in self.hypotheses]), *np.array(rows).T)
+        return Valley.of(self._solutions(radius, order, progress))
 
     def envelopes(self, multipliers: Array, order: float, progress: Progress) -> Array:
         """E φ_{λ,θ}, of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""

@@ -1,5 +1,7 @@
 """One sample and loss under several balls, on the same axes: mass that moves, and mass that is reweighted."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wdro_viz.core.ambiguity import BALLS
@@ -18,6 +20,13 @@ def shifted_mass(solution: WorstCase) -> float:
     if isinstance(solution, Reweighting):
         return float(np.abs(solution.masses - solution.weights).sum() / 2)
     return float(solution.masses[solution.moved].sum())
+
+
+def with_sparse_ticks(chart: Chart) -> Chart:
+    """Every other x tick, for a chart that has a third of the width."""
+    xaxis = chart.layout["xaxis"]
+    ticks = {key: xaxis[key][::2] for key in ("tickvals", "ticktext")}
+    return replace(chart, layout=chart.layout | {"xaxis": xaxis | ticks})
 
 
 def _psi(canvas: LineCanvas, label: int) -> Trace:

@@ -11,12 +11,13 @@ from wdro_viz.core.shift import Coupling, Domains, Outcome, Radius
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.figures.guarantees.frame import shade, tag
+from wdro_viz.figures.learning.curves import NAMES
+from wdro_viz.figures.theme import axis, colour, layout, upright
 from wdro_viz.text import chart_text, number
 
 MAX_DRAWN = 250
 _HIGHEST_RISK = 6.0  # on the axis; ignoring the features costs at most 1
-_LEARNERS = {"plain": "plain ERM", "minimax": "minimax ERM"}
 
 
 def _drawn(count: int) -> Array:
@@ -83,10 +84,13 @@ def coupling_chart(domains: Domains, coupling: Coupling, view: Array | None = No
 def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
     """The radius, term by term, beside the distance that it must cover."""
     allowance = radius.source_allowance + radius.target_allowance
-    parts = [("features", 0, radius.coupling.distance, "data", ""), ("allowance", 0, allowance, "bound", "/")]
+    parts = [
+        ("features of the samples", 0, radius.coupling.distance, "data", ""),
+        ("allowance", 0, allowance, "bound", "/"),
+    ]
     totals, places = [radius.value], ["radius ϱ̂"]
     if entry is not None:
-        parts.append(("with labels", 1, entry, "adversary", ""))
+        parts.append(("whole target, with labels", 1, entry, "adversary", ""))
         totals, places = [*totals, entry], [*places, "true distance"]
     traces: list[Trace] = [
         {
@@ -118,12 +122,12 @@ def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
 
 def _boundary(model: Attack, concept: str, points: Array) -> Trace:
     if not model.coef.any():
-        return marks.curve([np.nan], [np.nan], concept, f"{_LEARNERS[concept]}: constant", 2.5)
+        return marks.curve([np.nan], [np.nan], concept, f"{NAMES[concept]}: constant", 2.5)
     normal, centre = model.coef / np.linalg.norm(model.coef), points.mean(axis=0)
     nearest = centre - normal * model.decision_function(centre) / np.linalg.norm(model.coef)
     along = np.outer([-1, 1], [-normal[1], normal[0]]) * 10 * np.ptp(points, axis=0).max()
     x, y = (nearest + along).T
-    return marks.curve(x, y, concept, _LEARNERS[concept], 2.5)
+    return marks.curve(x, y, concept, NAMES[concept], 2.5)
 
 
 def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array | None = None) -> Chart:
@@ -139,9 +143,7 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array
     else:
         points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []
         xaxis, yaxis = (
-            axis(
-                f"score of {_LEARNERS[concept]} (boundary at 0)", zeroline=True, zerolinecolor=colour(concept)
-            )
+            axis(f"score of {NAMES[concept]} (boundary at 0)", zeroline=True, zerolinecolor=colour(concept))
             for concept in models
         )
         frame = layout(xaxis, yaxis)
@@ -159,11 +161,6 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array
     )
 
 
-def _upright(x: float, concept: str, dash: str) -> dict[str, Any]:
-    style = {"color": colour(concept), "width": 1.5, "dash": dash}
-    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}
-
-
 def target_risk_chart(
     radii: Array, outcomes: Sequence[Outcome], plain_ceilings: Array, radius: float, entry: float | None
 ) -> Chart:
@@ -177,15 +174,8 @@ def target_risk_chart(
     traces = [
         marks.curve(radii, ceilings, "bound", "minimax ceiling", 2.5),
         marks.curve(radii, plain_ceilings, "plain", "plain ceiling", 1.2, "dot"),
-        marks.labels(
-            [radius],
-            [0.04 * top],
-            ["your ϱ"],
-            "data",
-            "middle right" if radius < reach / 2 else "middle left",
-        ),
     ]
-    shapes = [_upright(radius, "data", "solid") | {"y1": 0.92}]
+    shapes, tags = upright(radius, radii), []
     description = f"The ceiling of minimax ERM goes from {number(ceilings[0])} to {number(ceilings[-1])}."
     if plain is not None and entry is not None:
         name = "plain ERM" + (f": {number(plain)}, off the chart" if plain > top else "")
@@ -195,18 +185,21 @@ def target_risk_chart(
             marks.curve(radii, [outcome.target_risk for outcome in outcomes], "minimax", "minimax ERM", 3),
             marks.curve([0, reach], [plain] * 2, "plain", name, 2.5),
             *traces,
-            marks.labels(
-                [entry], [0.96 * top], [words], "adversary", "middle right" if inside else "middle left"
-            ),
         ]
-        shade = {"type": "rect", "x1": reach, "fillcolor": colour("bound", 0.08), "line": {"width": 0}}
+        tags.append(tag(entry, top, words, "adversary", "bottom right" if inside else "bottom left"))
+        edge = {"line": {"color": colour("adversary"), "width": 1.5, "dash": "dash"}}
         shapes += [
-            _upright(entry, "adversary", "dash"),
-            _upright(entry, "bound", "") | shade | {"layer": "below"},
+            shade(entry, reach, colour("bound", 0.08)),
+            *(line | edge for line in upright(entry, radii)),
         ]
         description += (
             f" The target enters the ball at radius {number(entry)}; from there its risk stays below."
         )
-    frame = layout(axis("radius ϱ", (0, reach)), axis("mean loss", (0, top)), shapes=shapes)
+    frame = layout(
+        axis("radius ϱ (solid upright line: yours)", (0, reach)),
+        axis("mean loss", (0, top)),
+        shapes=shapes,
+        annotations=tags,
+    )
     title = "Worst-case ceilings" if plain is None else "Risk on the target, and each learner's ceiling"
     return Chart(title, description, traces, frame)

@@ -12,7 +12,7 @@ class BallSettings:
     kl_radius: float = setting(
         0.1,
         Slider(
-            "KL radius",
+            "KL radius γ",
             0,
             LARGEST,
             stops=geometric_stops(0.001, 10),
@@ -22,7 +22,7 @@ class BallSettings:
     chi2_radius: float = setting(
         0.2,
         Slider(
-            "χ² radius",
+            "χ² radius τ",
             0,
             LARGEST,
             stops=geometric_stops(0.002, 200),

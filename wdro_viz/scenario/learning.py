@@ -99,7 +99,7 @@ class LearningSettings:
     against: str = setting("minimax", Choice("Show the attack on", MODELS))
     own_model: tuple[float, ...] = setting(
         (),
-        Numbers("Your model: each weight, then the intercept", most=1001, when=lambda s: s.against == "own"),
+        Numbers("Your weights, then the intercept", most=1001, when=lambda s: s.against == "own"),
     )
     edited: tuple[float, ...] = setting(
         (),

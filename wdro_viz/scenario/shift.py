@@ -24,7 +24,7 @@ _EXAMPLES = {
 
 
 def _is_simulated(s: Any) -> bool:
-    return s.drift_example in PRESETS
+    return s.drift in PRESETS
 
 
 def _is_own(s: Any) -> bool:
@@ -132,13 +132,22 @@ class ShiftSettings:
         ),
     )
     target_table: Table | None = setting(
-        None, Upload("Your target table", then=lambda s: _afresh(replace(s, drift=OWN)))
+        None,
+        Upload(
+            "Your target table",
+            when=lambda s: s.asks_for_tables,
+            then=lambda s: _afresh(replace(s, drift=OWN)),
+        ),
     )
     drift_label: str = setting("", Pick("Column with the classes", options=label_options, when=_is_own))
     drift_positive: str = setting("", Pick("Class against the rest", options=class_options, when=_is_own))
     drift_features: tuple[str, ...] = setting(
         (), Names("Features (all, if empty)", options=feature_options, most=MAX_FEATURES, when=_is_own)
     )
+
+    @property
+    def asks_for_tables(self: Any) -> bool:
+        return self.drift == OWN or self.table is not None
 
     @property
     def drift_example(self) -> str:

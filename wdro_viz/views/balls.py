@@ -10,7 +10,7 @@ from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.rates import fitted_slope
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Progress
-from wdro_viz.figures.balls import ball_chart, shifted_mass
+from wdro_viz.figures.balls import ball_chart, shifted_mass, with_sparse_ticks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.convergence import Series, rate_chart
 from wdro_viz.scenario import Scenario
@@ -34,6 +34,7 @@ FOUR_POINTS: dict[str, Any] = {
     "column": "",
 }
 
+_SYMBOL = {"wasserstein": "ϱ", "kl": "γ", "chi2": "τ"}
 _BALL = {
     "wasserstein": "<i>W<sub>p</sub></i>(<i>P<sub>n</sub></i>, <i>Q</i>)",
     "kl": "Σ <i>q</i> log(<i>q</i>/<i>w</i>)",
@@ -41,8 +42,8 @@ _BALL = {
 }
 _PSI = {
     "wasserstein": "λϱ<sup><i>p</i></sup> + sup [<i>f</i>(<i>z</i>′) − λ|<i>z</i>′ − <i>z</i>|<sup><i>p</i></sup>]",
-    "kl": "λϱ + η + λ[e<sup>(<i>f</i> − η)/λ</sup> − 1]",
-    "chi2": "λϱ + η + λ[(1 + (<i>f</i> − η)/2λ)<sub>+</sub><sup>2</sup> − 1]",
+    "kl": "λγ + η + λ[e<sup>(<i>f</i> − η)/λ</sup> − 1]",
+    "chi2": "λτ + η + λ[(1 + (<i>f</i> − η)/2λ)<sub>+</sub><sup>2</sup> − 1]",
 }
 
 
@@ -123,8 +124,9 @@ def _compare(s: Scenario, _progress: Progress) -> Scene:
 def _compare_code(s: Scenario) -> str:
     radii = {key: getattr(s, radius) for key, radius in RADII.items()}
     return line_controls.sample_code(s) + (
+        f"order = {line_controls.literal(s.order)}\n"
         "wasserstein_risk, kl_risk, chi2_risk = (\n"
-        f"    wv.worst_case(f, points, radius, {line_controls.literal(s.order)}, support, weights, ball, labels).risk\n"
+        "    wv.worst_case(f, points, radius, order, support, weights, ambiguity=ball, labels=labels).risk\n"
         f"    for ball, radius in {radii}.items()\n"
         ")\nprint(wasserstein_risk, kl_risk, chi2_risk)\n"
     )
@@ -143,14 +145,15 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
         Series("deviation", run.deviation, "deviation"),
     ]
     target = rich(
-        "target min <i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f</i>) = <b>{risk}</b>"
-        + (" at θ = {theta}" if line.has_parameter(s) else ""),
+        "target min <i>R</i><sub>{symbol}</sub>(<i>P</i>, <i>f</i>) = <b>{risk}</b>"
+        + (" at\u00a0θ\u00a0=\u00a0{theta}" if line.has_parameter(s) else ""),
+        symbol=_SYMBOL[key],
         risk=run.minimax_risk,
         theta=run.thetas[run.best],
     )
     title = f"{BALLS[key].name}, {REPEATS} runs"
     panels: dict[str, Chart | Words] = {
-        key: rate_chart(title, run.sizes, series, scale=experiment.loss_range(s)),
+        key: with_sparse_ticks(rate_chart(title, run.sizes, series, scale=experiment.loss_range(s))),
         f"{key}_words": _card(key, design.radius, target),
     }
     facts = {

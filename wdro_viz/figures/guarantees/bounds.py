@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -10,7 +11,7 @@ from wdro_viz.core.guarantees import Bound, DataBound
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.guarantees.frame import loggable, marked_axis
+from wdro_viz.figures.guarantees.frame import loggable, marked_axis, tag
 from wdro_viz.figures.theme import axis, colour, layout, power_of_ten
 from wdro_viz.text import number, rich
 
@@ -32,30 +33,19 @@ def amount(value: float) -> Markup:
     return rich("{mantissa}×10<sup>{exponent}</sup>", mantissa=mantissa, exponent=int(exponent))
 
 
-def _trivial(ends: Array, height: float) -> list[Trace]:
-    if not height:
-        return []
-    return [
-        marks.curve(ends, [height] * 2, "guide", "trivial bound M", 1.5, showlegend=False),
-        marks.labels(ends[:1], [height], ["M"], "guide", "bottom right"),
-    ]
-
-
-def _crossings(bounds: Sequence[Bound], last: float) -> list[Trace]:
+def _crossings(bounds: Sequence[Bound], last: float) -> tuple[list[Trace], list[dict[str, Any]]]:
     """Where each bound passes under M. A label goes below the line if the next one would cover it."""
     found = sorted(
         (n, bound.name, bound.trivial) for bound in bounds if (n := bound.beats_trivial_at) and n <= last
     )
-    traces = []
+    traces, tags = [], []
     for place, (n, name, height) in enumerate(found):
         short, concept, _ = STYLES[name]
-        is_crowded = place + 1 < len(found) and found[place + 1][0] / n < last**0.15
+        is_crowded = place + 1 < len(found) and found[place + 1][0] / n < last**0.21
         side = "bottom left" if is_crowded else "top right"
-        traces += [
-            marks.dots([n], [height], concept, f"{short} beats M", 10, showlegend=False),
-            marks.labels([n], [height], [str(amount(n))], concept, side),
-        ]
-    return traces
+        traces.append(marks.dots([n], [height], concept, f"{short} beats M", 10, showlegend=False))
+        tags.append(tag(math.log10(n), math.log10(height), str(amount(n)), concept, side))
+    return traces, tags
 
 
 def bounds_chart(
@@ -67,13 +57,18 @@ def bounds_chart(
     decades = 12 if max(bound.beats_trivial_at or 1 for bound in drawn) < 1e10 else 20
     ends = np.array([1, 10.0**decades])
     floor = np.nanmin(loggable([1e-5 * scale, *excess / 3, *deviation / 3]))
-    traces = _trivial(ends, bounds[0].trivial)
+    traces = []
     for bound in drawn:
         short, concept, dash = STYLES[bound.name]
         # A bound stops short of the row that is kept for exact zeros.
         span = np.array([1, max(min(float(bound.at(1)) / float(floor), ends[1] ** 0.5), 1) ** 2])
-        traces.append(marks.curve(span, loggable(bound.at(span)), concept, short, dash=dash))
-    traces += _crossings(drawn, ends[1])
+        name = short + ", not from the paper" * (bound.name == "B2")
+        traces.append(marks.curve(span, loggable(bound.at(span)), concept, name, dash=dash))
+    crossings, tags = _crossings(drawn, ends[1])
+    traces += [
+        marks.curve(ends, loggable([bounds[0].trivial] * 2), "guide", "trivial bound M", 1.5),
+        *crossings,
+    ]
     row = floor / 10
     for name, concept, values in (
         ("2 × deviation", "deviation", 2 * deviation),
@@ -83,6 +78,9 @@ def bounds_chart(
         traces.append(marks.exported_as(line, n=sizes, quantile=values))
     zeros = sizes[excess == 0]
     traces.append(marks.dots(zeros, np.full(zeros.size, row), "minimax", size=8, symbol="triangle-up-open"))
+    traces += [
+        marks.labels([last], [row], ["excess exactly 0"], "minimax", "middle right") for last in zeros[-1:]
+    ]
 
     top = scale * 10.0 ** (decades / 2 - 1)
     exponents = [
@@ -95,7 +93,9 @@ def bounds_chart(
         "ticktext": ["0", *map(power_of_ten, exponents)],
     }
     xaxis, shapes = marked_axis("sample size n", ends, n)
-    frame = layout(xaxis, axis("excess risk", (row / 3, top), log=True, **ticks), 60, shapes=shapes)
+    frame = layout(
+        xaxis, axis("excess risk", (row / 3, top), log=True, **ticks), 60, shapes=shapes, annotations=tags
+    )
     names = ", ".join(bound.name for bound in drawn)
     description = (
         f"{names} against n on log scales, with the trivial bound M and the measured {level} quantiles."
@@ -118,13 +118,15 @@ def terms_chart(radii: Array, theorems: Sequence[Sequence[Bound]], n: int, radiu
         (term, concept, dash, [first.terms[term]] * radii.size)
         for term, concept, dash in (("complexity", "loss", "solid"), ("confidence", "plain", "dashdot"))
     ]
-    traces = _trivial(radii[[0, -1]], first.trivial)
-    traces += [
+    traces = [
         marks.curve(radii, loggable(values) / root, concept, name, dash=dash)
         for name, concept, dash, values in lines
     ]
     scale = first.trivial or 1.0
     top = np.nanmax(loggable([100 * scale, *(max(line[3]) for line in lines)]))
+    if first.trivial:  # shaded, since a line at M can coincide with the confidence term
+        levels = np.full(2, first.trivial), np.full(2, top)
+        traces.insert(0, marks.band(radii[[0, -1]], *levels, "guide", "above M", 0.12))
     xaxis, shapes = marked_axis("radius ϱ", radii, radius)
     frame = layout(xaxis, axis("", (scale / 300, top), log=True), shapes=shapes)
     description = "The three terms against ϱ on log scales. Only the term that pays for λ can depend on ϱ."
@@ -138,7 +140,7 @@ def data_bound_chart(found: DataBound, truth: Array, height: float, radius: floa
         marks.curve(radii, found.bounds[1:], "bound", "Theorem 1", 2.5, "solid"),
         marks.curve(ends, [found.classical] * 2, "plain", "classical"),
         marks.curve(radii, truth, "adversary", "true worst-case risk"),
-        marks.curve(ends, [height] * 2, "guide", "trivial M", 1.5),
+        marks.curve(ends, [height] * 2, "guide", "trivial bound M", 1.5),
     ]
     xaxis, shapes = marked_axis("radius ϱ", radii, radius)
     top = 1.08 * (max(found.bounds[1:].max(), height) or 1.0)

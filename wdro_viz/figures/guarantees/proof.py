@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from wdro_viz.core.guarantees import Caps, Rademacher
+from wdro_viz.core.guarantees import Caps, Minimiser, Rademacher
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.guarantees.frame import loggable, marked_axis
+from wdro_viz.figures.learning.landscape import minimum_star, objective_surface
 from wdro_viz.figures.theme import axis, colour, layout
 from wdro_viz.text import number
 
-_PRICE = "price λ, as a share of its cap Λ"
+_PRICE = "price λ"
 
 
 def _bundle(x: Array, rows: Array, name: str, opacity: float) -> Trace:
@@ -23,15 +24,15 @@ def _bundle(x: Array, rows: Array, name: str, opacity: float) -> Trace:
 
 
 def dual_step_chart(
-    shares: Array, means: Array, best: int, minimum: tuple[float, float], limits: Array
+    prices: Array, means: Array, best: int, minimum: tuple[float, float], limits: Array
 ) -> Chart:
-    """E_n ψ against λ/Λ. `means` has shape (members, shares), and `minimum` is (λ*/Λ, risk) of member `best`."""
+    """E_n ψ against λ. `means` has shape (members, prices), and `minimum` is (λ*, risk) of member `best`."""
     shown = marks.evenly(len(means), 11)
-    at = shares.searchsorted(minimum[0])
+    at = prices.searchsorted(minimum[0])
     traces = [
-        _bundle(shares, means[shown], f"{shown.size} of the {len(means)} f", 0.4),
+        _bundle(prices, means[shown], f"{shown.size} of the {len(means)} f", 0.4),
         marks.curve(
-            np.insert(shares, at, minimum[0]), np.insert(means[best], at, minimum[1]), "minimax", "f̂", 2.5
+            np.insert(prices, at, minimum[0]), np.insert(means[best], at, minimum[1]), "minimax", "f̂", 2.5
         ),
         marks.dots([minimum[0]], [minimum[1]], "minimax", "its worst-case risk", 12, cliponaxis=False),
     ]
@@ -39,40 +40,28 @@ def dual_step_chart(
         "The mean of ψ against λ for several hypotheses. For the best its least value is "
         f"{number(minimum[1])}."
     )
-    frame = layout(axis(_PRICE, (0, 1)), axis("sample mean of ψ", limits))
-    return Chart("1. Dual form: a worst case is a minimum over λ", description, traces, frame)
+    frame = layout(axis(f"{_PRICE}, up to its cap Λ", prices[[0, -1]]), axis("sample mean of ψ", limits))
+    return Chart("A worst case is a minimum over λ", description, traces, frame)
 
 
 def joint_step_chart(
     thetas: Array,
-    shares: Array,
+    prices: Array,
     means: Array,
-    minimum: tuple[float, float],
+    best: Minimiser,
     support: Sequence[float],
     top: float,
 ) -> Chart:
-    """E_n ψ over the pairs (θ, λ/Λ), with the joint minimum at `minimum`. The shading ends at `top`."""
+    """E_n ψ over the pairs (θ, λ), with the joint minimum at `best`. The shading ends at `top`."""
     if thetas.size == 1:
         thetas, means = np.array(support), means.repeat(2, axis=0)
-    surface = {
-        "type": "contour",
-        "x": thetas,
-        "y": shares,
-        "z": means.T.round(12).tolist(),
-        "colorscale": [[0, colour("psi", 0)], [1, colour("psi", 0.75)]],
-        "contours": {"coloring": "heatmap", "showlabels": True, "labelfont": {"color": colour("loss")}},
-        "zmin": float(means.min()),
-        "zmax": float(min(means.max(), top)),
-        "ncontours": 9,
-        "line": {"color": colour("psi", 0.6), "width": 0.7},
-        "showscale": False,
-        "hovertemplate": "θ %{x:.4~g}, λ/Λ %{y:.3~g}: %{z:.4~g}<extra></extra>",
-    }
-    name = "least mean of ψ: the pair (f̂, λ*)"
-    traces = [surface, marks.dots([minimum[0]], [minimum[1]], "minimax", name, 13, cliponaxis=False)]
-    description = f"Contours of the mean of ψ over θ and λ. It is least at θ = {number(minimum[0])}."
-    frame = layout(axis("hypothesis θ", support, showgrid=False), axis("λ / Λ", (0, 1), showgrid=False))
-    return Chart("2. Learning is one minimum over (f, λ)", description, traces, frame)
+    traces = [
+        objective_surface(thetas, prices, means.T, best.risk, min(means.max(), top)),
+        minimum_star(best.theta, min(best.multiplier, prices[-1]), "least mean of ψ: the pair (f̂, λ*)"),
+    ]
+    description = f"The mean of ψ is least at θ = {number(best.theta)} and λ = {number(best.multiplier)}."
+    frame = layout(axis("hypothesis θ", support), axis(_PRICE, prices[[0, -1]]))
+    return Chart("Learning is one minimum over (f, λ)", description, traces, frame)
 
 
 def bundle_chart(z: Array, bundle: Array, loss: Array, best: Array, limits: Array, title: str) -> Chart:

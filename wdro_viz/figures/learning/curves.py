@@ -9,20 +9,15 @@ from wdro_viz.core.linear import CoefficientPath, CrossValidation
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.guarantees.frame import marked_axis, shade
 from wdro_viz.figures.learning.projection import short
-from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.figures.theme import axis, colour, layout, upright
 from wdro_viz.text import chart_text, number
 
 NAMES = {"plain": "plain ERM", "minimax": "minimax ERM"}
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square-open", "x", "diamond-open", "triangle-up")
-_RADIUS_TITLE = "radius ϱ (upright line: yours)"
-
-
-def _upright(x: float) -> list[dict[str, Any]]:
-    line = {"color": colour("adversary", 0.8), "width": 1.5}
-    return [{"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}]
 
 
 def score_chart(
@@ -40,12 +35,9 @@ def score_chart(
         yaxis = axis("test error", (-0.03, 1.03), tickformat=".0%")
     else:
         yaxis = axis("mean test loss", (0, 1.05 * top or 1))
-    shapes = _upright(mark)
+    shapes = upright(mark, x)
     if shaded:
-        shade = {"fillcolor": colour("adversary", 0.12), "line": {"width": 0}, "layer": "below"}
-        shapes.append(
-            shapes[0] | shade | {"type": "rect", "x0": max(-shaded, x[0]), "x1": min(shaded, x[-1])}
-        )
+        shapes.append(shade(max(-shaded, x[0]), min(shaded, x[-1]), colour("adversary", 0.12)))
     description = "; ".join(
         f"{NAMES[key]} goes from {number(values[0])} to {number(values[-1])}"
         for key, values in scores.items()
@@ -70,9 +62,8 @@ def sliver_chart(distances: Array, risks: Mapping[str, Array]) -> Chart:
 
 
 def _against_radius(radii: Array, yaxis: dict[str, Any], radius: float) -> dict[str, Any]:
-    limits = radii[0] / 1.2, radii[-1] * 1.2
-    shapes = _upright(radius) if limits[0] <= radius <= limits[1] else []
-    return layout(axis(_RADIUS_TITLE if shapes else "radius ϱ", limits, log=True), yaxis, shapes=shapes)
+    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+    return layout(xaxis, yaxis, shapes=shapes)
 
 
 def path_chart(path: CoefficientPath, names: Sequence[str], radius: float) -> Chart:

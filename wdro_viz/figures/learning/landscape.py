@@ -6,7 +6,7 @@ from wdro_viz.core.landscape import Valley
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
-from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.theme import axis, colour, layout
 from wdro_viz.text import number
 
@@ -14,35 +14,46 @@ _LEVELS = 12
 _THETA = "parameter θ"
 
 
-def landscape_chart(
-    valley: Valley, multipliers: Array, objective: Array, theta: float, best: WorstCase
-) -> Chart:
-    """`objective` has shape (λ, θ). Stronger colour is lower, and the highest shade takes in all above it."""
-    height = valley.risks.max() - best.risk
-    height = 1.2 * height if height > 1e-6 * abs(best.risk) else abs(best.risk) or 1.0
+def objective_surface(thetas: Array, multipliers: Array, objective: Array, least: float, top: float) -> Trace:
+    """Contours of E ψ, of shape (λ, θ). Stronger colour is lower, and the last shade takes in all above `top`."""
+    height = top - least if top - least > 1e-6 * abs(least) else abs(least) or 1.0
     step = height / _LEVELS
-    surface = {
+    return {
         "type": "contour",
         "name": "E ψ",
-        "x": valley.thetas,
+        "x": thetas,
         "y": multipliers,
         "z": list(objective),
         "autocontour": False,
-        "contours": {"start": best.risk + step / 2, "end": best.risk + height, "size": step},
+        "contours": {"start": least + step / 2, "end": least + height, "size": step},
         "colorscale": [[0, colour("psi")], [1, colour("paper")]],
         "line": {"width": 0.5, "color": colour("psi", 0.6), "smoothing": 0},
         "colorbar": {"title": {"text": "E ψ"}, "thickness": 10, "outlinewidth": 0, "tickformat": ".3~g"},
         "hovertemplate": "θ = %{x:.3~g}, λ = %{y:.3~g}: %{z:.4~g}<extra></extra>",
     }
+
+
+def minimum_star(theta: float, multiplier: float, name: str) -> Trace:
+    """A hollow star, which shows on the strongest shade."""
+    star = marks.dots([theta], [multiplier], "loss", name, 18, "star", cliponaxis=False)
+    return star | {"marker": star["marker"] | {"color": colour("paper")}}
+
+
+def landscape_chart(
+    valley: Valley, multipliers: Array, objective: Array, theta: float, best: WorstCase
+) -> Chart:
+    """`objective` has shape (λ, θ), for the θ of `valley`."""
+    top = best.risk + 1.2 * (valley.risks.max() - best.risk)
+    surface = objective_surface(valley.thetas, multipliers, objective, best.risk, top)
+    valley = valley.through(best)
     low, high = multipliers[0], multipliers[-1]
     price = best.multiplier or 0.0
     name = "minimum" if low <= price <= high else f"minimum: off the scale, at λ = {number(price)}"
     floor = np.where((valley.multipliers >= low) & (valley.multipliers <= high), valley.multipliers, np.nan)
-    star = marks.dots([theta], [np.clip(price, low, high)], "loss", name, 18, "star", cliponaxis=False)
     traces = [
         surface,
         marks.curve(valley.thetas, floor, "loss", "best λ for each θ", 1.5, "dot"),
-        star | {"marker": star["marker"] | {"color": colour("paper")}},
+        minimum_star(theta, np.clip(price, low, high), name),
     ]
     return Chart(
         "The joint objective E ψ over θ and λ",

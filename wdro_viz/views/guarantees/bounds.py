@@ -46,7 +46,7 @@ def _stat(bound: Bound, n: int) -> Markup:
 def _row(bound: Bound, n: int) -> list[Any]:
     name = rich(f"<c-{STYLES[bound.name][1]}>{{x}}</c>", x=STYLES[bound.name][0])
     if not bound.applies:
-        return [name, f"does not apply: it {needs(bound.failing)}"]
+        return [name, needs(bound.failing)]
     terms = [amount(bound.terms[term] / math.sqrt(n)) if term in bound.terms else "none" for term in _TERMS]
     return [name, *terms, "–" if bound.beats_trivial_at is None else amount(bound.beats_trivial_at)]
 
@@ -134,7 +134,7 @@ def _snippet(s: Scenario) -> str:
         "theorem_3 = wv.guarantees.theorem_3(known, radius, delta).at(n)\n"
         "b2 = wv.guarantees.finite_class_bound(known, delta).at(n)\n"
         "excess, _ = wv.guarantees.excess_quantiles(family, population, radius, order, sizes, delta, "
-        f"{s.repeats}, {s.trials})\n"
+        f"repeats={s.repeats}, seed={s.trials})\n"
         "excess_quantile = excess[sizes.index(n)]\n"
         "print(theorem_2, theorem_3, b2, excess_quantile)\n"
     )

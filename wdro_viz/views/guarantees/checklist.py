@@ -9,9 +9,11 @@ from wdro_viz.core.guarantees import Constants
 from wdro_viz.text import rich
 from wdro_viz.views.page import Words
 
+_ASSUMPTIONS = {"A2": "a semicontinuous loss ≥ 0", "A3": "a Lipschitz loss", "A4": "slow growth from a zero"}
+
 
 def needs(failing: Sequence[str]) -> str:
-    return "needs " + ", ".join(failing)
+    return "needs " + " and ".join(_ASSUMPTIONS.get(name, name) for name in failing)
 
 
 def table(heads: Sequence[str | Markup], rows: Sequence[Sequence[str | Markup]]) -> Words:
@@ -34,7 +36,7 @@ def _bounded_loss(known: Constants) -> Markup:
         return rich("? unclear at a jump; write it with ≥ or ≤")
     if not known.semicontinuous:
         return rich("✗ a jump takes its lower value")
-    return rich("✓ <i>M</i> = {x}", x=known.height)
+    return rich("✓ top loss <i>M</i> = {x}", x=known.height)
 
 
 def _growth(known: Constants, labelled: bool) -> Markup:
@@ -42,7 +44,7 @@ def _growth(known: Constants, labelled: bool) -> Markup:
         return rich("– has no meaning at <i>p</i> = ∞")
     if known.growth is not None:
         return rich(
-            "✓ <i>C</i><sub>0</sub> = {x}, from θ = {theta}",
+            "✓ growth rate <i>C</i><sub>0</sub> = {x}, at θ = {theta}",
             x=known.growth.constant,
             theta=known.growth.theta,
         )
@@ -58,17 +60,18 @@ def checklist(known: Constants, labelled: bool) -> Words:
     slope = (
         rich("✗ a jump, or all but vertical")
         if known.lipschitz is None
-        else rich("✓ <i>L</i> = {x}", x=known.lipschitz)
+        else rich("✓ slope <i>L</i> = {x}", x=known.lipschitz)
     )
     rows = [
-        ("A1 bounded space", rich("✓ <i>D</i> = {x}{within}", x=known.diameter, within=within)),
+        ("A1 bounded space", rich("✓ diameter <i>D</i> = {x}{within}", x=known.diameter, within=within)),
         (rich("A2 0 ≤ <i>f</i> ≤ <i>M</i>, upper semicont."), _bounded_loss(known)),
-        ("A3 Lipschitz", slope),
+        ("A3 Lipschitz loss", slope),
         (
             rich(
-                "A4 some <i>f</i> ≤ <i>C</i><sub>0</sub> <i>d</i>(<i>z</i>, <i>z</i><sub>0</sub>)<sup><i>p</i></sup>"
+                "A4 growth: some <i>f</i> ≤ <i>C</i><sub>0</sub> "
+                "<i>d</i>(<i>z</i>, <i>z</i><sub>0</sub>)<sup><i>p</i></sup>"
             ),
             _growth(known, labelled),
         ),
     ]
-    return table(("Assumption", rich("This class (entropy ℭ = {x})", x=known.entropy)), rows)
+    return table(("Assumption", rich("This class: richness (entropy) ℭ = {x}", x=known.entropy)), rows)

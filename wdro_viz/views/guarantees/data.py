@@ -12,7 +12,7 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import percent, rich
 from wdro_viz.views import line, line_controls
 from wdro_viz.views.guarantees import problem
-from wdro_viz.views.guarantees.checklist import checklist
+from wdro_viz.views.guarantees.checklist import checklist, needs
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, Words, headline, note, stat
 
 
@@ -30,9 +30,13 @@ def _true_risks(s: Scenario, index: int, order: float, progress: Progress = igno
 
 def _not_applicable(s: Scenario, known: guarantees.Constants) -> Scene:
     panels: Panels = {
-        "headline": headline(stat("Theorem 1", "<b>needs A2</b>")),
+        "headline": headline(stat("Theorem 1", "<b>{x}</b>", x=needs(["A2"]))),
         "whole": Words(
-            rich("<b>Theorem 1 is not drawn,</b> since A2 is not established for this loss."), "card"
+            rich(
+                "<b>Theorem 1 is not drawn.</b> It {needs} (A2), which is not established here.",
+                needs=needs(["A2"]),
+            ),
+            "card",
         ),
         "surplus": Words(checklist(known, len(problem.class_of(s).labels) > 1).html, "card"),
         "note": note(
@@ -100,8 +104,8 @@ def _snippet(s: Scenario) -> str:
     return problem.sample_code(s, problem.finite_order(s)[0]) + (
         "theorem_1 = None\n"
         'if not known.failing("A2"):\n'
-        f"    found = wv.guarantees.theorem_1(family, known, {line.theta_of(s)}, sample, n, "
-        f"[{s.radius}, 0], {s.delta})\n"
+        f"    found = wv.guarantees.theorem_1(family, known, theta={line.theta_of(s)}, sample=sample, n=n, "
+        f"radii=[{s.radius}, 0], delta={s.delta})\n"
         "    (theorem_1, limit), classical = found.bounds, found.classical\n"
         "    print(theorem_1, limit, classical)\n"
     )

@@ -115,7 +115,7 @@ def class_code(s: Scenario, order: float) -> str:
     labelled = line.population_of(s).labels is not None
     return line_controls.population_code(s) + (
         f"order, n = {line_controls.literal(order)}, {line.sample_size(s)}\n"
-        f"family = wv.guarantees.loss_class({line.loss_of(s)!r}, support, {s.class_size}, labelled={labelled})\n"
+        f"family = wv.guarantees.loss_class({line.loss_of(s)!r}, support, count={s.class_size}, labelled={labelled})\n"
         "known = wv.guarantees.constants(family, order)\n"
     )
 
@@ -132,8 +132,8 @@ def sample_code(s: Scenario, order: float) -> str:
 def minimiser_code(s: Scenario) -> str:
     radius, order, _ = priced(s)
     return sample_code(s, order) + (
-        f"(best,) = wv.guarantees.minimisers(family, sample, [{radius}], order)\n"
-        f"caps = wv.guarantees.multiplier_caps(known, {radius})\n"
+        f"(best,) = wv.guarantees.minimisers(family, sample, radii=[{radius}], order=order)\n"
+        f"caps = wv.guarantees.multiplier_caps(known, radius={radius})\n"
         "best_theta, best_risk, best_multiplier, cap = best.theta, best.risk, best.multiplier, caps.least\n"
         "print(best, caps)\n"
     )

@@ -36,12 +36,12 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
     best = problem.minimiser_of(s, radius, order, progress=within(progress, 0.3, 0.6))
     caps, budget = guarantees.multiplier_caps(known, radius), power(radius, order)
     cap = caps.least
-    table = guarantees.envelopes(family, sample, cap * _SHARES, order, within(progress, 0.6, 0.9))
+    prices = (cap or 1.0) * _SHARES  # a cap of 0 would leave no axis
+    table = guarantees.envelopes(family, sample, prices, order, within(progress, 0.6, 0.9))
     points, weights = family.arrange(sample)
-    means = table @ weights + cap * budget * _SHARES
+    means = table @ weights + prices * budget
     plain = max(ScoredPoints(member, points).losses @ weights for member in family.members)
     risks = _limits(known, 1.6 * (plain - known.lowest), best.risk)
-    share = min(best.multiplier / cap, 1.0) if cap else 0.0
 
     z = np.linspace(*family.support, 241)
     shown = marks.evenly(known.count, _BUNDLE_MEMBERS + 2)
@@ -49,19 +49,21 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
     few = guarantees.LossClass(
         family.loss, tuple(family.members[i] for i in (best.index, *shown)), family.support, family.labels
     )
-    prices = np.append(best.multiplier, cap * _BUNDLE_SHARES)
+    few_prices = np.append(best.multiplier, cap * _BUNDLE_SHARES)
     curves = (
-        guarantees.envelopes(few, (z, None), prices, order, within(progress, 0.9, 1))
-        + prices[:, None] * budget
+        guarantees.envelopes(few, (z, None), few_prices, order, within(progress, 0.9, 1))
+        + few_prices[:, None] * budget
     )
     # Without a slope to cap λ, the lift λϱ^p reaches M at every radius.
     limits = _limits(known, known.height * (2 if known.lipschitz is None else 1.2), curves[0, 0].max())
-    title = "3. Gauge the class Ψ of all ψ" + (" (drawn for label +1)" if len(family.labels) > 1 else "")
+    title = "The class Ψ of all the curves ψ" + (" (drawn for label +1)" if len(family.labels) > 1 else "")
 
     panels: Panels = {
         "headline": headline(
             stat(
-                "minimax ERM is a joint minimum",
+                f"minimax ERM: the best of the {known.count} hypotheses in F"
+                if known.count > 1
+                else "minimax ERM: F holds one hypothesis",
                 "min<sub><i>f</i></sub> " + line_words.RISK + " = min<sub><i>f</i>, λ ≤ Λ</sub> "
                 "<c-psi>E<sub><i>n</i></sub> ψ<sub>λ,<i>f</i></sub></c> = <c-minimax><b>{x}</b></c>",
                 x=best.risk,
@@ -70,10 +72,8 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
             stat("its price", "λ* = <c-psi><b>{x}</b></c>", x=best.multiplier),
             stat(f"tightest cap: {cap_source(caps)}", "Λ = <b>{x}</b>", x=cap),
         ),
-        "dual": dual_step_chart(_SHARES, means, best.index, (share, best.risk), risks),
-        "joint": joint_step_chart(
-            family.thetas, _SHARES, means, (best.theta, share), family.support, risks[1]
-        ),
+        "dual": dual_step_chart(prices, means, best.index, (best.multiplier, best.risk), risks),
+        "joint": joint_step_chart(family.thetas, prices, means, best, family.support, risks[1]),
         "bundle": bundle_chart(
             z, curves[1:, 1:].reshape(-1, z.size), family.members[best.index](z), curves[0, 0], limits, title
         ),
@@ -81,9 +81,9 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
             remark,
             rich(
                 "<c-psi>ψ<sub>λ,<i>f</i></sub></c>(<i>z</i>) = sup [<i>f</i>(<i>z</i>′) − λ(|<i>z</i>′ − <i>z</i>|"
-                "<sup><i>p</i></sup> − ϱ<sup><i>p</i></sup>)] has the adversary built in. So minimax ERM over F is "
-                "plain ERM over Ψ, and the usual argument applies: with high probability the excess risk is at "
-                "most of order complexity(Ψ)/√<i>n</i>."
+                "<sup><i>p</i></sup> − ϱ<sup><i>p</i></sup>)] has the adversary built in. Three steps: <b>dualise</b> "
+                "the worst case, <b>minimise</b> over (<i>f</i>, λ) as plain ERM over Ψ, and <b>gauge</b> Ψ. With high "
+                "probability the excess risk is at most of order complexity(Ψ)/√<i>n</i>."
             ),
         ),
     }

@@ -74,7 +74,8 @@ def _against_radius(s: Scenario, progress: Progress) -> Scene:
 def _snippet(s: Scenario) -> str:
     radius, order, _ = problem.priced(s)
     return problem.class_code(s, order) + (
-        f"run = wv.guarantees.rademacher(family, known, population, [{radius}], [n], {s.repeats}, seed={s.trials})\n"
+        f"run = wv.guarantees.rademacher(family, known, population, radii=[{radius}], sizes=[n], "
+        f"repeats={s.repeats}, seed={s.trials})\n"
         "rademacher_psi, rademacher_losses = run.psi[0, 0], run.losses[0]\n"
         "print(rademacher_psi, rademacher_losses)\n"
     )

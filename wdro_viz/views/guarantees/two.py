@@ -94,8 +94,8 @@ def _story(s: Scenario) -> Markup:
 def _snippet(s: Scenario) -> str:
     return (
         f"import wdro_viz as wv\n\nsizes = {list(SIZES)}\n"
-        f"run = wv.guarantees.two_hypotheses({s.two_height}, {s.two_radius}, "
-        f"{problem.finite_order(s)[0]}, sizes, {REPEATS}, {s.trials})\n"
+        f"run = wv.guarantees.two_hypotheses(height={s.two_height}, radius={s.two_radius}, "
+        f"order={problem.finite_order(s)[0]}, sizes=sizes, repeats={REPEATS}, seed={s.trials})\n"
         f"minimax_wrong = run.minimax_wrong[sizes.index({_size(s)})]\n"
         "print(minimax_wrong, run.exact_wrong, run.critical_radius)\n"
     )

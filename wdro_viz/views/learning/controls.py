@@ -8,12 +8,8 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.views.learning import data as rows
 from wdro_viz.views.learning import words
 from wdro_viz.views.learning.models import problem_of, radius_of
-from wdro_viz.views.line_controls import literal
+from wdro_viz.views.line_controls import NEW_SAMPLE, literal
 from wdro_viz.views.page import Action, Aside, Control
-
-
-def _reseed(s: Scenario, _progress: object) -> Scenario:
-    return s.changed(seed=(s.seed + 1) % 10**9)
 
 
 def _about_n(s: Scenario) -> Markup:
@@ -23,14 +19,21 @@ def _about_n(s: Scenario) -> Markup:
 
 _REDRAW = (
     Action(
-        "new-sample", "New sample", _reseed, when=lambda s: rows.is_synthetic(s) and not rows.is_edited(s)
+        "new-sample",
+        "New sample",
+        NEW_SAMPLE.apply,
+        when=lambda s: rows.is_synthetic(s) and not rows.is_edited(s),
     ),
-    Action("new-split", "New split", _reseed, when=lambda s: not (rows.is_synthetic(s) or rows.is_edited(s))),
+    Action(
+        "new-split",
+        "New split",
+        NEW_SAMPLE.apply,
+        when=lambda s: not (rows.is_synthetic(s) or rows.is_edited(s)),
+    ),
 )
 MAIN: tuple[Control, ...] = (
     "dataset",
     "label_column",
-    "features",
     Aside("dataset", words.about_data),
     "classifier",
     "regressor",
@@ -39,6 +42,7 @@ MAIN: tuple[Control, ...] = (
     Action("undo-edits", "Undo my edits", lambda s, _: s.changed(edited=()), when=rows.is_edited),
 )
 MORE: tuple[Control, ...] = (
+    "features",
     *_REDRAW,
     "n",
     Aside("n", _about_n),

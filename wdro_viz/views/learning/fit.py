@@ -124,7 +124,9 @@ def _snippet(s: Scenario) -> str:
     code += "plain_risk = wv.attack(X, y, plain.coef, plain.intercept, radius=radius, **problem).risk\n"
     if s.against == "own":
         *coef, intercept = models.own_weights(s)
-        code += f"own_risk = wv.attack(X, y, {coef}, {intercept}, radius=radius, **problem).risk\n"
+        code += (
+            f"own_risk = wv.attack(X, y, coef={coef}, intercept={intercept}, radius=radius, **problem).risk\n"
+        )
     return code + "print(plain_risk, minimax_risk, minimax.status)\n"
 
 

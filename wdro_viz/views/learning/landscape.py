@@ -8,14 +8,12 @@ from markupsafe import Markup
 from wdro_viz.cache import depends_on
 from wdro_viz.core.family import LATTICE_STEPS, minimax_theta
 from wdro_viz.core.landscape import Family, Valley
-from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.populations import tidy
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.core.wasserstein import power
 from wdro_viz.figures.learning.landscape import landscape_chart, valley_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.line import TYPED
 from wdro_viz.text import rich
 from wdro_viz.views import line, line_controls, line_words, prices
 from wdro_viz.views.page import (
@@ -113,7 +111,9 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
             stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=_theta(plain)),
             stat("its worst-case risk", "<c-adversary>{risk}</c>", risk=plain.risk),
         ),
-        "valley": valley_chart(valley, _theta(best), best, (_theta(plain), plain.nominal_risk)),
+        "valley": valley_chart(
+            valley.through(best, plain), _theta(best), best, (_theta(plain), plain.nominal_risk)
+        ),
         "note": note(
             reading,
             rich(search if line.has_parameter(s) else "Your formula has no θ.", count=valley.thetas.size),
@@ -156,16 +156,14 @@ def _snippet(s: Scenario) -> str:
     if s.order == math.inf:
         return code
     return (
-        code + "print(wv.dual_curve(found, [0.1, 1, 10]).ceilings(radius))  # the slice through the minimum\n"
+        code
+        + "print(wv.dual_curve(found, multipliers=[0.1, 1, 10]).ceilings(radius))  # the slice through the minimum\n"
     )
 
 
 def _formula(s: Scenario) -> Markup:
-    if s.loss == TYPED:
-        return Markup()
-    argument = "margin m = y(x − θ)" if s.is_labelled else "residual r = z − θ"
-    template = "<b>f = {formula}</b>, with {argument}. The sample is that of the Explore page."
-    return rich(template, formula=CATALOGUE[s.loss].formula, argument=argument)
+    story = line_words.loss_story(s, theta_is_learned=True)
+    return story + rich("<br>" * bool(story) + "The sample is that of the Explore page.")
 
 
 SECTION = Section(

@@ -13,15 +13,14 @@ from wdro_viz.core.linear import SUPPORTED, Attack, Fit
 from wdro_viz.core.linear.search import MAX_FEATURES as MAX_SEARCHED
 from wdro_viz.core.linear.settings import MAX_MAGNITUDE, read_settings
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.figures.learning.curves import NAMES
 from wdro_viz.figures.learning.plane import drawn_rows
 from wdro_viz.figures.learning.projection import Line
 from wdro_viz.scenario import Scenario
 from wdro_viz.views.learning.data import DATA, data_of
 
-_LINES = {
-    "plain": ("plain ERM", "plain"),
-    "minimax": ("minimax ERM", "minimax"),
-    "own": ("your model", "psi"),
+_LINES: dict[str, tuple[str, str]] = {key: (name, key) for key, name in NAMES.items()} | {
+    "own": ("your model", "psi")
 }
 _PARCELS = ("indices", "masses", "sources", "targets", "source_labels", "target_labels", "flipped")
 

@@ -176,12 +176,12 @@ def _other_case(s: Scenario, _progress: Progress) -> Scenario:
 
 def _snippet(s: Scenario) -> str:
     code = controls.fit_code(s) + (
-        f"path = wv.coefficient_path(X, y, {list(rows.radii_of(s, 20)[1:])}, **problem)\n"
+        f"path = wv.coefficient_path(X, y, radii={list(rows.radii_of(s, 20)[1:])}, **problem)\n"
         "print(minimax_risk, path.coefs)\n"
     )
     if s.cross_validate:
         code += (
-            f"found = wv.cross_validate(X, y, {list(_tried(s))}, folds={_folds(s)}, seed={s.seed}, **problem)\n"
+            f"found = wv.cross_validate(X, y, radii={list(_tried(s))}, folds={_folds(s)}, seed={s.seed}, **problem)\n"
             "chosen_radius = found.radius\nprint(chosen_radius)\n"
         )
     return code

@@ -61,15 +61,15 @@ def _coupling(s: Scenario, progress: Progress) -> Scene:
         stat("source and target points", "{n} and {m}", n=len(domains.source), m=len(domains.unlabelled)),
     )
     allowance = rich(
-        "Features show a shift or a scaling, but may miss a turn or a mirror. Each allowance is {times}a sample's "
-        "distance from a random half of it: an estimate, not a confidence bound.",
+        "Features may miss a turn or a mirror. Each allowance is {times}a sample's distance from a random half "
+        "of it: an estimate, not a bound.",
         times="" if s.allowance == 1 else rich("{x} times ", x=s.allowance),
     )
     panels: Panels = {
         "headline": headline(*stats),
         "coupling": coupling_chart(domains, radius.coupling, problem.view_of(s)),
         "radius": radius_chart(radius, entry, problem.reach_of(s)),
-        "note": note(words.coverage(radius.value, entry), allowance, words.provenance(s)),
+        "note": note(words.coverage(radius.value, entry), words.sampling(s), allowance, words.provenance(s)),
     }
     return Scene(panels, facts)
 
@@ -156,13 +156,17 @@ def _risks(s: Scenario, progress: Progress) -> Scene:
 def _learners_code(s: Scenario) -> str:
     radius = "chosen.value" if s.drift_radius is None else problem.radius_of(s)
     return problem.domains_code(s) + (
-        f"plain, minimax = (wv.shift.learn(domains, r, {s.drift_loss!r}, {s.drift_flip}) for r in (0, {radius}))\n"
+        f"plain, minimax = (\n"
+        f"    wv.shift.learn(domains, radius, loss={s.drift_loss!r}, label_cost={s.drift_flip})\n"
+        f"    for radius in (0, {radius})\n)\n"
         "plain_target_risk, minimax_target_risk, ceiling = plain.target_risk, minimax.target_risk, minimax.ceiling\n"
         "print(plain_target_risk, minimax_target_risk, ceiling, entry_radius)\n"
     )
 
 
-NEW_SAMPLE = replace(line_controls.NEW_SAMPLE, when=lambda s: s.drift != GAPMINDER)
+NEW_SAMPLE = replace(
+    line_controls.NEW_SAMPLE, when=lambda s: s.drift != GAPMINDER and s.drift == s.drift_example
+)
 FOLLOW_DATA = Action(
     "data-radius",
     "Let the data choose ϱ",
@@ -172,8 +176,14 @@ FOLLOW_DATA = Action(
 
 _MOTIONS = tuple(f"drift_{motion}" for motion in MOTIONS)
 _EXAMPLE: tuple[Control, ...] = ("drift", Aside("drift", words.story))
-_COLUMNS = ("drift_label", "drift_positive", "drift_features")
-_TABLES = ("table", "target_table", "standardise")
+_COLUMNS = ("drift_positive", "drift_features", "standardise")
+_TABLES: tuple[Control, ...] = (
+    Aside("table", partial(words.upload_role, "source")),
+    "table",
+    Aside("target_table", partial(words.upload_role, "target")),
+    "target_table",
+    "drift_label",
+)
 _PRESET_MOTIONS = {f"drift_{motion}": partial(problem.motion_of, motion) for motion in MOTIONS}
 
 PAGE = Page(
@@ -184,8 +194,8 @@ PAGE = Page(
             "Choose the radius",
             rows=(HEADLINE, Row(("coupling", "radius"), widths=(2, 1)), NOTE),
             parts=(_coupling,),
-            controls=(*_EXAMPLE, *_MOTIONS, "drift_years", *_COLUMNS, NEW_SAMPLE),
-            more=(*_TABLES, "drift_n", "allowance", "drift_flip"),
+            controls=(*_EXAMPLE, *_MOTIONS, "drift_years", NEW_SAMPLE, *_TABLES),
+            more=(*_COLUMNS, "drift_n", "allowance", "drift_flip"),
             snippet=_coupling_code,
             sweeps=(*_MOTIONS, "drift_years"),
             automatic=_PRESET_MOTIONS,
@@ -195,8 +205,8 @@ PAGE = Page(
             "Risk on the target",
             rows=(HEADLINE, Row(("target", "risks")), NOTE),
             parts=(_learners, _risks),
-            controls=(*_EXAMPLE, "drift_radius", FOLLOW_DATA, *_MOTIONS, "drift_years", *_COLUMNS),
-            more=(*_TABLES, NEW_SAMPLE, "drift_n", "allowance", "drift_loss", "drift_flip"),
+            controls=(*_EXAMPLE, "drift_radius", FOLLOW_DATA, *_MOTIONS, "drift_years", *_TABLES),
+            more=(*_COLUMNS, NEW_SAMPLE, "drift_n", "allowance", "drift_loss", "drift_flip"),
             snippet=_learners_code,
             sweeps=("drift_radius",),
             stops={"drift_radius": problem.radius_stops},

@@ -73,13 +73,13 @@ def domains_of(s: Scenario) -> shift.Domains:
 def domains_code(s: Scenario) -> str:
     """Python that defines `domains`, and the radius that the data suggest as `chosen`."""
     if s.drift_example == GAPMINDER:
-        code = f"domains = wv.shift.gapminder({year_of(s)})"
+        code = f"domains = wv.shift.gapminder(year={year_of(s)})"
     elif s.drift_example == OWN:
         assert s.table is not None and s.target_table is not None
-        columns = ", ".join(map(repr, _columns(s)))
+        columns = "features={!r}, label={!r}, positive={!r}".format(*_columns(s))
         code = (
             f"source, target = wv.read_table({s.table.name!r}), wv.read_table({s.target_table.name!r})\n"
-            f"domains = wv.shift.from_tables(source, target, {columns}, {s.standardise}, seed={s.seed})"
+            f"domains = wv.shift.from_tables(source, target, {columns}, standardise={s.standardise}, seed={s.seed})"
         )
     else:
         motions = ", ".join(f"{name}={motion_of(name, s)}" for name in MOTIONS)

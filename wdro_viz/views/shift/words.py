@@ -17,13 +17,30 @@ _STORIES = {
     "deviations of {first}.",
     OWN: "Both tables are measured in {units}. Target labels, if any, only score the result.",
 }
-_WAITING = "<b>Under More, load the source as “Your own table”, then the target.</b>"
+_ROLES = {
+    "source": "<b>1. The source</b>, with labels:",
+    "target": "<b>2. The target</b>; labels are optional:",
+}
+_WAITING = "Load both tables. Their features need the same names."
 
 
 def story(s: Scenario) -> Markup:
     units = "the source's standard deviations" if s.standardise else "their own units"
     template = _STORIES[s.drift] if s.drift == s.drift_example else _WAITING
     return rich(template, first=str(YEARS[0]), year=str(problem.year_of(s)), units=units)
+
+
+def upload_role(role: str, s: Scenario) -> Markup:
+    """What the upload button below is for, once the visitor has turned to their own data."""
+    return rich(_ROLES[role] if s.asks_for_tables else "")
+
+
+def sampling(s: Scenario) -> Markup:
+    """Why the feature distance can pass the labelled one, which between two laws it never does."""
+    domains = problem.domains_of(s)
+    if len(domains.unlabelled) == len(domains.target):
+        return Markup()
+    return rich("<i>W</i><sub>1</sub> uses only a sample of it, so it can come out larger.")
 
 
 def provenance(s: Scenario) -> Markup:
