@@ -42,7 +42,7 @@ def test_a_section_fits_every_screen(visit, path):
 
     tab.page.set_viewport_size({"width": 390, "height": 844})
     assert tab.settle().overflow()[0] == 0
-    assert all(panel.bounding_box()["width"] > 340 for panel in tab.page.locator(".wv-panel").all())
+    assert all(panel.bounding_box()["width"] > 340 for panel in tab.page.locator(".wv-panel:visible").all())
 
 
 @pytest.mark.parametrize("path", ["", "lessons", "lessons?lesson=talk&revealed=true"])

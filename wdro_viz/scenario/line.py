@@ -20,7 +20,7 @@ def _support_holds_points(s: "LineSettings") -> "LineSettings":
     if not values or (s.low <= min(values) and max(values) <= s.high):
         return s
     margin = (max(values) - min(values) or abs(values[0]) or 1.0) / 4
-    low, high = math.floor(min(values) - margin), math.ceil(max(values) + margin)
+    low, high = float(math.floor(min(values) - margin)), float(math.ceil(max(values) + margin))
     theta = s.theta if low <= s.theta <= high else (low + high) / 2
     return replace(s, low=max(low, -LARGEST), high=min(high, LARGEST), theta=theta)
 
