@@ -126,7 +126,7 @@ async def _hold_class(server: harness.Server, duration: float) -> Record:
             record.megabytes.append(psutil.Process(server.pid).memory_info().rss / 1e6)
 
     students = (_attend(server.port, number, start, duration, record) for number in range(STUDENTS))
-    await asyncio.gather(watch_memory(), *students)
+    await asyncio.wait_for(asyncio.gather(watch_memory(), *students), duration + _PATIENCE)
     return record
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,11 @@ def _always(_scenario: Any) -> bool:
 
 def _unchanged(scenario: Any) -> Any:
     return scenario
+
+
+def as_options(names: Iterable[str]) -> dict[str, str]:
+    """Options that are their own labels."""
+    return {name: name for name in names}
 
 
 def spell_number(value: float) -> str:

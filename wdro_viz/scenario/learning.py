@@ -6,7 +6,7 @@ from typing import Any
 
 from wdro_viz.core.datasets import PRESETS
 from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.scenario.kinds import Choice, Flag, Names, Numbers, Pick, Slider, setting
+from wdro_viz.scenario.kinds import Choice, Flag, Names, Numbers, Pick, Slider, as_options, setting
 
 MAX_EDITED = 200
 MODELS = {"minimax": "Minimax ERM", "plain": "Plain ERM", "own": "Your model"}
@@ -16,10 +16,6 @@ _MOST_CLASSES_LISTED = 200
 
 def _losses(*keys: str) -> dict[str, str]:
     return {key: CATALOGUE[key].name for key in keys}
-
-
-def _listed(names: Any) -> dict[str, str]:
-    return {name: name for name in names}
 
 
 def _without_edits(s: Any) -> Any:
@@ -33,20 +29,20 @@ def _uses_table(s: Any) -> bool:
 def feature_options(s: Any) -> dict[str, str]:
     from wdro_viz.core.tables import numeric_columns
 
-    return _listed(name for name in numeric_columns(s.table.frame) if name != s.predicted_column)
+    return as_options(name for name in numeric_columns(s.table.frame) if name != s.predicted_column)
 
 
 def _label_options(s: Any) -> dict[str, str]:
     """A menu falls back on its first entry, and the label falls back on the last column."""
     columns = list(s.table.frame.columns)
-    return _listed([columns[-1], *columns])
+    return as_options([columns[-1], *columns])
 
 
 def class_options(s: Any) -> dict[str, str]:
     from wdro_viz.core.tables import label_classes
 
     classes = label_classes(s.table.frame, s.predicted_column)
-    return _listed([*classes[-1:], *classes[:_MOST_CLASSES_LISTED]])
+    return as_options([*classes[-1:], *classes[:_MOST_CLASSES_LISTED]])
 
 
 def chosen_features(s: Any) -> tuple[str, ...]:
@@ -58,7 +54,7 @@ def chosen_features(s: Any) -> tuple[str, ...]:
 
 def _drift_options(s: Any) -> dict[str, str]:
     names = chosen_features(s)
-    return _listed([*names[-1:], *names])
+    return as_options([*names[-1:], *names])
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,19 @@ from typing import Any
 from wdro_viz.core.formula import FUNCTIONS, MAX_LENGTH
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.populations import SHAPES
-from wdro_viz.scenario.kinds import Choice, Flag, Number, Numbers, Pick, Slider, Table, Text, Upload, setting
+from wdro_viz.scenario.kinds import (
+    Choice,
+    Flag,
+    Number,
+    Numbers,
+    Pick,
+    Slider,
+    Table,
+    Text,
+    Upload,
+    as_options,
+    setting,
+)
 
 TYPED = "typed"
 LARGEST = 1e12
@@ -30,7 +42,7 @@ def _columns(s: "LineSettings", numeric: bool, none: str) -> dict[str, str]:
 
     assert s.table is not None
     names = numeric_columns(s.table.frame) if numeric else s.table.frame.columns
-    return {"": none} | {name: name for name in names}
+    return {"": none} | as_options(names)
 
 
 def _is_drawn(s: Any) -> bool:

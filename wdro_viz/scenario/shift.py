@@ -5,7 +5,7 @@ from typing import Any
 
 from wdro_viz.core.shift.adaptation import LABEL_COST, LOSSES
 from wdro_viz.core.shift.examples import PRESETS, TARGET_POINTS, USUAL_SIZE, YEARS
-from wdro_viz.scenario.kinds import Choice, Names, Pick, Slider, Table, Upload, setting
+from wdro_viz.scenario.kinds import Choice, Names, Pick, Slider, Table, Upload, as_options, setting
 from wdro_viz.scenario.line import LARGEST
 from wdro_viz.stops import even_stops
 
@@ -40,10 +40,6 @@ def _motion(label: str, least: float, most: float, stops: tuple[float, ...]) -> 
     return setting(None, Slider(label, least, most, optional=True, stops=stops, when=_is_simulated))
 
 
-def _menu(names: list[str]) -> dict[str, str]:
-    return {name: name for name in names}
-
-
 def _picked(value: str, options: dict[str, str]) -> str:
     """What a menu shows: the value if it is on offer, and else the first entry."""
     return value if value in options else next(iter(options), "")
@@ -54,7 +50,7 @@ def label_options(s: Any) -> dict[str, str]:
     source, target = s.table.frame, s.target_table.frame
     classes = source.iloc[:: len(source) // 1000 + 1].nunique()
     last_first = list(source.columns)[::-1]
-    return _menu(sorted(last_first, key=lambda name: (classes[name] != 2, name in target.columns)))
+    return as_options(sorted(last_first, key=lambda name: (classes[name] != 2, name in target.columns)))
 
 
 def label_of(s: Any) -> str:
@@ -65,13 +61,13 @@ def feature_options(s: Any) -> dict[str, str]:
     from wdro_viz.core.tables import numeric_columns
 
     shared = set(s.target_table.frame.columns) - {label_of(s)}
-    return _menu([name for name in numeric_columns(s.table.frame) if name in shared])
+    return as_options([name for name in numeric_columns(s.table.frame) if name in shared])
 
 
 def class_options(s: Any) -> dict[str, str]:
     from wdro_viz.core.tables import label_classes
 
-    return _menu(label_classes(s.table.frame, label_of(s))[::-1][:_MAX_CLASSES])
+    return as_options(label_classes(s.table.frame, label_of(s))[::-1][:_MAX_CLASSES])
 
 
 def positive_of(s: Any) -> str:

@@ -16,13 +16,15 @@ class ProgressBar:
     def __init__(self) -> None:
         self._slot = st.container(key="wv-progress").empty()
         self._began, self._drawn = time.perf_counter(), 0.0
+        self._shown = -1.0
         self._session = st.session_state
 
     def __call__(self, fraction: float) -> None:
         while True:
             now = time.perf_counter()
-            if now - self._began > _SHOW_AFTER and now - self._drawn > _REDRAW_EVERY:
-                self._drawn = now
+            is_due = now - self._began > _SHOW_AFTER and now - self._drawn > _REDRAW_EVERY
+            if is_due and fraction != self._shown:
+                self._drawn, self._shown = now, fraction
                 self._slot.progress(min(max(fraction, 0.0), 1.0), "Computing…")
             if self._may_go_on():
                 return

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 
 _TURN = 0.004  # seconds between looks at the queue
 _QUICK = 0.03  # processor seconds after which a first chart counts as long work
-_PENALTY = 4  # seconds of standing lost for each processor second used
+_USUAL = 0.2  # processor seconds that a run may use without losing its place
+_PENALTY = 4  # seconds of standing lost for each processor second past that
 _ABSENT = 0.1  # a run unheard of for this long is waiting on something else, and is passed over
 
 
@@ -20,7 +21,7 @@ _ABSENT = 0.1  # a run unheard of for this long is waiting on something else, an
 class _Run:
     began: float = field(default_factory=time.perf_counter)
     heard: float = field(default_factory=time.perf_counter)
-    used_before: float = field(default_factory=time.thread_time)
+    clock: float = field(default_factory=time.thread_time)
     used: float = 0.0
     has_drawn: bool = False
     is_waiting: bool = False
@@ -28,7 +29,7 @@ class _Run:
 
     @property
     def place(self) -> tuple[bool, float]:
-        return self.has_drawn or self.used > _QUICK, self.began + _PENALTY * self.used
+        return self.has_drawn or self.used > _QUICK, self.began + _PENALTY * max(self.used - _USUAL, 0)
 
 
 class Turns:
@@ -58,11 +59,13 @@ class Turns:
         run = self._runs.get(threading.get_ident())
         if run is None:
             return True
-        run.heard, run.used = time.perf_counter(), time.thread_time() - run.used_before
+        # Waiting is not charged. If it were, runs would lose their place by asking, and none would ever go on.
+        run.used += 0 if run.is_waiting else time.thread_time() - run.clock
+        run.heard, run.clock = time.perf_counter(), time.thread_time()
+        run.call.clear()
         run.is_waiting = self._call_first() is not run
         if run.is_waiting:
             run.call.wait(seconds)
-        run.call.clear()
         return not run.is_waiting
 
     def _call_first(self) -> _Run | None:

@@ -18,7 +18,7 @@ from wdro_viz.scenario.line import TYPED
 from wdro_viz.text import rich
 from wdro_viz.views import experiment, line, line_controls, line_words
 from wdro_viz.views.convergence import RERUN
-from wdro_viz.views.page import NOTE, Action, Control, Page, Row, Scene, Section, Words, note
+from wdro_viz.views.page import NOTE, Action, Page, Row, Scene, Section, Words, note
 
 REPEATS = 50
 RADII = {"wasserstein": "radius", "kl": "kl_radius", "chi2": "chi2_radius"}  # the setting of each ball
@@ -188,7 +188,6 @@ SHOW_FOUR_POINTS = Action(
     lambda s, _: s.changed(**FOUR_POINTS),
     when=lambda s: s.points != FOUR_POINTS["points"] or s.loss != TYPED or s.uses_column,
 )
-_CONTROLS: tuple[Control, ...] = (*line_controls.LOSS, *RADII.values())
 
 PAGE = Page(
     "Does the same trick work for other ambiguity sets?",
@@ -198,7 +197,7 @@ PAGE = Page(
             "Side by side",
             rows=(_CARDS, Row(tuple(RADII)), NOTE),
             parts=(_compare,),
-            controls=(*_CONTROLS, "n", SHOW_FOUR_POINTS, line_controls.DROP_POINTS),
+            controls=(*line_controls.LOSS, *RADII.values(), "n", SHOW_FOUR_POINTS, line_controls.DROP_POINTS),
             more=("order", line_controls.NEW_SAMPLE, *(c for c in line_controls.MORE if isinstance(c, str))),
             snippet=_compare_code,
             sweeps=tuple(RADII.values()),
@@ -209,7 +208,7 @@ PAGE = Page(
             "Convergence in each",
             rows=(_CARDS, Row(tuple(RADII)), NOTE),
             parts=(_convergence_note, *(partial(_convergence, key) for key in RADII)),
-            controls=(*_CONTROLS, RERUN),
+            controls=(*line_controls.LOSS_FAMILY, *RADII.values(), RERUN),
             more=("order", "population", "low", "high", *line_controls.OWN_TABLE),
             snippet=_convergence_code,
             stops=line_controls.STOPS,
