@@ -3,12 +3,12 @@
 import threading
 import time
 
-from wdro_viz.ui.turns import Turns
+from wdro_viz.ui.turns import Stage, Turns
 
 
 def work(turns, seconds, finished, name):
     with turns.joined():
-        turns.first_chart_is_drawn()
+        turns.enter(Stage.PAGE)
         for _ in range(round(seconds / 0.002)):
             while not (turns.is_mid_turn() or turns.wait(0.01)):
                 spin(0.0002)  # as drawing a progress bar does

@@ -58,18 +58,28 @@ def minimax_theta(
     stride = checks.whole_number("first_stride", first_stride, 1, LATTICE_STEPS // 2)
     half = np.arange(0, LATTICE_STEPS // 2 + 1, stride)
     steps = LATTICE_STEPS // 2 + np.concatenate([-half[:0:-1], half])
-    expected, scale = steps.size + 2 * stride.bit_length(), 0.0
+    expected, tie = steps.size + 2 * stride.bit_length(), 0.0
     risks: dict[int, float] = {}
-    while True:
-        for step, theta in zip(steps, _on_lattice(steps, arranged.support), strict=True):
-            if step not in risks:
-                progress(len(risks) / expected)
-                scored = ScoredPoints(build(loss, float(theta)), arranged)
-                scale = max(scale, abs(scored.lowest), abs(scored.highest))
-                risks[step] = ball.solve(scored, weights, radius, order).risk
-        column = np.array([[risks[step]] for step in steps])
-        best = steps[middle_best(column, column, _TIE * scale, steps)[0]]
-        if stride == 1:
-            return float(_on_lattice(np.array(best), arranged.support))
+
+    def risk(step: int) -> float:
+        """The worst-case risk, or the plain risk where that alone rules the step out."""
+        nonlocal tie
+        if step not in risks:
+            progress(len(risks) / expected)
+            scored = ScoredPoints(build(loss, float(_on_lattice(np.array(step), arranged.support))), arranged)
+            tie = max(tie, _TIE * abs(scored.lowest), _TIE * abs(scored.highest))
+            plain = float(weights @ scored.losses)
+            is_out = plain > min(risks.values(), default=np.inf) + tie
+            risks[step] = plain if is_out else ball.solve(scored, weights, radius, order).risk
+        return risks[step]
+
+    # From the middle outward, so that a good θ is known early.
+    for step in steps[np.abs(steps - LATTICE_STEPS // 2).argsort()]:
+        risk(step)
+    column = np.array([[risks[step]] for step in steps])
+    best = int(steps[middle_best(column, column, tie, steps)[0]])
+    while stride > 1:
         stride = (stride + 1) // 2
-        steps = np.clip([best - stride, best, best + stride], 0, LATTICE_STEPS)
+        neighbours = (step for step in (best - stride, best + stride) if 0 <= step <= LATTICE_STEPS)
+        best = next((step for step in neighbours if risk(step) < risks[best] - tie), best)
+    return float(_on_lattice(np.array(best), arranged.support))

@@ -18,7 +18,7 @@ from wdro_viz.text import rich
 from wdro_viz.ui import bridge
 from wdro_viz.ui.progress import ProgressBar
 from wdro_viz.ui.state import visit
-from wdro_viz.ui.turns import TURNS
+from wdro_viz.ui.turns import TURNS, Stage
 from wdro_viz.views.page import Gesture, Panels, Row, Section, Words
 
 _PALETTE = {name: [style.light, style.dark] for name, style in CONCEPTS.items()}
@@ -126,15 +126,11 @@ def draw(page: str, section: Section, framing: Framing, progress: ProgressBar) -
         "palette": _PALETTE,
     }
     bridge.mount("board", "wv-board", board, gestures=partial(_apply_gestures, section))
-    TURNS.first_chart_is_drawn()
+    TURNS.enter(Stage.PAGE)
     if failed:
         return
 
-    couriers = st.container(key="wv-couriers")
-    name, wanted = current.frames_wanted or ("", "")
-    with couriers:
-        if sweeps.get(name) == wanted:
-            _send_frames(scenario, wanted, section, name, progress)
+    with st.container(key="wv-couriers"):
         missing = [name for row in rows for name in row.panels if name not in panels]
         for index, part in enumerate(section.parts[1:]):
             if not missing:
@@ -150,6 +146,11 @@ def draw(page: str, section: Section, framing: Framing, progress: ProgressBar) -
                 f"wv-part-{index}",
                 {"view": board["view"], "signature": stamp, "panels": _packed(panels)},
             )
+        progress.clear()
+        TURNS.enter(Stage.AHEAD)
+        name, wanted = current.frames_wanted or ("", "")
+        if sweeps.get(name) == wanted:
+            _send_frames(scenario, wanted, section, name, progress)
 
 
 def _send_frames(scenario: Scenario, stamp: str, section: Section, name: str, progress: Progress) -> None:

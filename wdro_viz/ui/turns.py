@@ -1,7 +1,7 @@
 """Take turns at long work. Python runs one thread at a time, and threads that compete all finish late.
 
-A run that has not yet drawn its first chart goes first. After that, the oldest run goes first, except that
-the more processor time a run has used, the further back it stands: so one heavy request stalls no one.
+First charts go before the rest of a page, and that before work that no one is waiting for. Within a stage
+the oldest run goes first, except that a heavy one falls further and further back, and so stalls no one.
 """
 
 import threading
@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 _TURN = 0.004  # seconds between looks at the queue
 _QUICK = 0.03  # processor seconds after which a first chart counts as long work
@@ -17,19 +18,26 @@ _PENALTY = 4  # seconds of standing lost for each processor second past that
 _ABSENT = 0.1  # a run unheard of for this long is waiting on something else, and is passed over
 
 
+class Stage(IntEnum):
+    FIRST_CHART = 0
+    PAGE = 1
+    AHEAD = 2  # frames for a drag, or a lesson's next step
+
+
 @dataclass
 class _Run:
     began: float = field(default_factory=time.perf_counter)
     heard: float = field(default_factory=time.perf_counter)
     clock: float = field(default_factory=time.thread_time)
     used: float = 0.0
-    has_drawn: bool = False
+    stage: Stage = Stage.FIRST_CHART
     is_waiting: bool = False
     call: threading.Event = field(default_factory=threading.Event)
 
     @property
-    def place(self) -> tuple[bool, float]:
-        return self.has_drawn or self.used > _QUICK, self.began + _PENALTY * max(self.used - _USUAL, 0)
+    def place(self) -> tuple[Stage, float]:
+        stage = max(self.stage, Stage.PAGE) if self.used > _QUICK else self.stage
+        return stage, self.began + _PENALTY * max(self.used - _USUAL, 0)
 
 
 class Turns:
@@ -46,9 +54,9 @@ class Turns:
             self._runs.pop(threading.get_ident(), None)
             self._call_first()
 
-    def first_chart_is_drawn(self) -> None:
+    def enter(self, stage: Stage) -> None:
         if run := self._runs.get(threading.get_ident()):
-            run.has_drawn = True
+            run.stage = stage
 
     def is_mid_turn(self) -> bool:
         run = self._runs.get(threading.get_ident())

@@ -35,7 +35,7 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
 
 def _design(s: Scenario) -> experiment.Design:
     return experiment.Design(
-        s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000), thetas=19
+        s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000), thetas=21
     )
 
 

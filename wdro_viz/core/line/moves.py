@@ -175,20 +175,26 @@ def _best_in_cell(
 
 def _balance(slope: Array, curve: Array, width: Array, start: Array, prices: Array, metric: Metric) -> Array:
     """Where in a narrow curved cell the marginal cost meets the slope: bisection, then false position."""
+    slopes = slope, slope + 2 * curve * width
+    ends = [np.minimum(np.maximum(start + metric.shift_on_slope(s, prices), 0.0), width) for s in slopes]
+    offsets = np.minimum(*ends)
+    unsettled = ends[0] != ends[1]
+    low, high, slope, curve, start, prices = (
+        np.broadcast_to(part, offsets.shape)[unsettled] if part.shape != offsets.shape else part[unsettled]
+        for part in (offsets, np.maximum(*ends), slope, 2 * curve, start, prices)
+    )
 
     def excess(offset: Array) -> Array:
-        return prices * metric.marginal_cost(offset - start) - slope - 2 * curve * offset
+        return prices * metric.marginal_cost(offset - start) - slope - curve * offset
 
-    ends = [
-        (start + metric.shift_on_slope(s, prices)).clip(0, width) for s in (slope, slope + 2 * curve * width)
-    ]
-    low, high = np.minimum(*ends), np.maximum(*ends)
     below, above = np.maximum(-excess(low), 0), np.maximum(excess(high), 0)
-    halvings = 2 if 1.2 <= metric.order <= 4 else 12  # far from p = 2 the marginal cost is nearly a step
+    # Far from p = 2 the marginal cost is nearly a step, and false position needs a tight start.
+    halvings = 3 if 1.2 <= metric.order <= 4 else 7 if 4 < metric.order <= 10 else 12
     for step in range(halvings + 2):
         middle = low + (high - low) * (0.5 if step < halvings else below / (below + above + 1e-300))
         at_middle = excess(middle)
         short = at_middle < 0
         low, below = np.where(short, middle, low), np.where(short, -at_middle, below)
         high, above = np.where(short, high, middle), np.where(short, above, at_middle)
-    return low + (high - low) * (below / (below + above + 1e-300))
+    offsets[unsettled] = low + (high - low) * (below / (below + above + 1e-300))
+    return offsets
