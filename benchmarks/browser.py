@@ -121,6 +121,8 @@ def _action(page: Page, control: Locator) -> Callable[[], object] | None:
     if control.locator("input[type=range]").count():
         return partial(control.locator("input").evaluate, _NUDGE)
     if control.get_by_role("combobox").count():
+        control.scroll_into_view_if_needed()
+        page.wait_for_timeout(200)  # a menu closes if the page scrolls
         control.get_by_role("combobox").click()
         page.get_by_role("option").first.wait_for()
         return page.locator('[role=option]:not([aria-selected="true"])').first.click

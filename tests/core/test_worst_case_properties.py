@@ -61,11 +61,26 @@ def test_random_black_boxes(seed):
     [
         (lambda z: -((z + 1) ** 2) + 9.0 * (z >= 0), 1, 0.003),  # a concave first cell, and a far jump
         (lambda z: np.sin(5 * z) + z, 20, 0.3),  # a peak in reach, and a higher one far out of reach
+        (
+            lambda z: np.cosh(3 * (z + 2.301)) / (1 + (z + 2.3) ** 4) ** 4,
+            20,
+            0.004,
+        ),  # a point near a bowl's bottom
         (lambda z: np.sin(5 * z), 1.001, 0.0005),
     ],
 )
 def test_awkward_shapes(loss, order, radius):
     check_certificate(loss, [0.0], np.array([-2.3]), np.ones(1), radius, order)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_points_at_the_bottom_of_a_bowl(seed):
+    rng = np.random.default_rng(seed)
+    bottom, steepness = rng.uniform(-2, 2), rng.uniform(3, 8)
+    points, radius = bottom + 2e-4 * rng.normal(size=3), 10 ** rng.uniform(-3.5, -2)
+    check_certificate(
+        lambda z: -np.cos(steepness * (z - bottom)), [bottom], points, np.full(3, 1 / 3), radius, 20
+    )
 
 
 @pytest.mark.parametrize("key", wv.CATALOGUE)

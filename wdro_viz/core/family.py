@@ -42,7 +42,7 @@ def minimax_theta(
     order: float = 1,
     support: Support | None = None,
     ambiguity: str = "wasserstein",
-    first_stride: int = 20,
+    first_stride: int = 50,
     build: Callable[[Any, float], Hypothesis] = hypothesis,
     progress: Progress = ignore_progress,
 ) -> float:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from wdro_viz.ui.turns import TURNS
 
-_SHOW_AFTER = 0.3  # seconds
+_SHOW_AFTER = 0.12  # seconds
 _REDRAW_EVERY = 0.15
 
 

@@ -66,7 +66,10 @@ class Cells:
         A cell of width 0 is a spike: infinitely steep on the way up and on the way down.
         """
         spike = self.width == 0
-        start, end = np.where(spike, -np.inf, self.slope), np.where(spike, -np.inf, self.end_slope)
+        slopes = np.array([self.slope, self.end_slope])
+        # At a high order even a slope of rounding size moves a point, so a turning point must be exactly flat.
+        slopes[np.abs(slopes) < 1e-8 * np.abs(self.curve) * self.width] = 0.0
+        start, end = np.where(spike, -np.inf, slopes)
         before = np.concatenate([[np.inf], end[:-1]])
         before[:-1][spike[:-1]] = np.inf
         return np.array([before, start, end])
@@ -103,10 +106,19 @@ class Cells:
 
     @cached_property
     def narrowed(self) -> "Cells":
-        """The same function with no wide curved cell, for orders that have no closed form on one."""
+        """The same function in narrow, monotone cells, for orders that have no closed form on a curved one."""
         widest = (self.right[-1] - self.left[0]) / 256
         counts = np.where(self.curve != 0, np.ceil(self.width / widest), 1).astype(int)
         parents, left, right = split(self.left, self.right, counts)
+        # A point at the bottom of a bowl has a good move each way, and one cell can offer only one.
+        at = left.searchsorted(self._vertices) - 1
+        inside = (at >= 0) & (self._vertices < right[at])
+        at, vertices = at[inside], self._vertices[inside]
+        parents, left, right = (
+            np.insert(parents, at, parents[at]),
+            np.insert(left, at + 1, vertices),
+            np.insert(right, at, vertices),
+        )
         offset = left - self.left[parents]
         slope = self.slope[parents] + 2 * self.curve[parents] * offset
         return Cells(left, right, self.at(parents, offset), slope, self.curve[parents])
