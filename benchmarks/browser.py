@@ -44,7 +44,7 @@ _NUDGE = """(input) => {
 _SCRUB = """async (input) => {
   const plot = document.querySelector('.js-plotly-plot'), began = performance.now();
   let drawn = 0, step = 1;
-  plot.on('plotly_react', () => drawn++);
+  for (const name of ['plotly_react', 'plotly_animatingframe']) plot.on(name, () => drawn++);
   while (performance.now() - began < 3000) {
     step = input.value === input.max ? -1 : input.value === '0' ? 1 : step;
     input.value = Number(input.value) + step;

@@ -32,6 +32,21 @@ def test_the_picture_moves_while_the_pointer_is_down(visit, path, name, setting)
     assert tab.headline == held == visit(tab.page.url).headline
 
 
+@pytest.mark.parametrize("path", ["", "?loss=hinge&order=2", "dual"])
+def test_a_frame_of_a_drag_is_the_picture_that_python_draws(visit, path):
+    drawing = """plot => [...plot.querySelectorAll('.scatterlayer :is(path, text)')].filter(e => e.getAttribute('d') || e.textContent)
+        .map(e => [e.getAttribute('d'), e.getAttribute('transform'), e.textContent].join())"""
+    tab = visit(path)
+    move = hold_slider(tab, "Price" if path == "dual" else "Radius")
+    for share in (0.3, 0.34, 0.38, 0.42, 0.5, 0.52, 0.54):
+        move(share)
+        tab.page.wait_for_timeout(100)
+    tab.page.wait_for_timeout(400)
+    held = tab.plot("line").evaluate(drawing)
+    tab.page.mouse.up()
+    assert held == visit(tab.settle().page.url).plot("line").evaluate(drawing)
+
+
 def test_play_sweeps_to_the_end(visit):
     tab = visit("?radius=1")
     tab.page.get_by_role("button", name="Play").last.click()

@@ -111,7 +111,7 @@ function paint(mainOnly = false) {
     panel.mark(stale, board.veiled.includes(name), board.settings);
     // While frames fly, only the main chart is redrawn every time.
     if (content?.data && mainDrawn && mainOnly) continue;
-    panel.show(content, board.view, content?.data && mainDrawn);
+    panel.show(content, board.view, mainDrawn);
     mainDrawn ||= Boolean(content?.data);
   }
   clearTimeout(othersTimer);

@@ -15,7 +15,7 @@ const SMALLEST = 70; // pixels; plotly fails on less
 export class Panel {
   constructor(name, report) {
     this.name = name;
-    this.resets = 0;
+    this.resets = this.draws = 0;
     this.words = element("div", { className: "wv-words wv-waiting", textContent: "Computing…" });
     this.title = element("span", { className: "wv-title" });
     this.plot = element("div", { className: "wv-plot" });
@@ -82,19 +82,38 @@ export class Panel {
       this.words.role = content?.style === "fault" ? "alert" : null;
       this.words.tabIndex = content?.style === "card" ? 0 : -1;
     } else if (later) {
-      requestAnimationFrame(() => setTimeout(() => this.content === content && this.redraw()));
+      requestAnimationFrame(() => setTimeout(() => this.content === content && this.update()));
     } else {
-      this.redraw();
+      this.update();
     }
+  }
+
+  // Where only the points have moved, on fixed axes, plotly can skip the axes and the legend: most of its work.
+  update() {
+    const { data, layout } = this.content;
+    const isSimple = layout.xaxis.range && layout.yaxis.range && data.every((trace) => trace.type === "scatter");
+    if (!isSimple || outline(this) !== this.outline) return this.redraw();
+    const { draws } = this;
+    const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+    // The move may land a tick late, on top of a newer drawing. It is rejected if a newer move replaces it.
+    Plotly.animate(this.plot, { data: styled(data) }, atOnce).then(() => draws !== this.draws && this.redraw(), () => {});
+    this.describe();
+    this.handles.update();
+  }
+
+  describe() {
+    const { title, description } = this.content;
+    if (this.title.textContent !== title) this.title.textContent = this.title.title = title;
+    this.stage.setAttribute("aria-label", `${title}. ${description}`);
   }
 
   redraw(data = this.content?.data) {
     if (!window.Plotly) return void window.wdroViz.plotly.then(() => this.redraw());
     [this.width, this.height] = [this.stage.clientWidth, this.stage.clientHeight];
+    this.outline = null;
     if (!data || this.width < SMALLEST || this.height < SMALLEST) return;
-    const { title, description } = this.content;
-    if (this.title.textContent !== title) this.title.textContent = this.title.title = title;
-    this.stage.setAttribute("aria-label", `${title}. ${description}`);
+    this.describe();
+    [this.outline, this.draws] = [outline(this), this.draws + 1];
     const layout = { ...styled(this.content.layout), width: this.width, height: this.height, uirevision: this.view + this.resets };
     layout.hoverlabel = { font: { size: 12 * look.zoom } };
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls the page
@@ -120,6 +139,10 @@ export class Panel {
     window.Plotly?.purge(this.plot);
   }
 }
+
+// Everything about a chart but where its points are.
+const outline = ({ view, content }) =>
+  JSON.stringify([view, content.data, content.layout], (key, value) => (key === "csv" ? 0 : ArrayBuffer.isView(value) ? value.length > 0 : value));
 
 // plotly remembers a hidden trace by its id. Names carry numbers that change, so ids leave those out.
 function withIds(traces) {
