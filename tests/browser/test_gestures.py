@@ -34,7 +34,8 @@ def test_the_picture_moves_while_the_pointer_is_down(visit, path, name, setting)
 
 @pytest.mark.parametrize("path", ["", "?loss=hinge&order=2", "dual"])
 def test_a_frame_of_a_drag_is_the_picture_that_python_draws(visit, path):
-    drawing = """plot => [...plot.querySelectorAll('.scatterlayer :is(path, text)')].filter(e => e.getAttribute('d') || e.textContent)
+    drawing = """plot => [...plot.querySelectorAll('.scatterlayer :is(path, text)')]
+        .filter(e => e.getAttribute('d') || e.textContent)
         .map(e => [e.getAttribute('d'), e.getAttribute('transform'), e.textContent].join())"""
     tab = visit(path)
     move = hold_slider(tab, "Price" if path == "dual" else "Radius")
