@@ -19,7 +19,8 @@ THIRD = approx(1 / 3)
 
 
 def falls_like_one_over_n(_, after):
-    return after.excess_slope == approx(-1, abs=0.1) and after.deviation_slope == approx(-0.5, abs=0.05)
+    stalls = after.plain_excess_at_most_data > 1000 * after.excess_at_most_data
+    return stalls and (after.excess_slope, after.deviation_slope) == approx((-1, -0.5), abs=0.07)
 
 
 # For each step: the choice marked correct, and what must hold of its facts before and after the reveal.

@@ -8,9 +8,9 @@ from typing import Any
 
 from wdro_viz.core.convergence import Convergence, convergence
 from wdro_viz.core.duality import dual_curve, risk_curve
-from wdro_viz.core.family import minimax_theta, thetas_around
 from wdro_viz.core.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.minimax import minimax_theta, thetas_around
 from wdro_viz.core.populations import population, sample
 from wdro_viz.core.rates import fitted_slope, near_tie
 from wdro_viz.core.solution import WorstCase

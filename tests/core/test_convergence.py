@@ -87,7 +87,7 @@ def test_a_larger_sample_keeps_the_earlier_points():
     [
         ({"hypotheses": []}, "hypotheses"),
         ({"hypotheses": "z"}, "hypotheses"),
-        ({"population": [1, 2, 3, 4]}, "population must be"),
+        ({"population": 4}, "Give a list of points"),
         ({"population": stats.uniform(5, 1)}, "no mass"),
         ({"sizes": [0]}, "size"),
         ({"repeats": 10**9}, "repeats"),

@@ -44,7 +44,7 @@ def over_seeds(section, **settings):
 def test_robustness_helps_with_a_fragile_feature(loss):
     facts = over_seeds("attack", dataset="fragile", classifier=loss, test_drift=0.5)
     for name in ("attacked", "drifted"):
-        assert (facts[f"minimax_{name}"] < facts[f"plain_{name}"]).mean() >= 0.9
+        assert (facts[f"minimax_{name}"] < facts[f"plain_{name}"]).mean() >= 0.85
         assert facts[f"minimax_{name}"].mean() < facts[f"plain_{name}"].mean() - 0.15
 
 

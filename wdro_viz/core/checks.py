@@ -85,9 +85,13 @@ def support(value: Any, points: Array) -> tuple[float, float]:
         raise ValueError(f"support must be (low, high) with low < high, not {value!r}.")
     low, high = ends.tolist()
     if points.min() < low or points.max() > high:
-        outside = points[(points < low) | (points > high)][0]
-        raise ValueError(
-            f"The point {outside:g} lies outside the support [{low:g}, {high:g}]. "
-            "Widen the support or remove the point."
-        )
-    return low, high
+        outside = points[(points < low) | (points > high)]
+        # In float32, 0.3 is a little more than 0.3. Such a point is on the end, and the end gives way.
+        with np.errstate(over="ignore"):
+            strays = outside[~np.isin(outside, ends.astype(np.float32))]
+        if strays.size:
+            raise ValueError(
+                f"The point {strays[0]:.15g} lies outside the support [{low:.15g}, {high:.15g}]. "
+                "Widen the support or remove the point."
+            )
+    return min(low, float(points.min())), max(high, float(points.max()))

@@ -70,9 +70,7 @@ def convergence(
     (0.2, 0.0)
     """
     ball, radius, order = find_ball(ambiguity), checks.radius(radius), checks.order(order)
-    atoms = as_atoms(population, support)
-    points = Points.arrange(atoms.positions, atoms.labels, checks.support(support, atoms.positions))
-    probabilities = atoms.probabilities[points.rows]
+    points, probabilities = Points.of(as_atoms(population, support), support)
     counts = np.array([checks.whole_number("A size", n, 1, 10**12) for n in checks.vector("sizes", sizes)])
     repeats = checks.whole_number("repeats", repeats, 1, MAX_SAMPLES // counts.size)
     generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))

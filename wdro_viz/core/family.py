@@ -1,85 +1,125 @@
-"""The one-parameter family f_θ of a loss, with θ anywhere on a fine lattice across the support."""
+"""The one-parameter family f_θ that a loss stands for, evaluated at many points and many θ at once."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
-from wdro_viz.core import checks
-from wdro_viz.core.ambiguity import find_ball
-from wdro_viz.core.bounds import middle_best
-from wdro_viz.core.hypothesis import Hypothesis, LossLike, Support, hypothesis
-from wdro_viz.core.line.scoring import Points, ScoredPoints
-from wdro_viz.core.populations import as_atoms, tidy
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.formula import Formula, parse_formula
+from wdro_viz.core.intervals import Interval, hull
+from wdro_viz.core.landmarks import FIRST_CELLS, find_landmarks
+from wdro_viz.core.line.tracing import BLIND_BLOCKS, checked
+from wdro_viz.core.losses import CATALOGUE, find_loss
+from wdro_viz.core.operations import Alarm
+from wdro_viz.core.types import Array, Function
 
-LATTICE_STEPS = 6000
+Support = tuple[float, float]
 
-_TIE = 1e-10
-
-
-def _on_lattice(steps: Array, support: Support) -> Array:
-    low, high = support
-    return tidy(low + steps * ((high - low) / LATTICE_STEPS), high - low)
+_CATALOGUE_BLOCKS = 8  # a catalogue loss is monotone between its landmarks, so there is nothing to hunt for
 
 
-def thetas_around(centre: float, support: Support, count: int = 25) -> Array:
-    """About `count` values of θ across the support, closest together near `centre`.
+class Family(Protocol):
+    """f_θ(z, y). Points, labels and θ broadcast together."""
 
-    Round the population's best θ, two dozen stand in for the whole family at every sample size.
-    """
-    low, high = support
-    middle = round((centre - low) / (high - low) * LATTICE_STEPS)
-    offsets = np.geomspace(1, LATTICE_STEPS / 2, count // 2).round()
-    steps = np.concatenate([middle - offsets, [middle], middle + offsets]).clip(0, LATTICE_STEPS)
-    return _on_lattice(np.unique(steps), support)
+    @property
+    def is_black_box(self) -> bool: ...
+
+    @property
+    def blocks(self) -> int:
+        """How many blocks the tracer starts from."""
+
+    def values(self, z: Array, label: Any, theta: Any) -> Array: ...
+
+    def least(self, z: Array, label: Any, thetas: Interval) -> Array:
+        """A lower bound on the loss over each range of θ. For a black box, it covers the ends only."""
+
+    def is_bounded(self, support: Support, label: int, theta: float) -> bool:
+        """Whether f_θ is known to have no pole."""
+
+    def landmarks(self, support: Support, label: int, theta: float) -> Array:
+        """The z at which f_θ may jump, kink or turn."""
+
+    def landmarks_in_theta(self, support: Support, label: int, z: float) -> Array:
+        """The θ at which the loss of one point may."""
 
 
-def minimax_theta(
-    loss: LossLike,
-    points: Any,
-    radius: float,
-    order: float = 1,
-    support: Support | None = None,
-    ambiguity: str = "wasserstein",
-    first_stride: int = 50,
-    build: Callable[[Any, float], Hypothesis] = hypothesis,
-    progress: Progress = ignore_progress,
-) -> float:
-    """The θ of least worst-case risk on `points`, given as for the population of `convergence`.
+@dataclass(frozen=True, eq=False)
+class _Shifts:
+    """ℓ(y(z − θ)), for a catalogue loss or a callable."""
 
-    Every `first_stride`-th of the 6,000 lattice steps is tried, and the search then closes in on the best.
-    `build` makes the hypotheses, for callers that keep them between calls.
-    """
-    ball, radius, order = find_ball(ambiguity), checks.radius(radius), checks.order(order)
-    atoms = as_atoms(points, support)
-    arranged = Points.arrange(atoms.positions, atoms.labels, checks.support(support, atoms.positions))
-    weights = atoms.probabilities[arranged.rows]
-    stride = checks.whole_number("first_stride", first_stride, 1, LATTICE_STEPS // 2)
-    half = np.arange(0, LATTICE_STEPS // 2 + 1, stride)
-    steps = LATTICE_STEPS // 2 + np.concatenate([-half[:0:-1], half])
-    expected, tie = steps.size + 2 * stride.bit_length(), 0.0
-    risks: dict[int, float] = {}
+    function: Function
+    turns: Array  # ℓ is monotone between these, unless it is a black box
+    is_black_box: bool
+    blocks: int
 
-    def risk(step: int) -> float:
-        """The worst-case risk, or the plain risk where that alone rules the step out."""
-        nonlocal tie
-        if step not in risks:
-            progress(len(risks) / expected)
-            scored = ScoredPoints(build(loss, float(_on_lattice(np.array(step), arranged.support))), arranged)
-            tie = max(tie, _TIE * abs(scored.lowest), _TIE * abs(scored.highest))
-            plain = float(weights @ scored.losses)
-            is_out = plain > min(risks.values(), default=np.inf) + tie
-            risks[step] = plain if is_out else ball.solve(scored, weights, radius, order).risk
-        return risks[step]
+    def values(self, z: Array, label: Any, theta: Any) -> Array:
+        return self.function(z - theta if np.ndim(label) == 0 and label > 0 else label * z - label * theta)
 
-    # From the middle outward, so that a good θ is known early.
-    for step in steps[np.abs(steps - LATTICE_STEPS // 2).argsort()]:
-        risk(step)
-    column = np.array([[risks[step]] for step in steps])
-    best = int(steps[middle_best(column, column, tie, steps)[0]])
-    while stride > 1:
-        stride = (stride + 1) // 2
-        neighbours = (step for step in (best - stride, best + stride) if 0 <= step <= LATTICE_STEPS)
-        best = next((step for step in neighbours if risk(step) < risks[best] - tie), best)
-    return float(_on_lattice(np.array(best), arranged.support))
+    def least(self, z: Array, label: Any, thetas: Interval) -> Array:
+        low, high = hull(*(label * (z - theta) for theta in thetas))
+        places = (low, high, *(np.minimum(np.maximum(turn, low), high) for turn in self.turns))
+        return hull(*map(self.function, places)).low
+
+    def is_bounded(self, _support: Support, _label: int, _theta: float) -> bool:
+        return not self.is_black_box
+
+    def landmarks(self, _support: Support, label: int, theta: float) -> Array:
+        return theta + label * self.turns
+
+    def landmarks_in_theta(self, _support: Support, label: int, z: float) -> Array:
+        return z - label * self.turns
+
+
+@dataclass(frozen=True, eq=False)
+class _Typed:
+    """A formula, whose `z` stands for y·z."""
+
+    formula: Formula
+    is_black_box = False
+    blocks = FIRST_CELLS // 4  # eight probes in each cell that `find_landmarks` passed
+
+    def values(self, z: Array, label: Any, theta: Any) -> Array:
+        if np.ndim(theta) == 0:
+            return checked(lambda z: self.formula(z, theta))(label * z)
+        places, thetas = np.broadcast_arrays(label * z, theta)
+        return checked(lambda z: self.formula(z, thetas.ravel()))(places)
+
+    def least(self, z: Array, label: Any, thetas: Interval) -> Array:
+        low = self.formula.enclose(Interval(label * z, label * z), thetas).low
+        return np.broadcast_to(low, np.broadcast(z, thetas.low).shape)
+
+    def is_bounded(self, support: Support, label: int, theta: float) -> bool:
+        anywhere = Interval(*np.sort(np.multiply(label, support)))
+        return bool(np.isfinite(self.formula.enclose(anywhere, Interval(*np.full(2, theta)))).all())
+
+    def _alarms(self, z: Interval, theta: Interval) -> list[Alarm]:
+        alarms: list[Alarm] = []
+        self.formula.enclose(z, theta, alarms)
+        return alarms
+
+    def landmarks(self, support: Support, label: int, theta: float) -> Array:
+        fixed = Interval(*np.full(2, theta))
+        return label * find_landmarks(
+            lambda z: self._alarms(z, fixed), *sorted(label * end for end in support)
+        )
+
+    def landmarks_in_theta(self, support: Support, label: int, z: float) -> Array:
+        fixed = Interval(*np.full(2, label * z))
+        return find_landmarks(lambda thetas: self._alarms(fixed, thetas), *support)
+
+
+def family_of(loss: Any) -> Family:
+    """The family of a catalogue name, a formula or a vectorised callable."""
+    if callable(loss):
+        return _Shifts(checked(loss), np.empty(0), is_black_box=True, blocks=BLIND_BLOCKS)
+    if not isinstance(loss, str):
+        raise ValueError(f"loss must be a catalogue name, a formula in z or a callable, not {loss!r}.")
+    if entry := find_loss(loss):
+        turns = np.array([*entry.breakpoints, *entry.turning_points])
+        return _Shifts(entry.function, turns, is_black_box=False, blocks=_CATALOGUE_BLOCKS)
+    try:
+        return _Typed(parse_formula(loss))
+    except ValueError as error:
+        if loss.strip().replace("-", "_").isidentifier():
+            raise ValueError(f"{error} The catalogue has {', '.join(CATALOGUE)}.") from None
+        raise

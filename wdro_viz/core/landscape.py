@@ -6,7 +6,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from wdro_viz.core.duality import dual_curve
-from wdro_viz.core.hypothesis import Hypothesis, Support
+from wdro_viz.core.family import Support
+from wdro_viz.core.hypothesis import Hypothesis
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.populations import Atoms
 from wdro_viz.core.solution import WorstCase
@@ -25,7 +26,7 @@ class Valley:
 
     @classmethod
     def of(cls, solutions: Iterable[WorstCase]) -> "Valley":
-        rows = [(s.scored.hypothesis.theta, s.risk, s.nominal_risk, s.multiplier or 0.0) for s in solutions]
+        rows = [(s.theta, s.risk, s.nominal_risk, s.multiplier or 0.0) for s in solutions]
         return cls(*np.array(rows).T)
 
     def through(self, *solutions: WorstCase) -> "Valley":
@@ -35,7 +36,7 @@ class Valley:
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class Slices:
     """Hypotheses in order of θ, and the sample that scores them."""
 
     hypotheses: Sequence[Hypothesis]
@@ -43,8 +44,7 @@ class Family:
     support: Support
 
     def _solutions(self, radius: float, order: float, progress: Progress) -> Iterator[WorstCase]:
-        points = Points.arrange(self.sample.positions, self.sample.labels, self.support)
-        weights = self.sample.probabilities[points.rows]
+        points, weights = Points.of(self.sample, self.support)
         for done, hypothesis in enumerate(self.hypotheses):
             progress(done / len(self.hypotheses))
             yield WassersteinBall().solve(ScoredPoints(hypothesis, points), weights, radius, order)

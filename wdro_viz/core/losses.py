@@ -24,7 +24,8 @@ class Loss:
     function: Function
     formula: str  # plain text in the margin m or the residual r
     story: str
-    breakpoints: tuple[float, ...] = ()  # jumps and kinks; they only save the engine a search
+    breakpoints: tuple[float, ...] = ()  # jumps and kinks
+    turning_points: tuple[float, ...] = ()  # one in each peak or well; between all these the loss is monotone
 
 
 def _huber(residual: Array) -> Array:
@@ -86,6 +87,7 @@ CATALOGUE: dict[str, Loss] = {
             function=np.square,
             formula="r²",
             story="Large misses hurt most: plain ERM picks the mean.",
+            turning_points=(0.0,),
         ),
         Loss(
             key="huber",
@@ -95,6 +97,7 @@ CATALOGUE: dict[str, Loss] = {
             formula="r²/2 if |r| ≤ 1, else |r| − ½",
             story="Squared for small misses and linear for outliers.",
             breakpoints=(-1.0, 1.0),
+            turning_points=(0.0,),
         ),
         Loss(
             key="pinball",
@@ -113,6 +116,7 @@ CATALOGUE: dict[str, Loss] = {
             formula="1 if |r| ≥ 1, else 0",
             story="A part is scrapped when it misses its nominal size θ by 1 or more.",
             breakpoints=(-1.0, 1.0),
+            turning_points=(0.0,),
         ),
         Loss(
             key="welsch",
@@ -121,6 +125,7 @@ CATALOGUE: dict[str, Loss] = {
             function=lambda residual: -np.expm1(-np.square(residual)),
             formula="1 − exp(−r²)",
             story="A smooth well that stops caring about far outliers.",
+            turning_points=(0.0,),
         ),
     )
 }

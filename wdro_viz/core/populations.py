@@ -10,6 +10,9 @@ from wdro_viz.core.types import Array, Function
 
 ATOMS = 200
 MAX_ATOMS = 100_000
+# A continuous law is cut at these quantiles: equal shares, and ever thinner ones far out in each tail.
+_TAIL = np.geomspace(1e-9, 0.01, 108, endpoint=False)
+_LEVELS = np.concatenate([[0], _TAIL, np.linspace(0.01, 0.99, 783), 1 - _TAIL[::-1], [1]])
 _CLASS_SHIFT = 0.3  # each class is squeezed and pushed off centre by this much of [−1, 1]
 
 
@@ -80,8 +83,10 @@ def as_atoms(law: Any, support: Any) -> Atoms:
     """Check a user's population, putting a scipy.stats law on atoms within the support."""
     if hasattr(law, "cdf"):
         return _discretise(law, *checks.support(support, np.asarray(support or 0.0)))
+    if hasattr(law, "__len__") and len(law) and np.ndim(next(iter(law))) == 0:
+        law = (law, None)
     if not isinstance(law, tuple | list) or len(law) not in (2, 3):
-        raise ValueError("population must be (atoms, probabilities) or a frozen scipy.stats law.")
+        raise ValueError("Give a list of points, (atoms, probabilities) or a frozen scipy.stats law.")
     positions = checks.vector("atoms", law[0])
     if positions.size > MAX_ATOMS:
         raise ValueError(f"The population has {positions.size:,} atoms; the limit is {MAX_ATOMS:,}.")
@@ -98,12 +103,11 @@ def _discretise(law: Any, low: float, high: float) -> Atoms:
         positions = positions[(low <= positions) & (positions <= high)]
         masses = law.pmf(positions)
     else:
-        # Atoms go where the mass is, which may be a small part of the support.
         inverse = law.ppf if hasattr(law, "ppf") else law.icdf
         below, upto = law.cdf(np.array([low, high]))
-        ends = np.clip(inverse(below + (upto - below) * np.array([1e-9, 1 - 1e-9])), low, high)
-        edges = np.linspace(ends[0], ends[1], ATOMS + 1)
-        positions, masses = (edges[:-1] + edges[1:]) / 2, np.diff(law.cdf(edges))
+        middles = (_LEVELS[:-1] + _LEVELS[1:]) / 2
+        positions = np.clip(inverse(below + (upto - below) * middles), low, high)
+        masses = np.diff(_LEVELS) * (upto - below)
     if not masses.sum() > 0:
         raise ValueError(f"The population has no mass in the support [{low:g}, {high:g}]. Widen the support.")
     return Atoms(positions, masses / masses.sum())

@@ -1,6 +1,7 @@
 """Rates of convergence: fitted slopes, and the near tie in which the excess really falls like 1/√n."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,31 @@ NEAR_TIE_SIZES = (11, 31, 101, 301, 1_001, 3_001, 10_001, 30_001, 100_001)  # od
 NEAR_TIE_LEAN = 0.75  # times 1/√n: the lean at which the mean excess peaks
 
 
+class Slope(NamedTuple):
+    value: float
+    margin: float  # two standard errors
+
+
+def slope_with_margin(sizes: Array, values: Array) -> Slope | None:
+    """As `fitted_slope`. The margin is that of the simulation or, if larger, of the scatter about the line."""
+    usable = (values > 0).sum(axis=1) >= min(FEWEST_NONZERO, values.shape[1])
+    if np.unique(sizes[usable]).size < 3:
+        return None
+    values, x = values[usable], np.log(sizes[usable])
+    x, y = x - x.mean(), np.log(values.mean(axis=1))
+    slope = x @ y / (x @ x)
+    noise = (values / values.mean(axis=1, keepdims=True)).var(axis=1) / values.shape[1]
+    scatter = np.square(y - y.mean() - slope * x).sum() / (x.size - 2)
+    return Slope(float(slope), float(2 * np.sqrt(x**2 @ np.maximum(noise, scatter)) / (x @ x)))
+
+
 def fitted_slope(sizes: Array, values: Array) -> float | None:
     """The least-squares slope of log mean against log n, for `values` of shape (sizes, repeats).
 
     A size counts if at least five of its runs are not 0. With fewer than three such sizes there is no slope.
     """
-    usable = (values > 0).sum(axis=1) >= min(FEWEST_NONZERO, values.shape[1])
-    if np.unique(sizes[usable]).size < 3:
-        return None
-    x, y = np.log(sizes[usable]), np.log(values[usable].mean(axis=1))
-    return float((x - x.mean()) @ y / ((x - x.mean()) @ x))
+    slope = slope_with_margin(sizes, values)
+    return None if slope is None else slope.value
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,6 +39,10 @@ class WorstCase:
         return self.scored.points.support
 
     @property
+    def theta(self) -> float:
+        return self.scored.hypothesis.theta
+
+    @property
     def moved(self) -> Array:
         """Which parcels carry mass somewhere else."""
         return (self.targets != self.sources) & (self.masses > 0)

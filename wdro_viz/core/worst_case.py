@@ -6,6 +6,7 @@ from wdro_viz.core import checks
 from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.hypothesis import LossLike, hypothesis
 from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.populations import Atoms
 from wdro_viz.core.solution import WorstCase
 
 MAX_POINTS = 5_000_000
@@ -37,5 +38,5 @@ def worst_case(
     if positions.size > MAX_POINTS:
         raise ValueError(f"There are {positions.size:,} points; the limit is {MAX_POINTS:,}. Use weights.")
     masses = checks.probabilities("weights", weights, positions.size)
-    arranged = Points.arrange(positions, labels, checks.support(support, positions))
-    return ball.solve(ScoredPoints(hypothesis(loss), arranged), masses[arranged.rows], radius, order)
+    arranged, masses = Points.of(Atoms(positions, masses, labels), support)
+    return ball.solve(ScoredPoints(hypothesis(loss), arranged), masses, radius, order)

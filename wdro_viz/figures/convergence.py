@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wdro_viz.core.convergence import Convergence
-from wdro_viz.core.rates import fitted_slope
+from wdro_viz.core.rates import slope_with_margin
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
@@ -26,6 +26,16 @@ class Series(NamedTuple):
     in_detail: bool = False
     dash: str = ""
     symbol: str = ""
+
+
+def slope_in_words(sizes: Array, values: Array) -> str:
+    """The fitted slope with its margin, to as many digits as that allows; empty if there is none."""
+    slope = slope_with_margin(sizes, values)
+    if slope is None:
+        return ""
+    digits = 1 if slope.margin > 0.09 else 2
+    margin = math.ceil(slope.margin * 10**digits) / 10**digits
+    return f"slope {round(slope.value, digits) + 0.0:.{digits}f} ± {margin:.{digits}f}".replace("-", "−")
 
 
 def _size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
@@ -76,8 +86,8 @@ def rate_chart(
     bottom = floor / 12 if shows_excess or has_zeros else floor
     traces, spoken = [], []
     for entry, mean in zip(series, means, strict=True):
-        slope = fitted_slope(sizes, entry.values)
-        name = f"{entry.name}, slope {number(round(slope, 2))}" if slope is not None else entry.name
+        slope = slope_in_words(sizes, entry.values)
+        name = f"{entry.name}, {slope}" if slope else entry.name
         name += "" if mean.any() else ": always 0"
         spoken.append(name)
         if entry.in_detail:

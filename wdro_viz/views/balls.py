@@ -91,8 +91,9 @@ def _reading(moved: WorstCase, reweighted: WorstCase) -> Markup:
         )
     else:
         words = (
-            "The <c-data>plain risk</c> is {plain}. A divergence only turns the weights <i>w</i> into "
-            "<i>q</i>, so it never passes the sample's highest loss, {highest}."
+            "The <c-data>plain risk</c> is {plain}. KL(<i>Q</i>‖<i>P<sub>n</sub></i>) and "
+            "χ²(<i>Q</i>‖<i>P<sub>n</sub></i>) only let the weights <i>w</i> turn into <i>q</i>, so these two "
+            "never pass the sample's highest loss, {highest}."
         )
     return rich(
         words + " Area is mass. The radii have different units (a distance, and two pure "
@@ -134,7 +135,7 @@ def _compare_code(s: Scenario) -> str:
 
 def _design(s: Scenario, key: str) -> experiment.Design:
     radius = getattr(s, RADII[key])
-    return experiment.Design(radius, REPEATS, (radius,), key)
+    return experiment.Design(radius, REPEATS, (radius,), key, even=31)
 
 
 def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
@@ -171,7 +172,7 @@ def _convergence_note(s: Scenario, _progress: Progress) -> Scene:
         "The radii have different units, and the paper's theorems cover the Wasserstein ball only."
     )
     lone = rich("With no <code>theta</code> in the formula there is nothing to learn.")
-    return Scene({"note": note(words, "" if line.has_parameter(s) else lone)})
+    return Scene({"note": note(words, "" if line.has_parameter(s) else lone, experiment.whose_samples(s))})
 
 
 def _convergence_code(s: Scenario) -> str:

@@ -1,5 +1,6 @@
 """Convergence: how fast the excess worst-case risk vanishes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,10 @@ from markupsafe import Markup
 
 from wdro_viz.cache import depends_on
 from wdro_viz.core.convergence import Convergence
-from wdro_viz.core.rates import NEAR_TIE_LEAN, NearTie, fitted_slope, near_tie
+from wdro_viz.core.rates import NEAR_TIE_LEAN, NearTie, near_tie
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.figures import marks
-from wdro_viz.figures.convergence import Series, rate_chart, spread_chart, target_chart
+from wdro_viz.figures.convergence import Series, rate_chart, slope_in_words, spread_chart, target_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, rich
 from wdro_viz.views import experiment, line, line_controls
@@ -42,10 +43,8 @@ _ONE_HYPOTHESIS = Words(
 
 def _slope_stats(run: Convergence | NearTie) -> list[Markup]:
     def slope(values: Array) -> Markup:
-        fitted = fitted_slope(run.sizes, values)
-        if fitted is None:
-            return rich("<b>{how} 0</b>", how="mostly" if values.any() else "always")
-        return rich("slope <b>{x}</b>", x=round(fitted, 2))
+        words = slope_in_words(run.sizes, values) or ("mostly 0" if values.any() else "always 0")
+        return rich("<b>{words}</b>", words=words)
 
     return [
         stat("excess worst-case risk", _EXCESS + ": <c-minimax>{x}</c>", x=slope(run.excess)),
@@ -54,13 +53,30 @@ def _slope_stats(run: Convergence | NearTie) -> list[Markup]:
 
 
 def _design(s: Scenario) -> experiment.Design:
-    return experiment.Design(s.radius, s.repeats, centres=(s.radius, 0.0))
+    """Plain ERM's risk is a staircase in θ. A coarser class would steer it to the crowd, and flatter it."""
+    return experiment.Design(s.radius, s.repeats, centres=(s.radius, 0.0), even=301, crowd=13)
+
+
+def _class_in_words(s: Scenario, run: Convergence) -> Markup:
+    if not line.has_parameter(s):
+        return rich("The formula has no <code>theta</code>, so there is nothing to learn.")
+    if np.ptp(run.risks) <= 1e-9 * experiment.loss_range(s):
+        return rich(
+            "<b>At this ϱ every θ has the worst-case risk {risk}, so there is nothing to learn.</b>",
+            risk=run.minimax_risk,
+        )
+    return rich(
+        "Both learners pick from {even} even steps of θ and {more} more round the best, and take the middle of a tie.",
+        even=_design(s).even,
+        more=run.thetas.size - _design(s).even,
+    )
 
 
 def _facts(run: Convergence) -> dict[str, Any]:
     return experiment.facts_of(run) | {
         "minimax_risk": run.minimax_risk,
         "excess_at_most_data": run.excess[-1].mean(),
+        "plain_excess_at_most_data": run.plain_excess[-1].mean(),
     }
 
 
@@ -72,13 +88,9 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
         Series("plain ERM", run.plain_excess, "plain"),
     ]
     words = rich(
-        "The excess is at most twice the deviation, so 1/√<i>n</i> is its ceiling; it often "
-        "falls faster, like 1/<i>n</i>. "
-        "<i>P</i> has {atoms} atoms, so its risks are exact. The class is finite ({count} in "
-        "all), so a run can hit the "
-        "best θ. Means include those zeros; slopes use the sizes with five or more nonzero runs.",
-        atoms=line.population_of(s).positions.size,
-        count=run.thetas.size,
+        "<c-minimax>Minimax ERM</c>'s excess is at most twice the deviation, and often falls faster than its "
+        "1/√<i>n</i>. <c-plain>Plain ERM</c> has no such bound: it levels off if it aims at another θ. "
+        "Means include runs that hit the best θ; slopes skip sizes with under five misses."
     )
     panels: Panels = {
         "headline": headline(*_slope_stats(run)),
@@ -88,7 +100,7 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
         "deviation": rate_chart(
             "Uniform deviation", run.sizes, [Series("deviation", run.deviation, "deviation", True)], *frame
         ),
-        "note": note(words),
+        "note": note(_class_in_words(s, run), words, experiment.whose_samples(s)),
     }
     return Scene(panels, _facts(run))
 
@@ -119,7 +131,7 @@ def _target(s: Scenario, progress: Progress) -> Scene:
         "headline": headline(*stats),
         "target": target_chart(run, plain_risk, n),
         "spread": spread_chart(run, n) if line.has_parameter(s) else _ONE_HYPOTHESIS,
-        "note": note(words),
+        "note": note(_class_in_words(s, run), words, experiment.whose_samples(s)),
     }
     return Scene(panels, _facts(run) | {"plain_risk_of_best": plain_risk})
 
@@ -132,12 +144,17 @@ _RADIUS_STYLES = (
 )
 
 
+def _design_at(s: Scenario, radius: float) -> experiment.Design:
+    return experiment.Design(radius, s.repeats, (radius,))
+
+
 def _radii(s: Scenario, progress: Progress) -> Scene:
     middle = s.radius or line.radius_stops(s)[-1] / 30
     radii, series, stats = (0.0, middle / 3, middle, middle * 3), [], []
     facts: dict[str, Any] = {}
-    for index, (radius, style) in enumerate(zip(radii, _RADIUS_STYLES, strict=True)):
-        design = _design(s) if radius == s.radius else experiment.Design(radius, s.repeats, (radius,))
+    designs = [_design_at(s, radius) for radius in radii]
+    experiment.check_work(s, *designs)
+    for index, (radius, design, style) in enumerate(zip(radii, designs, _RADIUS_STYLES, strict=True)):
         run = experiment.run(s, design, progress=within(progress, index / 4, (index + 1) / 4))
         series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", False, *style))
         stats.append(
@@ -153,7 +170,10 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
         "Each radius has its own target. The paper's bound for losses that are not Lipschitz grows without limit as ϱ "
         "shrinks; the measured excess does not. A size at which every run had an excess of 0 has no marker."
     )
-    return Scene({"headline": headline(*stats), "radii": chart, "note": note(words)}, facts)
+    return Scene(
+        {"headline": headline(*stats), "radii": chart, "note": note(words, experiment.whose_samples(s))},
+        facts,
+    )
 
 
 _TIE_RADIUS = 0.1
@@ -199,7 +219,13 @@ def _tie_snippet(s: Scenario) -> str:
 RERUN = Action("new-trials", "New samples", lambda s, _: s.changed(trials=(s.trials + 1) % 10**9))
 
 
-def _section(key: str, title: str, panels: tuple[str, ...], part: Part) -> Section:
+def _section(
+    key: str,
+    title: str,
+    panels: tuple[str, ...],
+    part: Part,
+    design: Callable[[Scenario], experiment.Design] = _design,
+) -> Section:
     return Section(
         key,
         title,
@@ -207,7 +233,7 @@ def _section(key: str, title: str, panels: tuple[str, ...], part: Part) -> Secti
         parts=(part,),
         controls=(*line_controls.LOSS_FAMILY, "radius", "n", "order", RERUN),
         more=("population", "repeats", "low", "high", *line_controls.OWN_TABLE),
-        snippet=lambda s: line_controls.population_code(s) + experiment.run_code(s, _design(s)),
+        snippet=lambda s: line_controls.population_code(s) + experiment.run_code(s, design(s)),
         stops=line_controls.STOPS,
     )
 
@@ -217,7 +243,7 @@ PAGE = Page(
     (
         _section("experiment", "The rate", ("excess", "deviation"), _rates),
         _section("target", "What is learned", ("target", "spread"), _target),
-        _section("radii", "Several radii", ("radii",), _radii),
+        _section("radii", "Several radii", ("radii",), _radii, lambda s: _design_at(s, s.radius)),
         Section(
             "near-tie",
             "A near tie",

@@ -172,7 +172,7 @@ PAGE = Page(
             sweeps=("multiplier", "radius"),
             stops=line_controls.STOPS
             | {
-                "multiplier": prices.price_stops,
+                "multiplier": lambda s: prices.price_stops_at(s, line.theta_of(s)),
                 "point": lambda s: (evenly(line.sample_of(s).positions.size, 200) + 1).tolist(),
             },
             automatic={

@@ -3,60 +3,61 @@
 from dataclasses import dataclass
 
 import numpy as np
+from markupsafe import Markup
 
 from wdro_viz.cache import depends_on
 from wdro_viz.core.convergence import Convergence, convergence
-from wdro_viz.core.family import minimax_theta, thetas_around
+from wdro_viz.core.minimax import minimax_theta, thetas_around
 from wdro_viz.core.rates import NearTie, fitted_slope
 from wdro_viz.core.types import Progress, ignore_progress, within
 from wdro_viz.scenario import Scenario
-from wdro_viz.views import line
+from wdro_viz.text import rich
+from wdro_viz.views import line, work
 from wdro_viz.views.line_controls import literal
 
 SIZES = (10, 50, 200, 1_000, 5_000, 20_000, 100_000)
-_STRIDE = 500
+_SOLVES_A_HYPOTHESIS = 3  # what the prices that all samples share amount to
 
 
 @dataclass(frozen=True)
 class Design:
-    """One run. The hypotheses crowd round the population's best θ at each radius in `centres`."""
+    """One run. Its class is `even` values of θ across the support, and more round the population's best."""
 
     radius: float
     repeats: int
-    centres: tuple[float, ...]
+    centres: tuple[float, ...]  # the radii whose best θ the class crowds round
     ambiguity: str = "wasserstein"
     sizes: tuple[int, ...] = SIZES
-    thetas: int = 25  # round each centre
+    even: int = 61
+    crowd: int = 21  # round each centre
+
+
+def check_work(s: Scenario, *designs: Design) -> None:
+    solves = samples = 0
+    for design in designs if line.has_parameter(s) else ():
+        count = design.even + design.crowd * len(design.centres)
+        solves += _SOLVES_A_HYPOTHESIS * count + work.SEARCH_SOLVES
+        samples += count * design.repeats * len(design.sizes)
+    work.check_solves(s, s.order, solves, samples=samples)
 
 
 @depends_on(*line.POPULATION, "order")
 def _best_theta(s: Scenario, radius: float, ambiguity: str, progress: Progress = ignore_progress) -> float:
-    return minimax_theta(
-        line.loss_of(s),
-        line.population_of(s),
-        radius,
-        s.order,
-        line.support_of(s),
-        ambiguity,
-        _STRIDE,
-        lambda _loss, theta: line.hypothesis_at(s, theta),
-        progress,
-    )
+    problem = line.loss_of(s), line.population_of(s), radius, s.order, line.support_of(s), ambiguity
+    return minimax_theta(*problem, progress=progress)
 
 
 @depends_on(*line.POPULATION, "order", "trials")
 def run(s: Scenario, design: Design, progress: Progress = ignore_progress) -> Convergence:
-    support, thetas = line.support_of(s), [0.0]
+    check_work(s, design)
+    support, thetas = line.support_of(s), {0.0}
     if line.has_parameter(s):
-        centres = [
-            _best_theta(s, radius, design.ambiguity, progress=within(progress, 0, 0.2))
-            for radius in design.centres
-        ]
-        thetas = np.unique(
-            np.concatenate([thetas_around(centre, support, design.thetas) for centre in centres])
-        ).tolist()
+        thetas = set(np.linspace(*support, design.even).tolist())
+        for radius in design.centres:
+            centre = _best_theta(s, radius, design.ambiguity, progress=within(progress, 0, 0.2))
+            thetas.update(thetas_around(centre, support, design.crowd).tolist())
     family = []
-    for theta in thetas:
+    for theta in sorted(thetas):
         progress(0.2)
         family.append(line.hypothesis_at(s, theta))
     return convergence(
@@ -80,6 +81,10 @@ def facts_of(run: Convergence | NearTie) -> dict[str, float | None]:
     }
 
 
+def whose_samples(s: Scenario) -> Markup:
+    return rich("The convergence curve draws from the population, not from your points." * s.has_own_points)
+
+
 def loss_range(s: Scenario) -> float:
     """A scale for the risk axis that does not depend on the radius or the sample."""
     support = line.support_of(s)
@@ -94,12 +99,14 @@ def run_code(s: Scenario, design: Design) -> str:
         f"{literal(s.order)}, {design.ambiguity!r}\n"
     )
     if line.has_parameter(s):
-        code += "thetas = set()  # closest together round the population's best θ\n"
+        code += (
+            f"thetas = set(np.linspace(*support, {design.even}))  # and more round the population's best θ\n"
+        )
         for centre in design.centres:
             code += (
                 f"best = wv.minimax_theta(loss, population, {'radius' if centre == design.radius else centre}, "
-                f"order, support, ball, first_stride={_STRIDE})\n"
-                f"thetas.update(wv.thetas_around(best, support, count={design.thetas}))\n"
+                "order, support, ball)\n"
+                f"thetas.update(wv.thetas_around(best, support, count={design.crowd}))\n"
             )
         code += "family = [wv.hypothesis(loss, theta) for theta in sorted(thetas)]\n"
     else:

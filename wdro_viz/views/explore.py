@@ -15,8 +15,6 @@ from wdro_viz.views.page import HEADLINE, NOTE, Aside, Page, Panels, Row, Scene,
 
 REPEATS = 50
 
-_OWN_POINTS = "The convergence curve draws from the population, not from your points."
-
 
 def _worst_case(s: Scenario, progress: Progress) -> Scene:
     solution = line.solve(s)
@@ -27,7 +25,7 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
         if s.order == math.inf
         else dual_chart(solution, prices.curve_of(s, progress=progress)),
         "note": note(
-            line_words.attack_in_words(solution), line_words.data_source(s), _OWN_POINTS * s.has_own_points
+            line_words.attack_in_words(solution), line_words.data_source(s), experiment.whose_samples(s)
         ),
     }
     return Scene(panels, line_words.facts_of(solution))
@@ -35,7 +33,7 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
 
 def _design(s: Scenario) -> experiment.Design:
     return experiment.Design(
-        s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000), thetas=21
+        s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000), even=31
     )
 
 

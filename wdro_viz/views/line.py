@@ -6,18 +6,20 @@ from typing import Literal
 import numpy as np
 
 from wdro_viz.cache import depends_on
-from wdro_viz.core import checks, populations
+from wdro_viz.core import populations
 from wdro_viz.core.ambiguity import find_ball
+from wdro_viz.core.family import Support
 from wdro_viz.core.formula import parse_formula
-from wdro_viz.core.hypothesis import Hypothesis, Support, hypothesis
+from wdro_viz.core.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.populations import Atoms
 from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.wasserstein import WassersteinBall
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.line import TYPED
 from wdro_viz.stops import even_stops, geometric_stops, round_step
 
-_MAX_CELLS = 20_000  # a page holds up to a hundred hypotheses at once
+_MAX_CELLS = 20_000  # a page holds a few hundred hypotheses at once
 
 # The settings that each thing depends on.
 COLUMN = ("loss", "table", "column", "class_column", "standardise")
@@ -112,9 +114,14 @@ def hypothesis_at(s: Scenario, theta: float) -> Hypothesis:
 
 @depends_on(*SCORED)
 def _scored(s: Scenario) -> tuple[ScoredPoints, np.ndarray]:
-    atoms = sample_of(s)
-    points = Points.arrange(atoms.positions, atoms.labels, checks.support(support_of(s), atoms.positions))
-    return ScoredPoints(hypothesis_at(s, theta_of(s)), points), atoms.probabilities[points.rows]
+    points, weights = Points.of(sample_of(s), support_of(s))
+    return ScoredPoints(hypothesis_at(s, theta_of(s)), points), weights
+
+
+def solve_for(s: Scenario, sample: Atoms, theta: float, radius: float, order: float) -> WorstCase:
+    """The scenario's loss at any θ, on any sample."""
+    points, weights = Points.of(sample, support_of(s))
+    return WassersteinBall().solve(ScoredPoints(hypothesis_at(s, theta), points), weights, radius, order)
 
 
 def solve_at(s: Scenario, radius: float, order: float, ambiguity: str = "wasserstein") -> WorstCase:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wdro_viz.core.family import minimax_theta
 from wdro_viz.core.populations import tidy
 from wdro_viz.core.types import Progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import line
+from wdro_viz.views.learners import learned
 from wdro_viz.views.line_words import loss_story
 from wdro_viz.views.page import Action, Aside, Gesture
 
@@ -18,10 +18,7 @@ MAX_DRAGGED = 200  # fewer than the chart starts pooling at, so each marker is o
 def _snap_theta(s: Scenario, progress: Progress) -> Scenario:
     if not line.has_parameter(s):
         raise ValueError("The formula has no theta in it, so there is nothing to choose.")
-    best = minimax_theta(
-        line.loss_of(s), line.sample_of(s), s.radius, s.order, line.support_of(s), progress=progress
-    )
-    return s.changed(theta=best)
+    return s.changed(theta=learned(s, s.radius, s.order, progress=progress).theta)
 
 
 NEW_SAMPLE = Action(
@@ -97,7 +94,7 @@ def _column_code(s: Scenario) -> str:
 
 def population_code(s: Scenario) -> str:
     """Python that defines `support` and `population`."""
-    code = f"import wdro_viz as wv\n\nsupport = {line.support_of(s)}\n"
+    code = f"import numpy as np\nimport wdro_viz as wv\n\nsupport = {line.support_of(s)}\n"
     if s.uses_column:
         positions, masses, labels = line.population_of(s)
         return (

@@ -23,12 +23,12 @@ NO_DUAL = Words(
 )
 
 
-@depends_on(*line.SCORED, "order")
-def _price_range(s: Scenario) -> tuple[float, float]:
-    radii = line.radius_stops(s)
-    tightest = line.solve_at(s, radii[1], s.order)
+@depends_on(*line.SAMPLE, "order")
+def _price_range(s: Scenario, theta: float) -> tuple[float, float]:
+    radii, sample = line.radius_stops(s), line.sample_of(s)
+    tightest = line.solve_for(s, sample, theta, radii[1], s.order)
     least = tightest.scored.scale / power(radii[-1], s.order) / 20
-    loosest = line.solve_at(s, radii[-1], s.order).multiplier or math.inf
+    loosest = line.solve_for(s, sample, theta, radii[-1], s.order).multiplier or math.inf
     least = min(max(min(least, loosest / 2), least / 20, 1e-290), 1e280)
     return least, min(max(3 * (tightest.multiplier or 0), 100 * least), 1e290)
 
@@ -36,8 +36,8 @@ def _price_range(s: Scenario) -> tuple[float, float]:
 @depends_on(*line.SCORED, "order")
 def curve_of(s: Scenario, progress: Progress = ignore_progress) -> DualCurve:
     anchor = line.solve_at(s, 0.0, s.order)
-    return dual_curve(anchor, np.geomspace(*_price_range(s), 120), progress)
+    return dual_curve(anchor, np.geomspace(*_price_range(s, line.theta_of(s)), 120), progress)
 
 
-def price_stops(s: Scenario) -> tuple[float, ...]:
-    return geometric_stops(*_price_range(s), limit=64)
+def price_stops_at(s: Scenario, theta: float) -> tuple[float, ...]:
+    return geometric_stops(*_price_range(s, theta), limit=64)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.family import Support
 from wdro_viz.core.formula import parse_formula
-from wdro_viz.core.hypothesis import Hypothesis, Support, hypothesis
+from wdro_viz.core.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.scoring import Points
 from wdro_viz.core.line.tracing import TracedLoss
 from wdro_viz.core.losses import find_loss
@@ -47,10 +48,10 @@ class LossClass:
             raise ValueError(
                 f"The law has {atoms.positions.size:,} atoms; the limit is {MAX_ATOMS:,}. Pool them."
             )
-        points = Points.arrange(atoms.positions, atoms.labels, checks.support(self.support, atoms.positions))
+        points, weights = Points.of(atoms, self.support)
         if not set(points.classes) <= set(self.labels):
             raise ValueError("The points have labels, but the class has none. Build it with labelled=True.")
-        return points, atoms.probabilities[points.rows]
+        return points, weights
 
 
 def loss_class(

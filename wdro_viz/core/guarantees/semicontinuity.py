@@ -66,7 +66,7 @@ class _Reader:
     def _condition(self, node: ast.expr) -> Sides:
         """Any nonzero number counts as true, so only a 0 or a 1 keeps its sides."""
         is_logical = isinstance(node, ast.Compare | ast.BoolOp) or isinstance(
-            getattr(node, "op", None), ast.Not | ast.BitAnd | ast.BitOr
+            getattr(node, "op", None), ast.Not
         )
         return self.sides(node) if is_logical else _UNKNOWN
 
@@ -104,8 +104,6 @@ class _Reader:
                 )
             case ast.BinOp(left=left, op=ast.Pow(), right=right) if (self._values(right) > 0).all():
                 return _if_continuous(self.sides(left), self.sides(right))
-            case ast.BinOp(left=left, op=ast.BitAnd() | ast.BitOr(), right=right):
-                return _all(self._condition(left), self._condition(right))
             case ast.BoolOp(values=values):
                 return _all(*map(self._condition, values))
             case ast.Compare(left=left, ops=ops, comparators=rest):

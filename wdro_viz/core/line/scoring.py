@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.hypothesis import Hypothesis, Support
+from wdro_viz.core.family import Support
+from wdro_viz.core.hypothesis import Hypothesis
 from wdro_viz.core.line.moves import Metric, best_targets
 from wdro_viz.core.line.window import best_within
+from wdro_viz.core.populations import Atoms
 from wdro_viz.core.types import Array
 
 
@@ -32,6 +34,12 @@ class Points:
             raise ValueError("labels must hold −1 or +1 for each point.")
         rows = np.lexsort((positions, signs))
         return cls(positions[rows], signs[rows].astype(int), rows, support)
+
+    @classmethod
+    def of(cls, atoms: Atoms, support: Any) -> tuple["Points", Array]:
+        """The points of a law, which must lie in the support, and their weights in the same order."""
+        points = cls.arrange(atoms.positions, atoms.labels, checks.support(support, atoms.positions))
+        return points, atoms.probabilities[points.rows]
 
     @cached_property
     def classes(self) -> dict[int, slice]:

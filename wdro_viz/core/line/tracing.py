@@ -16,6 +16,7 @@ _CROWD = 4096  # past this many open blocks the tolerance eases threefold, which
 _MAX_OPEN_BLOCKS = 1 << 16
 _MAX_BLOCKS = 1 << 19
 _APPROACH = np.outer([2.0**26, 2.0**18, 2.0**10, 2.0**2], [-1, 1])[:, :, None]
+_SPOT_CHECKS = np.array([0.618, 0.0, 0.09, 0.236, 0.382, 0.51, 0.764, 0.9, 1.0])
 _EPS = float(np.finfo(float).eps)
 
 
@@ -73,6 +74,17 @@ def checked(function: Function) -> Function:
     return evaluate
 
 
+def check_elementwise(function: Function, support: tuple[float, float]) -> None:
+    """Refuse a function such as a sum or a rescaling, whose value at one point depends on the others."""
+    z = np.interp(_SPOT_CHECKS, (0, 1), support)
+    together, apart = function(z), np.concatenate([function(z[:1]), function(z[1:])])
+    if np.abs(together - apart).max() > 1e-5 * np.abs(together).max():  # float32 rounds by the batch
+        raise ValueError(
+            "The loss is not vectorised: its value at one point changes with the other points in the array. "
+            "Return one number for each entry, with no sum, mean or norm over the array."
+        )
+
+
 def _unbounded(z: float, fault: str) -> ValueError:
     return ValueError(
         f"The loss is {fault} at z = {z:.6g}. It must be finite and bounded on the whole support: "
@@ -80,10 +92,12 @@ def _unbounded(z: float, fault: str) -> ValueError:
     )
 
 
-def trace(function: Function, support: tuple[float, float], landmarks: Array, blocks: int) -> TracedLoss:
+def trace(
+    function: Function, support: tuple[float, float], landmarks: Array, blocks: int, is_bounded: bool
+) -> TracedLoss:
     """Probe `blocks` blocks, and subdivide each that a parabola does not fit, down to float resolution.
 
-    `landmarks` are places worth a look, such as known jumps. The result does not rely on them.
+    `landmarks` are places that must be probed, such as jumps and the bottoms of wells.
     """
     low, high = support
     grain = 4 * _EPS * max(abs(low), abs(high))
@@ -110,7 +124,9 @@ def trace(function: Function, support: tuple[float, float], landmarks: Array, bl
         finished.append(table[:, ~(open_ | sliver)])
         jumps = sliver & (misfit + np.abs(table[5] - table[3]) > tolerance)
         if jumps.any():
-            finished.append(_jump_tops(function, z[:, jumps], values[:, jumps], support, grain))
+            if not is_bounded:
+                _check_for_poles(function, z[:, jumps], values[:, jumps], support, grain)
+            finished.append(_jump_tops(z[:, jumps], values[:, jumps]))
         if not open_.any():
             break
 
@@ -162,11 +178,10 @@ def _zoom_on_steps(function: Function, z: Array, values: Array, grain: float) ->
         steps = np.abs(values[1:] - values[:-1])
 
 
-def _jump_tops(
+def _check_for_poles(
     function: Function, z: Array, values: Array, support: tuple[float, float], grain: float
-) -> Array:
-    """A block of width 0 at the highest probe of each sliver across which the loss jumps."""
-    # Subdivision also ends at a pole. Only there does the loss keep growing as fast to the last.
+) -> None:
+    """Subdivision also ends at a pole. Only there does the loss keep growing as fast to the last."""
     around = function(np.minimum(np.maximum(z[0] + grain * _APPROACH, support[0]), support[1]))
     outer, middle, inner = np.abs(around[1:] - around[:-1])
     last = np.abs(values - around[-1][:, None]).max(axis=1)
@@ -175,6 +190,10 @@ def _jump_tops(
     )
     if poles.any():
         raise _unbounded(z[0, poles.any(axis=0).argmax()], "unbounded (not finite)")
+
+
+def _jump_tops(z: Array, values: Array) -> Array:
+    """A block of width 0 at the highest probe of each sliver across which the loss jumps."""
     tops = values.argmax(axis=0), np.arange(z.shape[1])
     return np.array([z[tops]] * 3 + [values[tops]] * 3)
 

@@ -94,6 +94,7 @@ def attack_sample(sample: Sample, coef: Array, intercept: float, settings: Setti
         coef=coef,
         intercept=intercept,
         classes=sample.classes,
+        feature_names=sample.feature_names,
         risk=float(plan.risk),
         nominal_risk=float(settings.loss.function(scores).mean()),
         multiplier=None if settings.order == math.inf else float(plan.multiplier),
@@ -142,7 +143,8 @@ def attack(
     """sup of E_Q loss over the laws Q within `radius` of the sample, for the model w·x + b.
 
     The arguments are those of `fit`, and every loss works in any dimension. The greater of the two
-    labels is the positive class. `classes=(negative, positive)` overrides that, and lets y hold just one.
+    labels is the positive class. If y holds just one, 1 is positive and 0 or −1 negative.
+    `classes=(negative, positive)` overrides both.
     """
     settings = read_settings(loss, radius, order, norm, label_cost)
     coef, intercept = _read_model(coef, intercept)

@@ -1,6 +1,7 @@
 """Fits of the hinge, logistic, absolute and squared losses."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from wdro_viz.core.linear.settings import Settings
 from wdro_viz.core.types import Array, Progress
 
 _ACCEPTED_GAP = 3e-7  # in `Coordinates`, where a constant model has a risk of about 1
-_NEGLIGIBLE = 1e-5  # a coefficient that moves the scores less than this may be zero
+_NEGLIGIBLE = 1e-3  # a coefficient that moves the scores less than this may be zero
 _SETTLED = 12.0  # a margin whose logistic loss is about 0
 
 
@@ -58,15 +59,37 @@ def _solve(coordinates: Coordinates, settings: Settings, progress: Progress) -> 
 
 
 def _with_exact_zeros(
-    sample: Sample, coordinates: Coordinates, settings: Settings, coef: Array, intercept: float, slack: float
-) -> tuple[Array, float]:
-    """An interior point only nears zero. Round such coefficients off, unless it costs more than `slack`."""
+    sample: Sample, coordinates: Coordinates, settings: Settings, model: Model, progress: Progress
+) -> Model:
+    """An interior point only nears zero. Drop such coefficients, if that costs no more than its accuracy."""
+    coef, intercept = model.coef, model.intercept
     faint = np.abs(coef) < _NEGLIGIBLE * coordinates.unit / coordinates.scale
     if not coef[faint].any():
-        return coef, intercept
-    rounded = np.where(faint, 0.0, coef), intercept + float(coef[faint] @ coordinates.centre[faint])
-    harmless = risk_of(sample, *rounded, settings) <= risk_of(sample, coef, intercept, settings) + slack
-    return rounded if harmless else (coef, intercept)
+        return model
+    trials = []
+    if faint.all():  # the intercept made up for the noise, so it is found again
+        flat = fit_convex(replace(sample, features=0 * sample.features[:, :1]), settings, progress)
+        trials += [(np.zeros_like(coef), level) for level in (round(flat.intercept, 6), flat.intercept)]
+    for dropped in (faint, np.abs(coef) < _NEGLIGIBLE**2 * coordinates.unit / coordinates.scale):
+        trials.append(
+            (np.where(dropped, 0.0, coef), intercept + float(coef[dropped] @ coordinates.centre[dropped]))
+        )
+    risk = risk_of(sample, coef, intercept, settings)
+    for trial in trials:
+        if (cost := risk_of(sample, *trial, settings) - risk) <= model.gap + interior.TOLERANCE * risk:
+            return Model(*trial, gap=model.gap + max(cost, 0.0))
+    return model
+
+
+def _is_pinned(sample: Sample, coordinates: Coordinates, settings: Settings, model: Model) -> bool:
+    """Whether no other weights fit the sample as well. A loss with a kink needs enough rows on it."""
+    if coordinates.basis.shape[1] < np.count_nonzero(np.ptp(sample.features, axis=0)):
+        return False
+    if not settings.loss.breakpoints:
+        return True
+    distances = np.abs(sample.scores(model.coef, model.intercept) - settings.loss.breakpoints[0])
+    on_kink = coordinates.design[:, distances < 1e-6 * coordinates.unit]
+    return on_kink.size > 0 and np.linalg.matrix_rank(on_kink) == len(on_kink)
 
 
 def _recedes(coordinates: Coordinates, settings: Settings, unknowns: Array) -> bool:
@@ -104,7 +127,8 @@ def fit_convex(sample: Sample, settings: Settings, progress: Progress) -> Model:
     gap = solution.gap * coordinates.unit
     if key == "squared":  # at p = 2 the gap is that of the root of the risk, which is at most `unit`
         gap *= coordinates.unit * (2 if settings.order == 2 else 1)
-    coef, intercept = _with_exact_zeros(sample, coordinates, settings, coef, intercept, gap)
+    model = _with_exact_zeros(sample, coordinates, settings, Model(coef, intercept, gap), progress)
+    coef, intercept, gap = model.coef, model.intercept, model.gap
     unpaid = not settings.radius or settings.order == math.inf  # a steeper model costs nothing by itself
     if key == "hinge" and unpaid:
         least = sample.scores(coef, intercept).min() - settings.radius * settings.steepness(coef)
@@ -115,4 +139,5 @@ def fit_convex(sample: Sample, settings: Settings, progress: Progress) -> Model:
     converged = solution.gap <= _ACCEPTED_GAP or (
         settings.classifies and risk_of(sample, coef, intercept, settings) <= _ACCEPTED_GAP
     )
-    return Model(coef, intercept, gap, converged, separable)
+    unique = settings.radius > 0 or _is_pinned(sample, coordinates, settings, model)
+    return Model(coef, intercept, gap, converged, separable, unique=unique)

@@ -1,17 +1,22 @@
 """Minimax ERM: the linear model with the least worst-case risk."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from wdro_viz.core import checks
-from wdro_viz.core.linear.attacking import attack_sample
+from wdro_viz.core.linear.attacking import attack_sample, risk_of
 from wdro_viz.core.linear.convex_fits import fit_convex
 from wdro_viz.core.linear.model import Model
 from wdro_viz.core.linear.results import Fit
 from wdro_viz.core.linear.sample import Sample, read_sample
 from wdro_viz.core.linear.search import search
 from wdro_viz.core.linear.settings import SUPPORTED, Settings, check_magnitude, read_settings
+from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.types import Progress, ignore_progress
+
+_FAINT_RADII = (1e-2, 1e-4, 1e-6)  # times the features' spread, over the number of rows
+_SURE_MARGIN = 25.0  # its logistic loss is 10⁻¹¹
 
 
 def read_width(ramp_width: Any) -> float | None:
@@ -35,9 +40,44 @@ def solve(sample: Sample, settings: Settings, ramp_width: float | None, progress
         progress(done)
 
     advance(0.0)
+    model = _minimiser(sample, settings, ramp_width, advance)
+    return model if settings.radius else _limit_at_zero(sample, settings, model, ramp_width, advance)
+
+
+def _minimiser(sample: Sample, settings: Settings, ramp_width: float | None, progress: Progress) -> Model:
     if SUPPORTED[settings.loss.key].convex:
-        return fit_convex(sample, settings, advance)
-    return search(sample, settings, ramp_width, advance)
+        return fit_convex(sample, settings, progress)
+    return search(sample, settings, ramp_width, progress)
+
+
+def _limit_at_zero(
+    sample: Sample, settings: Settings, plain: Model, ramp_width: float | None, progress: Progress
+) -> Model:
+    """Of the models with the least plain risk, the one that minimax ERM tends to as the radius falls to 0.
+
+    Any other would be an arbitrary baseline. On separable data this is the boundary of widest margin.
+    """
+    if plain.separable and sample.scores(plain.coef, plain.intercept).min() > 0:
+        widest = solve(sample, replace(settings, loss=CATALOGUE["hinge"]), None, progress)
+        if (margin := sample.scores(widest.coef, widest.intercept).min()) > 0:
+            stretch = _SURE_MARGIN / margin
+            return replace(plain, coef=widest.coef * stretch, intercept=widest.intercept * stretch)
+    if plain.unique or plain.separable or not plain.coef.any():
+        return plain
+    least, unit = (
+        risk_of(sample, plain.coef, plain.intercept, settings),
+        sample.spread() / sample.response.size,
+    )
+    constant = risk_of(
+        sample, 0 * plain.coef, 0.0 if settings.classifies else sample.response.mean(), settings
+    )
+    for share in _FAINT_RADII:
+        order = 2.0 if settings.loss.key == "squared" else 1.0  # at p = 1 its risk is infinite
+        faint = replace(settings, radius=share * unit, order=order, label_cost=math.inf)
+        near = _minimiser(sample, faint, ramp_width, progress)
+        if near.converged and risk_of(sample, near.coef, near.intercept, settings) <= least + 1e-8 * constant:
+            return replace(plain, coef=near.coef, intercept=near.intercept)
+    return plain
 
 
 def _notes(model: Model, settings: Settings) -> list[str]:
@@ -82,7 +122,8 @@ def fit(
 
     X is (n, d), or (n,) for one feature, and y is (n,): any two labels for a margin loss, numbers for a
     residual loss. Features may move anywhere in R^d, at the distance `norm` (1, 2 or inf). `label_cost`
-    is the distance of one flip, or of one unit of y; inf freezes the labels. A radius of 0 is plain ERM.
+    is the distance of one flip, or of one unit of y; inf freezes the labels. A radius of 0 is plain ERM;
+    among its minimisers, the one returned is the limit as the radius falls to 0.
     `SUPPORTED` lists the losses with their orders.
 
     The ramp loss would steepen into the 0-1 loss, so its width 1/‖w‖_* is held at `ramp_width`,

@@ -14,3 +14,4 @@ class Model:
     converged: bool = True
     separable: bool = False
     resolution: Resolution | None = None
+    unique: bool = True  # False if other weights may have the same risk

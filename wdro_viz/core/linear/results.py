@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wdro_viz.core.linear.sample import as_labels, read_features
+from wdro_viz.core.linear.sample import as_labels, in_order_of, read_features
 from wdro_viz.core.types import Array
 
 
@@ -31,6 +31,7 @@ class Attack:
     coef: Array  # (d,)
     intercept: float
     classes: Array | None  # the labels predicted where w·x + b ≤ 0 and > 0; None in regression
+    feature_names: tuple[Any, ...] | None  # if X was a DataFrame
     risk: float
     nominal_risk: float
     multiplier: float | None  # λ*; None at p = ∞, and inf where no finite λ is optimal
@@ -46,8 +47,8 @@ class Attack:
     notes: tuple[str, ...]  # plain sentences on whatever qualifies the numbers
 
     def decision_function(self, X: Any) -> Array:
-        """w·x + b for each row, of shape (n,)."""
-        return read_features(X, self.coef.size) @ self.coef + self.intercept
+        """w·x + b for each row, of shape (n,). A DataFrame's columns are matched by name."""
+        return read_features(in_order_of(self.feature_names, X), self.coef.size) @ self.coef + self.intercept
 
     def predict(self, X: Any) -> Array:
         """One of the two labels for each row, or the fitted value in regression."""

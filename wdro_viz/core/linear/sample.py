@@ -13,12 +13,15 @@ MAX_FEATURES = 1_000
 MAX_ROWS = 2_000_000
 MAX_CELLS = 50_000_000
 
+_FENCE = 20
+
 
 @dataclass(frozen=True)
 class Sample:
     features: Array  # (n, d)
     response: Array  # (n,): ±1 in classification, y in regression
     classes: Array | None  # the labels of −1 and +1; None in regression
+    feature_names: tuple[Any, ...] | None = None  # of a DataFrame
 
     def scores(self, coef: Array, intercept: float) -> Array:
         """What the loss is applied to: margins y(w·x + b), or residuals y − (w·x + b)."""
@@ -26,7 +29,19 @@ class Sample:
         return self.response - predicted if self.classes is None else self.response * predicted
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(self.features[rows], self.response[rows], self.classes)
+        return Sample(self.features[rows], self.response[rows], self.classes, self.feature_names)
+
+    def without_outliers(self) -> "Sample":
+        """The rows within 20 interquartile ranges of each feature's median: all, of any ordinary data."""
+        lower, median, upper = np.quantile(self.features, (0.25, 0.5, 0.75), axis=0, method="nearest")
+        is_far = (np.abs(self.features - median) > _FENCE * (upper - lower)) & (lower < upper)
+        kept = ~is_far.any(axis=1)
+        return self.take(kept) if 1 < kept.sum() < kept.size else self
+
+    def spread(self) -> float:
+        """The features' root mean variance, outliers aside."""
+        features = self.without_outliers().features
+        return float(np.sqrt((features - features[0]).var(axis=0).mean()))
 
 
 def as_labels(values: Array, classes: Array | None) -> Array:
@@ -38,6 +53,27 @@ def bounded_array(name: str, values: Any) -> Array:
     result = checks.finite_array(name, values)
     check_magnitude(name, max(result.max(), -result.min()))
     return result
+
+
+def names_of(values: Any) -> tuple[Any, ...] | None:
+    """A DataFrame's column names, or the labels of one of its rows."""
+    names = getattr(values, "columns", getattr(values, "index", None) if hasattr(values, "loc") else None)
+    return None if names is None else tuple(names)
+
+
+def in_order_of(names: tuple[Any, ...] | None, values: Any) -> Any:
+    """A DataFrame with its columns in the order of `names`. Anything without names stays as it is."""
+    given = names_of(values)
+    if names is None or given is None or given == names:
+        return values
+    if len(given) == len(names) and set(given) == set(names) and len(set(names)) == len(names):
+        return values[list(names)]
+    if not hasattr(values, "columns") or not any(isinstance(name, str) for name in names + given):
+        return values
+    raise ValueError(
+        f"X has the columns {', '.join(map(str, given[:8]))}, but the model was fitted on "
+        f"{', '.join(map(str, names[:8]))}. Give those, or an array in that order."
+    )
 
 
 def read_features(values: Any, columns: int | None = None) -> Array:
@@ -73,7 +109,16 @@ def _flat_labels(name: str, values: Any) -> Array:
     return labels.ravel()
 
 
-def _read_classes(labels: Array, classes: Any) -> Array:
+def _usual_pair(only: Array) -> Array:
+    """The two labels that a lone 0, 1 or −1 stands among."""
+    if only.dtype.kind not in "biuf" or only[0] not in (-1, 0, 1):
+        raise ValueError(
+            f"y has only one class, {only.tolist()[0]!r}. Say which side it is on with classes=(negative, positive)."
+        )
+    return np.array([0 if only[0] == 0 or only.dtype.kind in "bu" else -1, 1], dtype=only.dtype)
+
+
+def _read_classes(labels: Array, classes: Any, has_model: bool) -> Array:
     if classes is not None:
         pair = _flat_labels("classes", classes)
         if pair.size != 2 or pair[0] == pair[1] or not set(labels.tolist()) <= set(pair.tolist()):
@@ -83,6 +128,8 @@ def _read_classes(labels: Array, classes: Any) -> Array:
         pair = np.unique(labels)
     except TypeError:
         raise ValueError("y mixes labels of different types. Use all text or all numbers.") from None
+    if pair.size == 1 and has_model:
+        return _usual_pair(pair)
     if pair.size == 1:
         raise ValueError(f"y has only one class, {pair.tolist()[0]!r}. A classifier needs rows of two.")
     if pair.size != 2:
@@ -97,7 +144,7 @@ def read_sample(X: Any, y: Any, classifies: bool, classes: Any = None, columns: 
     features = read_features(X, columns)
     if classifies:
         labels = _flat_labels("y", y)
-        classes = _read_classes(labels, classes)
+        classes = _read_classes(labels, classes, has_model=columns is not None)
         response = np.where(labels == classes[1], 1.0, -1.0)
     else:
         classes, response = None, checks.vector("y", y)
@@ -106,4 +153,4 @@ def read_sample(X: Any, y: Any, classifies: bool, classes: Any = None, columns: 
         raise ValueError(
             f"X has {len(features):,} rows but y has {response.size:,}. Give one y for each row."
         )
-    return Sample(features, response, classes)
+    return Sample(features, response, classes, names_of(X) if hasattr(X, "columns") else None)

@@ -27,17 +27,22 @@ _LEVELS = 24
 _TOLERANCE = 1e-7
 _WORK = 600_000  # cells times rows, at the first level that has to leave cells out
 _FEWEST_CELLS = 12
+USEFUL_GAP = 0.01  # a search has converged if it is within this of the least risk
+_PATIENCE = 16  # times the usual work, spent on cells that could beat the best by more
 _CHUNK = 32_768  # margins at a time, to stay in the processor's cache
 
 
 def default_width(sample: Sample) -> float:
-    """The ramp's width as a distance: a quarter of the features' root mean variance."""
-    return WIDTH_PER_SPREAD * math.sqrt((sample.features - sample.features[0]).var(axis=0).mean()) or 1.0
+    """The ramp's width as a distance: a quarter of the features' spread."""
+    return WIDTH_PER_SPREAD * sample.spread() or 1.0
 
 
 @dataclass(frozen=True)
 class _Landscape:
-    """The risk of the boundary (cos θ, sin θ) · x = offset, in whitened coordinates x."""
+    """The risk of the boundary (cos θ, sin θ) · x = sinh(level), in whitened coordinates x.
+
+    Even steps of the level are fine among the data and coarse towards an outlier.
+    """
 
     design: Array  # (3, n): y·x and y, with a second feature of 0 if there is just one
     basis: Array  # (d, 2)
@@ -47,12 +52,14 @@ class _Landscape:
 
     def boundaries(self, cells: Array) -> tuple[Array, Array]:
         """Each cell's central boundary as (cos θ, sin θ, −offset), and the ‖w‖_* of that."""
-        planes = np.column_stack([np.cos(cells[:, 0]), np.sin(cells[:, 0]), -cells[:, 1]])
+        planes = np.column_stack([np.cos(cells[:, 0]), np.sin(cells[:, 0]), -np.sinh(cells[:, 1])])
         return planes, self.settings.steepness(planes[:, :2] @ self.basis.T)
 
     def risks(self, cells: Array, turn: float = 0.0, slide: float = 0.0) -> Array:
-        """A floor for the risk within `turn` of each angle and `slide` of each offset; exact at 0."""
+        """A floor for the risk within `turn` of each angle and `slide` of each level; exact at 0."""
         planes, steepness = self.boundaries(cells)
+        planes[:, 2] *= math.cosh(slide)
+        slides = np.cosh(cells[:, 1:]) * math.sinh(slide)
         normals = planes[:, 1::-1] * (-1, 1)
         if turn:
             least = steepness * math.cos(turn) - self.settings.steepness(normals @ self.basis.T) * turn
@@ -60,22 +67,25 @@ class _Landscape:
             steepness = np.maximum(least, flattest)  # no direction at all has a smaller ‖w‖_*
         scale = 1 / (steepness[:, None] * self.width)
         planes *= scale
-        allowance = slide + turn**2 / 2 * self.lengths
+        bend = turn**2 / 2 * self.lengths
         result = np.empty(len(cells))
         stride = max(_CHUNK // self.lengths.size, 1)
         for start in range(0, len(cells), stride):
             part = slice(start, start + stride)
             margins = planes[part] @ self.design
             if slide:
-                margins += (np.abs(turn * normals[part] @ self.design[:2]) + allowance) * scale[part]
+                margins += (np.abs(turn * normals[part] @ self.design[:2]) + bend + slides[part]) * scale[
+                    part
+                ]
             result[part] = bounded_attacks.risks(margins, 1 / self.width, self.settings)
         return result
 
 
-def _landscape(coordinates: Coordinates, settings: Settings, width: float) -> _Landscape:
+def _landscape(sample: Sample, coordinates: Coordinates, settings: Settings, width: float) -> _Landscape:
     missing = MAX_FEATURES - coordinates.basis.shape[1]
-    design = np.insert(coordinates.design, [1] * missing, 0.0, axis=0)
     basis = np.pad(coordinates.basis, ((0, 0), (0, missing)))
+    design = np.vstack([((sample.features - coordinates.centre) @ basis).T, np.ones(sample.response.size)])
+    design *= sample.response
     return _Landscape(design, basis, np.hypot(design[0], design[1]), settings, width)
 
 
@@ -96,19 +106,20 @@ def search(sample: Sample, settings: Settings, ramp_width: float | None, progres
     # A boundary that misses the data gets one class all wrong, so the constant model is no worse.
     coef, intercept = np.zeros(count), 1.0 if sample.response.sum() >= 0 else -1.0
     best = risk_of(sample, coef, intercept, settings)
-    coordinates = make_coordinates(sample, settings.radius + width * is_ramp, whiten=True)
+    coordinates = make_coordinates(sample.without_outliers(), settings.radius + width * is_ramp, whiten=True)
     if not coordinates.basis.size:
         return Model(coef, intercept)
-    landscape = _landscape(coordinates, settings, width)
+    landscape = _landscape(sample, coordinates, settings, width)
 
     planar = coordinates.basis.shape[1] == 2
     directions, offsets = _FIRST_GRID.directions if planar else 2, _FIRST_GRID.offsets
-    turn, slide = math.pi / directions * planar, landscape.lengths.max() / offsets
+    turn, slide = math.pi / directions * planar, math.asinh(landscape.lengths.max()) / offsets
     cells = _pairs(
         2 * math.pi / directions * np.arange(directions), slide * np.arange(1 - offsets, offsets, 2)
     )
     corners = _pairs(np.array([-1.0, 1.0] if planar else [0.0]), np.array([-1.0, 1.0]))
     quota = _WORK / size / len(corners) / (4 if is_ramp and settings.order == 2 else 1)
+    patience = _PATIENCE * quota
     floor = math.inf  # the lowest floor of any cell that was left out unproved
     for level in range(_LEVELS):
         progress(level / _LEVELS)
@@ -128,10 +139,14 @@ def search(sample: Sample, settings: Settings, ramp_width: float | None, progres
             )
         ranking = np.argsort(risks + floors, kind="stable")
         ranking = ranking[floors[ranking] < best - _TOLERANCE]
-        kept = max(int(quota), _FEWEST_CELLS) if level < _LEVELS - 1 else 0
-        floor = floors[ranking[kept:]].min(initial=floor)
+        kept = np.arange(ranking.size) < max(quota, _FEWEST_CELLS)
+        if floor > best - USEFUL_GAP:
+            kept |= (floors[ranking] < best - USEFUL_GAP) & (np.arange(ranking.size) < patience)
+        kept &= level < _LEVELS - 1
+        floor = floors[ranking[~kept]].min(initial=floor)
         if floor < math.inf:
             quota /= 2  # from here on the search only polishes
         turn, slide = turn / 2, slide / 2
-        cells = (cells[ranking[:kept], None] + corners * (turn, slide)).reshape(-1, 2)
-    return Model(coef, intercept, gap=float(max(best - floor, _TOLERANCE)), resolution=resolution)
+        cells = (cells[ranking[kept], None] + corners * (turn, slide)).reshape(-1, 2)
+    gap = float(max(best - floor, _TOLERANCE))
+    return Model(coef, intercept, gap, converged=gap <= USEFUL_GAP, resolution=resolution, unique=False)

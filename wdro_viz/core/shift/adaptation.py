@@ -18,7 +18,7 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 LOSSES = ("hinge", "logistic")
 LABEL_COST = 10.0
 _HALVINGS = 3
-_FLAT = 1e-3  # scores that span less than this are a constant, up to the solver's tolerance
+_FLAT = 1e-3  # a constant score below this is 0, up to the solver's tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +104,10 @@ def train(
     if loss not in LOSSES:
         raise ValueError(f"loss must be one of {', '.join(LOSSES)}, not {loss!r}.")
     model = fit(source, labels, loss, radius, label_cost=_label_cost(label_cost), progress=progress)
-    scores = model.decision_function(source)
-    if np.ptp(scores) >= _FLAT:
+    if model.coef.any() or abs(model.intercept) >= _FLAT:
         return model, model.converged
-    # What is left of w is the solver's noise, and would pass for a boundary.
-    constant = scores.mean() if abs(scores.mean()) >= _FLAT else 0.0
-    flat = attack(source, labels, 0 * model.coef, constant, loss, radius, label_cost=label_cost)
-    return flat, model.converged
+    # What is left of b is the solver's noise, and would pass for a choice of class.
+    return attack(source, labels, model.coef, 0.0, loss, radius, label_cost=label_cost), model.converged
 
 
 def score(domains: Domains, model: Attack, converged: bool, loss: str) -> Outcome:

@@ -1,5 +1,6 @@
 """Linear models against the attack's radius, the drift and the fit's radius."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.guarantees.frame import marked_axis, shade
 from wdro_viz.figures.learning.projection import short
-from wdro_viz.figures.theme import axis, colour, layout, upright
+from wdro_viz.figures.theme import axis, colour, layout, power_of_ten, upright
 from wdro_viz.text import chart_text, number
 
 NAMES = {"plain": "plain ERM", "minimax": "minimax ERM"}
@@ -112,31 +113,45 @@ def penalty_chart(path: CoefficientPath, penalised: Array | None, radius: float)
     )
 
 
+def _decades(radii: Array) -> range:
+    return range(math.ceil(math.log10(radii[0])), math.floor(math.log10(radii[-1])) + 1)
+
+
 def validation_chart(found: CrossValidation, radius: float) -> Chart:
-    """The first radius is 0, which has no place on a log axis and is drawn as a level."""
+    """The first radius is 0, which gets a place of its own to the left of the log axis, and a level."""
     radii, means, errors = found.radii[1:], found.mean_losses[1:], found.standard_errors[1:]
     best = found.mean_losses[found.radii == found.radius]
     level = found.mean_losses[0]
     top = 1.25 * max((means + errors).max(), min(level, 3 * means.max())) or 1.0
     name = "ϱ = 0" if level < top else f"ϱ = 0: {number(level)}, off the scale"
+    zero = radii[0] / 3
+    frame = _against_radius(np.append(zero, radii), axis("held-out loss", (0, top)), radius or zero)
+    ticks = [(zero, "0"), *((10.0**e, power_of_ten(e)) for e in _decades(radii))]
+    frame["xaxis"] |= {"tickvals": [place for place, _ in ticks], "ticktext": [text for _, text in ticks]}
     traces = [
         marks.band(radii, means - errors, means + errors, "minimax", "± standard error", showlegend=False),
         marks.curve(radii, means, "minimax", "mean ± s.e.", marked=True),
-        marks.curve(radii[[0, -1]], [level, level], "plain", name),
+        marks.curve([zero, radii[-1]], [level, level], "plain", name),
         marks.dots(
-            [found.radius or radii[0]],
+            [found.radius or zero],
             best,
             "loss",
             f"best: ϱ = {number(found.radius)}",
             13,
             "star",
             cliponaxis=False,
+            hovertemplate="%{fullData.name}<extra></extra>",
         ),
     ]
+    traces[-2] = marks.exported_as(traces[-2], x=[0.0], y=[level]) | {
+        "hoverinfo": "skip",
+        "hovertemplate": "",
+    }
+    traces[-1] = marks.exported_as(traces[-1], x=[found.radius], y=best)
     return Chart(
         f"Cross-validation, {len(found.fold_losses)} folds"
         + ": some fits did not converge" * (not found.converged),
         f"The loss on held-out rows is least at a radius of {number(found.radius)}.",
         traces,
-        _against_radius(radii, axis("held-out loss", (0, top)), radius),
+        frame,
     )

@@ -99,6 +99,7 @@ def _sizes(s: Scenario) -> tuple[int, ...]:
 def _quantiles(
     s: Scenario, sizes: tuple[int, ...], progress: Progress = ignore_progress
 ) -> tuple[Array, Array]:
+    problem.check_work(s, s.order, solves=3, samples=s.repeats * len(sizes))
     family = problem.class_of(s, progress=progress)
     return guarantees.excess_quantiles(
         family, line.population_of(s), s.radius, s.order, sizes, s.delta, s.repeats, s.trials, progress

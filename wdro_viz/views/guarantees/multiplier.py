@@ -20,6 +20,7 @@ _RADII = 25
 
 @depends_on(*problem.DRAWN)
 def _multipliers(s: Scenario, order: float, progress: Progress = ignore_progress) -> Array:
+    problem.check_work(s, order, _RADII)
     found = guarantees.minimisers(
         problem.class_of(s), problem.sample_of(s), problem.radii_of(s, _RADII), order, progress
     )
@@ -65,7 +66,8 @@ def _at_radius(s: Scenario, progress: Progress) -> Scene:
             rich(
                 "The proof needs only the prices up to a cap Λ, and pays 48 Λ<i>D</i><sup><i>p</i></sup>/√<i>n</i> for "
                 "them: any 1/ϱ in the bounds enters here. Lemma 2 covers the minimiser only, so <i>f̂</i> is learned "
-                "anew at each radius. The Bounds tab checks the assumptions."
+                "anew at each radius. Where a loss jumps, λ* stays bounded as ϱ shrinks only because a sample has "
+                "atoms; under a continuous law it can grow without limit."
             ),
         ),
     }

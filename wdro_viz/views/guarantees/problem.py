@@ -16,7 +16,8 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.line import TYPED
 from wdro_viz.text import rich
-from wdro_viz.views import line, line_controls
+from wdro_viz.views import line, line_controls, work
+from wdro_viz.views.learners import least_risk
 from wdro_viz.views.page import Action, Aside
 
 CLASS = (*line.POPULATION, "class_size")
@@ -49,6 +50,18 @@ def sample_of(s: Scenario) -> Atoms:
 @depends_on(*DRAWN)
 def minimiser_of(s: Scenario, radius: float, order: float, progress: Progress = ignore_progress) -> Minimiser:
     return guarantees.minimisers(class_of(s), sample_of(s), [radius], order, progress)[0]
+
+
+@depends_on(*DRAWN)
+def least_risk_of(s: Scenario, radius: float, order: float, progress: Progress = ignore_progress) -> float:
+    """The least worst-case risk on the sample over every θ, not only those of the class."""
+    return least_risk(s, sample_of(s), radius, order, progress).risk
+
+
+def check_work(s: Scenario, order: float, solves: int, samples: int = 0) -> None:
+    """Refuse a view that needs too many solves and samples for each hypothesis of the class."""
+    count = s.class_size if line.has_parameter(s) else 1
+    work.check_solves(s, order, count * solves, samples=count * samples)
 
 
 def radii_of(s: Scenario, count: int) -> Array:

@@ -1,6 +1,7 @@
 """The proof in three pictures: the dual form, the joint minimum, and the class Ψ."""
 
 import numpy as np
+from markupsafe import Markup
 
 from wdro_viz.core import guarantees
 from wdro_viz.core.line.scoring import ScoredPoints
@@ -9,8 +10,8 @@ from wdro_viz.core.wasserstein import power
 from wdro_viz.figures import marks
 from wdro_viz.figures.guarantees.proof import bundle_chart, dual_step_chart, joint_step_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
-from wdro_viz.views import line_controls, line_words
+from wdro_viz.text import number, rich
+from wdro_viz.views import line, line_controls, line_words
 from wdro_viz.views.guarantees import problem
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note, stat
 
@@ -29,8 +30,16 @@ def _limits(known: guarantees.Constants, span: float, highest: float) -> Array:
     return known.lowest + (max(span, 1.1 * (highest - known.lowest)) or 1.0) * np.array([-0.03, 1.03])
 
 
+def _beside_every_theta(s: Scenario, in_class: float, anywhere: float) -> Markup:
+    """Why Learning's Landscape, which searches every θ, can show a lower risk."""
+    if number(in_class) == number(anywhere) or not line.has_parameter(s):
+        return Markup()
+    return rich("F is finite: with any θ in the support, the least would be {x}.", x=anywhere)
+
+
 def _steps(s: Scenario, progress: Progress) -> Scene:
     radius, order, remark = problem.priced(s)
+    problem.check_work(s, order, solves=10)
     known = problem.constants_of(s, order, progress=within(progress, 0, 0.3))
     family, sample = problem.class_of(s), problem.sample_of(s)
     best = problem.minimiser_of(s, radius, order, progress=within(progress, 0.3, 0.6))
@@ -83,7 +92,11 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
                 "<c-psi>ψ<sub>λ,<i>f</i></sub></c>(<i>z</i>) = sup [<i>f</i>(<i>z</i>′) − λ(|<i>z</i>′ − <i>z</i>|"
                 "<sup><i>p</i></sup> − ϱ<sup><i>p</i></sup>)] has the adversary built in. Three steps: <b>dualise</b> "
                 "the worst case, <b>minimise</b> over (<i>f</i>, λ) as plain ERM over Ψ, and <b>gauge</b> Ψ. With high "
-                "probability the excess risk is at most of order complexity(Ψ)/√<i>n</i>."
+                "probability the excess risk is at most of the order of Ψ's Rademacher average plus "
+                "<i>M</i>/√<i>n</i>."
+            ),
+            _beside_every_theta(
+                s, best.risk, problem.least_risk_of(s, radius, order, progress=within(progress, 1, 1))
             ),
         ),
     }

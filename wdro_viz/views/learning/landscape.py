@@ -6,8 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.cache import depends_on
-from wdro_viz.core.family import LATTICE_STEPS, minimax_theta
-from wdro_viz.core.landscape import Family, Valley
+from wdro_viz.core.landscape import Slices, Valley
 from wdro_viz.core.populations import tidy
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
@@ -15,7 +14,8 @@ from wdro_viz.core.wasserstein import power
 from wdro_viz.figures.learning.landscape import landscape_chart, valley_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
-from wdro_viz.views import line, line_controls, line_words, prices
+from wdro_viz.views import line, line_controls, line_words, prices, work
+from wdro_viz.views.learners import learned
 from wdro_viz.views.page import (
     HEADLINE,
     NOTE,
@@ -33,34 +33,16 @@ _MANY_POINTS = 2_000
 
 
 def _columns(s: Scenario) -> int:
-    """The steps of θ across the support. They divide the lattice that `minimax_theta` searches."""
+    """The steps of θ that are drawn across the support."""
     return 20 if line.sample_of(s).positions.size > _MANY_POINTS else 60
 
 
-def _stride(s: Scenario) -> int:
-    return LATTICE_STEPS // _columns(s)
-
-
-def _family(s: Scenario, progress: Progress) -> Family:
+def _family(s: Scenario, progress: Progress) -> Slices:
     (low, high), hypotheses = line.support_of(s), []
     for theta in tidy(np.linspace(low, high, _columns(s) + 1), high - low):
         progress(0.0)
         hypotheses.append(line.hypothesis_at(s, float(theta)))
-    return Family(hypotheses, line.sample_of(s), (low, high))
-
-
-@depends_on(*line.SAMPLE)
-def _best_theta(s: Scenario, radius: float, order: float, progress: Progress = ignore_progress) -> float:
-    return minimax_theta(
-        line.loss_of(s),
-        line.sample_of(s),
-        radius,
-        order,
-        line.support_of(s),
-        first_stride=_stride(s),
-        build=lambda _loss, theta: line.hypothesis_at(s, theta),
-        progress=progress,
-    )
+    return Slices(hypotheses, line.sample_of(s), (low, high))
 
 
 @depends_on(*line.SAMPLE, "radius", "order")
@@ -77,17 +59,13 @@ def _envelopes(
 
 
 def _learners(s: Scenario, progress: Progress) -> tuple[WorstCase, WorstCase]:
-    """Minimax and plain ERM at this radius. Each search is local at the end, so each may take the other's find."""
-    thetas = [_best_theta(s, radius, s.order, progress=progress) for radius in (s.radius, 0.0)]
-    found = [line.solve(s.changed(theta=theta)) for theta in thetas]
-    return min(found, key=lambda each: each.risk), min(found[::-1], key=lambda each: each.nominal_risk)
-
-
-def _theta(solution: WorstCase) -> float:
-    return solution.scored.hypothesis.theta
+    """Minimax and plain ERM, each under the worst case at this radius."""
+    best, plain = (learned(s, radius, s.order, progress=progress) for radius in (s.radius, 0.0))
+    return best, line.solve_for(s, line.sample_of(s), plain.theta, s.radius, s.order)
 
 
 def _floor(s: Scenario, progress: Progress) -> Scene:
+    work.check_solves(s, s.order, 30 * _columns(s), line.sample_of(s).positions.size)
     best, plain = _learners(s, within(progress, 0, 0.5))
     valley = _valley(s, progress=within(progress, 0.5, 1))
     objective, place = "min<sub>θ</sub>", "θ = <c-minimax><b>{theta}</b></c>"
@@ -99,7 +77,7 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
             "Learning is one minimisation over θ and the price λ. Each upright slice is convex in λ, and its "
             "lowest point is the worst-case risk of that θ."
         )
-    search = "The search tries {count} values of θ, then closes in on the best."
+    search = "The picture has {count} slices; the search for the least covers the θ between them too."
     panels: Panels = {
         "headline": headline(
             stat(
@@ -107,12 +85,12 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
                 objective + " <c-psi>E ψ</c> = <c-adversary><b>{x}</b></c>",
                 x=best.risk,
             ),
-            stat("minimax ERM", place, theta=_theta(best), price=best.multiplier),
-            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=_theta(plain)),
+            stat("minimax ERM", place, theta=best.theta, price=best.multiplier),
+            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=plain.theta),
             stat("its worst-case risk", "<c-adversary>{risk}</c>", risk=plain.risk),
         ),
         "valley": valley_chart(
-            valley.through(best, plain), _theta(best), best, (_theta(plain), plain.nominal_risk)
+            valley.through(best, plain), best.theta, best, (plain.theta, plain.nominal_risk)
         ),
         "note": note(
             reading,
@@ -121,10 +99,10 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
         ),
     }
     facts = {
-        "best_theta": _theta(best),
+        "best_theta": best.theta,
         "minimax_risk": best.risk,
         "multiplier": best.multiplier,
-        "plain_theta": _theta(plain),
+        "plain_theta": plain.theta,
         "plain_risk": plain.risk,
     }
     return Scene(panels, facts)
@@ -133,25 +111,23 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
 def _surface(s: Scenario, progress: Progress) -> Scene:
     if s.order == math.inf:
         return Scene({"landscape": prices.NO_DUAL})
-    best, _ = _learners(s, progress)
-    stops = prices.price_stops(s.changed(theta=_best_theta(s, 0.0, s.order)))
+    best, plain = _learners(s, progress)
+    stops = prices.price_stops_at(s, plain.theta)
     multipliers, envelopes = _envelopes(s, stops[1], stops[-1], progress=progress)
     with np.errstate(over="ignore"):
         heights = np.minimum(envelopes + multipliers[:, None] * power(s.radius, s.order), 1e300)
-    return Scene({"landscape": landscape_chart(_valley(s), multipliers, heights, _theta(best), best)})
+    return Scene({"landscape": landscape_chart(_valley(s), multipliers, heights, best.theta, best)})
 
 
 def _snippet(s: Scenario) -> str:
     code = line_controls.sample_code(s).rpartition("f = ")[0] + (
         f"loss, radius, order = {line.loss_of(s)!r}, {s.radius}, {line_controls.literal(s.order)}\n"
         "sample = points, weights, labels\n"
-        f"search = dict(order=order, support=support, first_stride={_stride(s)})\n"
-        "thetas = [wv.minimax_theta(loss, sample, r, **search) for r in (radius, 0)]\n"
-        "family = [wv.hypothesis(loss, theta) for theta in thetas]\n"
-        "solves = [wv.worst_case(f, points, radius, order, support, weights, labels=labels) for f in family]\n"
-        "found = min(solves, key=lambda solve: solve.risk)\n"
+        "best_theta, plain_theta = (wv.minimax_theta(loss, sample, r, order, support) for r in (radius, 0))\n"
+        "f = wv.hypothesis(loss, best_theta)\n"
+        "found = wv.worst_case(f, points, radius, order, support, weights, labels=labels)\n"
         "minimax_risk = found.risk\n"
-        "print(thetas, minimax_risk, found.multiplier)\n"
+        "print(best_theta, minimax_risk, found.multiplier)\n"
     )
     if s.order == math.inf:
         return code

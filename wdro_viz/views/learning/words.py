@@ -100,7 +100,8 @@ def caveats(s: Scenario, learner: Learner) -> list[Markup]:
     elif (
         fit.classes is not None and fit.risk < 1e-12 and (learner.key == "plain" or problem.order == math.inf)
     ):
-        said.append("many models have zero risk, and this is one")
+        which = "this has the widest margin" if learner.key == "plain" else "this is one"
+        said.append(f"many models have zero risk, and {which}")
     if fit.resolution:
         said.append(
             "within {gap:2} of the least risk, by a search of {directions} directions × {offsets} offsets"

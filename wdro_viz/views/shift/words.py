@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from wdro_viz.core.shift import Outcome
-from wdro_viz.core.shift.examples import YEARS
+from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.shift import GAPMINDER, OWN
 from wdro_viz.text import rich
@@ -46,6 +46,11 @@ def sampling(s: Scenario) -> Markup:
 def provenance(s: Scenario) -> Markup:
     if s.drift != s.drift_example:
         return rich("<b>This is simulated data, until both tables are loaded.</b>")
+    if s.drift in PRESETS:
+        return rich(
+            "These samples are exactly half of each class. Random labels would add a distance that features "
+            "cannot show."
+        )
     return rich("{notes}", notes=" ".join(problem.domains_of(s).notes))
 
 
