@@ -33,9 +33,10 @@ def test_incomplete_rows_are_left_out_and_counted(frame):
 
 
 def test_one_class_against_the_rest(frame):
-    assert label_classes(frame, "kind") == ["NA", "x", "y", "z"]
+    assert label_classes(frame, "kind") == ["x", "y", "z"]
     chosen = select_columns(frame, ["same"], "kind", positive="x")
-    assert (chosen.y.tolist(), chosen.class_names) == ([1, -1, -1, 1, -1, -1], ("not x", "x"))
+    assert (chosen.y.tolist(), chosen.class_names) == ([1, -1, -1, 1, -1], ("not x", "x"))
+    assert select_columns(frame, ["same"], "kind", positive="NA").y.tolist() == [-1] * 5 + [1]
     assert select_columns(frame, ["a"], "drink", positive="café").class_names == ("thé", "café")
 
 
@@ -89,7 +90,7 @@ def test_frames_from_elsewhere():
         (["a", "a"], {}, "twice"),
         (["a"], {"label": "a"}, "twice"),
         (["a"], {"label": "same"}, 'only one class, "0.1"'),
-        (["a"], {"label": "kind"}, "4 classes.*positive"),
+        (["a"], {"label": "kind"}, "3 classes.*positive"),
         (["a"], {"label": "kind", "positive": "w"}, 'class "w"'),
         (["a"], {"label": "none"}, "No row is left"),
         (["a"], {"label": "drink", "task": "regression"}, "regression target"),

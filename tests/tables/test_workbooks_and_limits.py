@@ -105,10 +105,21 @@ def test_damaged_workbooks_are_refused():
 @pytest.mark.parametrize(
     ("xml", "excess"),
     [
-        (b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>', "rows"),
+        (
+            b"".join(b'<row r="%d"><c r="A%d"><v>1</v></c></row>' % (n, n) for n in range(1048000, 1048500)),
+            "rows",
+        ),
         (b'<row r="9"><c r="XFD9"><v>1</v></c></row>', "columns"),
-        (b"<row r='900000'><c s='0' r='ZZ900000'><v>1</v></c></row>", "cells"),
-        (b'<row r="900000">' + b"<c><v>1</v></c>" * 900 + b"</row>", "cells"),
+        (
+            b"".join(
+                b"<row r='%d'><c s='0' r='ZZ%d'><v>1</v></c></row>" % (n, n) for n in range(9, 900000, 999)
+            ),
+            "cells",
+        ),
+        (
+            b"".join(b'<row r="%d">%s</row>' % (n, b"<c><v>1</v></c>" * 900) for n in range(9, 30000, 999)),
+            "cells",
+        ),
         (b"<row>" + b"<c><v>1</v></c>" * 900 + b"</row>" + b"<row><c><v>1</v></c></row>" * 30_000, "cells"),
     ],
     ids=["corner", "far column", "far cell", "no cell addresses", "no addresses"],

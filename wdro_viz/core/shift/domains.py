@@ -1,5 +1,6 @@
 """A labelled source and a target whose labels, if any, are used for scoring only."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -79,7 +80,11 @@ def from_tables(
     assert chosen.class_names is not None
     try:
         points, labels = _read_target(
-            target, features, label, chosen.class_names[1], label_classes(source, label)
+            spelled_like(target, [*chosen.feature_names, label]),
+            features,
+            label,
+            chosen.class_names[1],
+            label_classes(source, label),
         )
     except ValueError as error:
         raise ValueError(f"In the target table: {error}") from None
@@ -93,10 +98,29 @@ def from_tables(
     )
 
 
+def matching_names(columns: Sequence[Any], names: Sequence[str]) -> dict[Any, str]:
+    """The columns that are one of `names` but for capitals, spaces or underscores, and which name each is."""
+
+    def key(name: Any) -> str:
+        return re.sub(r"[\s_.]", "", str(name)).casefold()
+
+    others = {key(column): column for column in columns if column not in names}
+    return {others[key(name)]: name for name in names if name not in columns and key(name) in others}
+
+
+def spelled_like(frame: Any, names: Sequence[str]) -> Any:
+    return (
+        frame.rename(columns=matching_names(list(frame.columns), names))
+        if hasattr(frame, "columns")
+        else frame
+    )
+
+
 def _read_target(
     frame: Any, features: Sequence[str], label: str, positive: str, known: list[str]
 ) -> tuple[Array, Array | None]:
     from wdro_viz.core.tables import label_classes, select_columns
+    from wdro_viz.core.tables.columns import classes_of
 
     classes = label_classes(frame, label) if label in getattr(frame, "columns", ()) else []
     if not classes:
@@ -108,5 +132,5 @@ def _read_target(
     if len(classes) > 1 and positive in classes:
         chosen = select_columns(frame, features, label, task="classification", positive=positive)
         return chosen.X, chosen.y
-    points = select_columns(frame[frame[label].notna()], features).X
+    points = select_columns(frame[classes_of(frame[label])[0] >= 0], features).X
     return points, np.full(len(points), 1.0 if positive in classes else -1.0)

@@ -1,18 +1,25 @@
 """The user's own data: read a table as people save it, then pick features and a label from it."""
 
-from wdro_viz.core.tables.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from wdro_viz.core.tables.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, NeedsOption
 from wdro_viz.core.tables.reader import parse_table, read_table
+from wdro_viz.core.tables.roles import Roles, column_roles
 from wdro_viz.core.tables.selection import Selection, label_classes, numeric_columns, select_columns
+from wdro_viz.core.tables.workbook import is_workbook, sheet_names
 
 __all__ = [
     "MAX_BYTES",
     "MAX_CELLS",
     "MAX_COLUMNS",
     "MAX_ROWS",
+    "NeedsOption",
+    "Roles",
     "Selection",
+    "column_roles",
+    "is_workbook",
     "label_classes",
     "numeric_columns",
     "parse_table",
     "read_table",
     "select_columns",
+    "sheet_names",
 ]

@@ -16,7 +16,10 @@ WITH_COMMA = rf"[+-]?(?:\d*,\d+|[1-9]\d{{0,2}}(?:[. ']\d{{3}})+(?:,\d+)?){_EXPON
 NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
 
 SHEET_ERROR = r"#(?:N/A|NV|[A-Z/0]+[!?])"
-_MISSING = rf"{SHEET_ERROR}|(?i:na|n/a|n\.a\.|<na>|-?nan|null|none|missing)|\\N|[-–—.?…]+"
+NO_ANSWER = r"(?i:na|n/a|n\.a\.|<na>|-?nan|null|missing)|\\N|[-–—.?…]+"
+_MISSING = rf"{SHEET_ERROR}|{NO_ANSWER}|(?i:none)"  # among words, None is a dose or a treatment
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_IP_ADDRESS = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
 
 _PADDING = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
 _LOOKALIKES = dict(
@@ -63,12 +66,14 @@ def matches(text: pa.Array, pattern: str) -> Array:
 def classify(text: pa.Array, stored: Array | None = None) -> Column:
     spelled = text = pc.utf8_trim(text, _PADDING)
     number = matches(text, NUMBER)
+    (long,) = (number & (pc.binary_length(text).to_numpy() >= 13)).nonzero()
+    number[long] = ~matches(text.take(long), _IP_ADDRESS)
     other = ~number
     word = np.zeros_like(number)
     if other.any():
         rest = text.filter(other).dictionary_encode()
         respelled, codes = _respell(rest.dictionary), rest.indices.to_numpy()
-        number[other] = matches(respelled, NUMBER)[codes]
+        number[other] = (matches(respelled, NUMBER) & ~matches(respelled, _IP_ADDRESS))[codes]
         word[other] = ~matches(rest.dictionary, f"|{_MISSING}")[codes] & ~number[other]
         spelled = pc.replace_with_mask(text, other, respelled.take(codes))
     return Column(text, spelled, np.zeros_like(number) if stored is None else stored, number, word)

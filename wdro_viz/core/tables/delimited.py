@@ -4,49 +4,55 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from wdro_viz.core.tables.cells import WITH_COMMA, WITH_POINT, Column, classify, matches, quote
 from wdro_viz.core.tables.grid import Grid, build_grid
-from wdro_viz.core.tables.limits import check_shape
+from wdro_viz.core.tables.limits import NeedsOption, check_shape
 
 ONE_COLUMN = "\x1f"  # a separator that text does not contain
 _SEPARATORS = (ONE_COLUMN, "\t", ";", "|", ",", " ")  # the earlier wins a tie
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1_000, 100_000
 _MAX_LINE = 1_000_000
+_SINGLE_QUOTED = re.compile(r"(?<![^,;|\t \r\n])'([^'\r\n]*)'(?![^,;|\t \r\n])")
+_QUOTED = re.compile(r'(?<![^,;|\t \r\n])"(?:[^"]|"")*+"(?![^,;|\t \r\n])')
 _END = "<\0end>"
 _NOT_TEXT = "This is neither text in a known encoding nor an xlsx workbook. Save it as CSV UTF-8 or as xlsx."
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text and the name of its encoding."""
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    # Tables are not prose, and symbols make them look like noise. With almost no text to weigh,
-    # the first candidate that fits the bytes wins.
-    match = from_bytes(
-        content, steps=1, chunk_size=1, threshold=10, cp_isolation=candidates, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise ValueError(_NOT_TEXT)
-    return str(match), match.encoding
+    if encoding is None:
+        decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+        return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    try:
+        return content.decode(encoding), encoding
+    except (LookupError, ValueError):
+        raise ValueError(f"The file is not text in the encoding {quote(encoding)}. Choose another.") from None
 
 
-def split_text(text: str, decimal: str | None) -> Grid:
+def split_text(text: str, decimal: str | None, separator: str | None) -> Grid:
     start = text[:_SAMPLE_CHARACTERS]
     if len(re.findall(r"[\0-\x08\x0e-\x19\x1c-\x1f]", start)) > len(start) / 20:
         raise ValueError(_NOT_TEXT)
     line_count = max(text.count("\n"), text.count("\r"))
     check_shape(line_count)
     declared = re.match(r'\ufeff?"?sep=([^\w"\r\n])"?[,;\t ]*(?:\r\n?|\n)', start, re.IGNORECASE)
-    separator = declared[1] if declared else _find_separator(_sample(start, len(start) < len(text)), decimal)
+    if '"' not in start and 2 * len(_SINGLE_QUOTED.findall(start)) > start.count("\n"):
+        text = _SINGLE_QUOTED.sub(lambda cell: '"' + cell[1].replace('"', '""') + '"', text)
+        start = text[:_SAMPLE_CHARACTERS]
+    sample = _sample(start, len(start) < len(text))
+    separator = separator or (declared[1] if declared else _find_separator(sample, decimal))
     if separator != " ":
         check_shape(line_count, cells=text.count(separator))
-    return build_grid(islice(_rows(_lines(text), separator), bool(declared), None), separator)
+    grid = build_grid(islice(_rows(_lines(text), separator), bool(declared), None), separator)
+    return replace(grid, starts_quoted=all(line.startswith('"') for line in sample))
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -59,8 +65,9 @@ def _lines(text: str) -> Iterator[str]:
 
 def _reader(lines: Iterable[str], separator: str) -> Any:
     if separator == " ":
-        # NumPy writes the header as a comment.
+        # NumPy writes the header as a comment. In a line that is aligned by spaces, a tab is one more gap.
         lines = (line.strip().removeprefix("# ") + "\n" for line in lines)
+        lines = (line.replace("\t", " ") if "  " in line else line for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
@@ -83,6 +90,8 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]
 
 
 def _sample(start: str, is_cut: bool) -> list[str]:
+    """The first records. A quoted cell that runs over several lines is put on one."""
+    start = _QUOTED.sub(lambda cell: re.sub(r"[\r\n]+", " ", cell[0]), start)
     lines = list(islice((line for line in _lines(start) if line.strip()), _SAMPLE_LINES))
     return lines[:-1] if is_cut and len(lines) > 1 else lines
 
@@ -149,7 +158,9 @@ def _is_one_column(lines: list[str], separator: str, decimal: str | None) -> boo
         return False
     if header is not None and len(split) < whole.word.sum() - first:
         return False
-    remedy = "Put a one-word name above a single column, or semicolons between columns"
+    cause = f"The line {quote(lines[first])} could be one number or several. Set the separator"
     if separator == "," and decimal is None:
-        remedy += ', or set the decimal mark: decimal="," for one number, decimal="." for two'
-    raise ValueError(f"The line {quote(lines[first])} could be one number or several. {remedy}.")
+        raise NeedsOption(
+            f"{cause} or the decimal mark.", 'decimal="," for one number or decimal="." for two'
+        )
+    raise NeedsOption(f"{cause}.", f'separator="{separator}" for several or separator=";" for one')

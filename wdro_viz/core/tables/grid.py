@@ -22,6 +22,7 @@ class Grid:
     lengths: Array  # the number of cells written in each row, empty ones included
     lines: Array  # where each row starts, counted from 1 as the user's editor does
     separator: str | None  # None for a sheet
+    starts_quoted: bool = False  # whether each line begins with a quote, as R writes row names
 
     def place(self, row: int) -> str:
         return f"{'row' if self.separator is None else 'line'} {self.lines[row]}"

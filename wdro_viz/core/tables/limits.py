@@ -14,6 +14,14 @@ class TableError(ValueError):
     """A refusal worded for the user, as opposed to a ValueError from inside a library."""
 
 
+class NeedsOption(TableError):
+    """A refusal that an option settles. `cause` names the option in words, for a page that has a box for it."""
+
+    def __init__(self, cause: str, arguments: str) -> None:
+        super().__init__(f"{cause} In Python, pass {arguments}.")
+        self.cause, self.arguments = cause, arguments
+
+
 def too_large(excess: str) -> TableError:
     return TableError(f"The table is too large: {excess}. Keep a sample of the rows, or fewer columns.")
 

@@ -1,6 +1,8 @@
 """From a file, an upload or pasted text to a DataFrame."""
 
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +11,13 @@ import pandas as pd
 
 from wdro_viz.core import checks
 from wdro_viz.core.tables.cells import quote, tidy
-from wdro_viz.core.tables.delimited import decode, split_text
+from wdro_viz.core.tables.delimited import ONE_COLUMN, decode, split_text
 from wdro_viz.core.tables.grid import Grid
 from wdro_viz.core.tables.layout import Layout, find_layout
-from wdro_viz.core.tables.limits import MAX_BYTES, MAX_ROWS, check_bytes
+from wdro_viz.core.tables.limits import MAX_BYTES, MAX_ROWS, NeedsOption, check_bytes
 from wdro_viz.core.tables.values import convert
-from wdro_viz.core.tables.workbook import split_workbook
+from wdro_viz.core.tables.workbook import is_workbook, split_workbook
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LEFT_OUT = {
     "title": "above the table",
     "header": "of units or repeated names",
@@ -32,6 +33,8 @@ def read_table(
     header: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
+    last_line: int | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, text or xlsx file. The options and the result are those of `parse_table`."""
     try:
@@ -42,7 +45,16 @@ def read_table(
     except (OSError, TypeError, RuntimeError) as error:
         cause = getattr(error, "strerror", "not a path")
         raise ValueError(f"Cannot read {str(path)[:300]}: {cause}. Give the path of a table file.") from None
-    return parse_table(content, file.name, decimal=decimal, header=header, sheet=sheet, encoding=encoding)
+    return parse_table(
+        content,
+        file.name,
+        decimal=decimal,
+        header=header,
+        sheet=sheet,
+        encoding=encoding,
+        separator=separator,
+        last_line=last_line,
+    )
 
 
 def parse_table(
@@ -53,15 +65,18 @@ def parse_table(
     header: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
+    last_line: int | None = None,
 ) -> pd.DataFrame:
     """Read the bytes of a CSV, TSV, text or xlsx file, or text pasted from a spreadsheet.
 
     The content decides the format; `name` only heads error messages. `decimal` ("." or ",") settles
     numbers that can be read both ways. `header` is the line of the column names, counted from 1, or 0
-    for none. `sheet` names a sheet of a workbook, and `encoding` the encoding of a text file.
+    for none, and `last_line` is the last line of data. `sheet` names a sheet of a workbook. `encoding` and
+    `separator` are those of a text file.
 
     `attrs` of the result holds "rows_left_out" (counts for "title", "header", "empty" and "footer"),
-    "header_line", "sheet", "sheets", "encoding", and "notes", which says all this in sentences.
+    "header_line", "last_line", "sheet", "sheets", "encoding", "separator", and "notes", in sentences.
     """
     if not isinstance(content, bytes | str):
         raise ValueError(f"content must be bytes or text, not {type(content).__name__}.")
@@ -71,30 +86,45 @@ def parse_table(
         raise ValueError(f'encoding must be a name such as "cp1250", not {encoding!r}.')
     if header is not None:
         header = checks.whole_number("header", header, 0, MAX_ROWS)
+    if last_line is not None:
+        last_line = checks.whole_number("last_line", last_line, 1, 10 * MAX_ROWS)
+    if separator is not None and not (isinstance(separator, str) and re.fullmatch(r'[^\w"\r\n]', separator)):
+        raise ValueError(f'separator must be one mark, such as ";", not {separator!r}.')
+    heading, far_rows = f"{name}: " if name else "", 0
     try:
         check_bytes(len(content))
         source: dict[str, Any] = {"sheet": None, "sheets": [], "encoding": None}
-        if isinstance(content, bytes) and content.startswith(_WORKBOOK_STARTS):
-            grid, source["sheet"], source["sheets"] = split_workbook(content, sheet)
+        if isinstance(content, bytes) and is_workbook(content):
+            grid, source["sheet"], source["sheets"], far_rows = split_workbook(content, sheet)
         else:
             if isinstance(content, bytes):
                 content, source["encoding"] = decode(content, encoding)
-            grid = split_text(content, decimal)
-        layout = find_layout(grid, header)
+            grid = split_text(content, decimal, separator)
+        layout = find_layout(grid, header, last_line)
         frame = _frame(grid, layout, decimal)
+        if last_line is None and _ends_in_sums(frame):
+            left_out = layout.left_out | {"footer": layout.left_out["footer"] + 1}
+            layout = replace(layout, body=layout.body[:-1], left_out=left_out)
+            frame = _frame(grid, layout, decimal)
+    except NeedsOption as error:
+        raise NeedsOption(heading + error.cause, error.arguments) from None
     except ValueError as error:
-        raise ValueError(f"{name}: {error}" if name else str(error)) from None
+        raise ValueError(f"{heading}{error}") from None
     frame.attrs = {
         **source,
         "header_line": None if layout.header is None else int(grid.lines[layout.header]),
+        "last_line": int(grid.lines[layout.body[-1]]),
+        "separator": None if grid.separator == ONE_COLUMN else grid.separator,
         "rows_left_out": layout.left_out,
-        "notes": _notes(grid, layout, source),
+        "notes": _notes(grid, layout, source, far_rows),
     }
     return frame
 
 
 def _frame(grid: Grid, layout: Layout, decimal: str | None) -> pd.DataFrame:
     written = [""] * len(grid.columns) if layout.header is None else grid.row(layout.header)
+    if layout.has_row_names:
+        written = ["", *written[:-1]]
     pairs = [
         (tidy(name), column.take(layout.body)) for name, column in zip(written, grid.columns, strict=True)
     ]
@@ -102,8 +132,23 @@ def _frame(grid: Grid, layout: Layout, decimal: str | None) -> pd.DataFrame:
     names = _distinct([name for name, _ in pairs])
     columns = {name: column for name, (_, column) in zip(names, pairs, strict=True)}
     # Where the comma is the decimal mark, columns are not separated by commas or spaces.
-    usual = "." if grid.separator in (",", " ") else None
+    usual = "." if grid.separator in (",", " ", ONE_COLUMN) else None
     return convert(columns, decimal, usual, lambda row: grid.place(layout.body[row]))
+
+
+def _ends_in_sums(frame: pd.DataFrame) -> bool:
+    """Whether the last row holds the sums of the others, under any label or none, too surely for chance."""
+    numbers = frame.select_dtypes("number")
+    filled = numbers.columns[numbers.iloc[-1].notna().to_numpy()]
+    terms = 0
+    for name in filled:
+        values = numbers[name].to_numpy(dtype=float)
+        above, last = np.nan_to_num(values[:-1]), values[-1]
+        with np.errstate(over="ignore", invalid="ignore"):
+            if not abs(above.sum() - last) <= 1e-4 * abs(last):
+                return False
+        terms += np.count_nonzero(above) * (abs(last) > np.abs(above).max(initial=0))
+    return bool(terms >= (2 if frame.iloc[-1].isna().any() else 5))
 
 
 def _distinct(written: list[str]) -> list[str]:
@@ -118,12 +163,16 @@ def _distinct(written: list[str]) -> list[str]:
     return list(names)
 
 
-def _notes(grid: Grid, layout: Layout, source: dict[str, Any]) -> list[str]:
+def _notes(grid: Grid, layout: Layout, source: dict[str, Any], far_rows: int) -> list[str]:
     notes = []
     if source["sheet"] is not None:
         notes.append(f"Read the sheet {quote(source['sheet'])}.")
+    if far_rows:
+        notes.append(f"Left out {_rows(far_rows)} lying alone, far below the data of a sheet.")
     if source["encoding"] == "cp1252":
-        notes.append("Read as Western European Windows text. If letters look wrong, save as CSV UTF-8.")
+        notes.append("Read as Western European Windows text. If letters look wrong, choose another encoding.")
+    if layout.second_table is not None:
+        notes.append(f"A second table starts on {grid.place(layout.second_table)}. Only the first was read.")
     if layout.header is None:
         notes.append("No header was read, so the columns are numbered.")
     notes += [

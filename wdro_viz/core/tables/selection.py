@@ -6,9 +6,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from wdro_viz.core.tables.cells import PLAIN, matches, quote
+from wdro_viz.core.tables.cells import quote
+from wdro_viz.core.tables.columns import as_floats, class_name, classes_of, is_numeric
+from wdro_viz.core.tables.roles import column_roles
 from wdro_viz.core.types import Array
 
 Task = Literal["classification", "regression"]
@@ -35,17 +36,17 @@ class Selection:
 
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
     """The columns in which more than half of the entries that are present are finite numbers."""
-    return [name for name, column in frame.items() if _is_usable(column, _floats(column))]
+    return [name for name, column in frame.items() if is_numeric(column, as_floats(column))]
 
 
 def label_classes(frame: pd.DataFrame, label: str) -> list[str]:
     """The values of a column as class names, in order: the choices for `positive`."""
-    return _classes(_column(frame, label))[1]
+    return classes_of(_column(frame, label))[1]
 
 
 def select_columns(
     frame: pd.DataFrame,
-    features: Sequence[str],
+    features: Sequence[str] | None = None,
     label: str | None = None,
     *,
     task: Task | None = None,
@@ -54,30 +55,46 @@ def select_columns(
 ) -> Selection:
     """The rows in which every feature is a finite number and the label is present.
 
+    With no `features`, whatever is not named is chosen as on the pages: see `column_roles`.
+
     With `task=None`, a numeric label with more than two values is a regression target and any other
     is a class. `positive` is the class that becomes +1, against all the rest; of two classes, it is
     the later in sorted order by default. Standardising gives each feature and a regression target
     mean 0 and variance 1 (ddof=0) over the rows kept; a constant column is centred and keeps scale 1.
     """
-    names = _check_choice(frame, features, label, task)
+    if not isinstance(frame, pd.DataFrame):
+        raise ValueError(f"frame must be a DataFrame, as read_table returns, not {type(frame).__name__}.")
+    if features is None:
+        roles = column_roles(frame)
+        label = roles.label if label is None and roles.features(roles.label) else label
+        features = roles.features(label)
+        if (
+            label is not None
+            and positive is None
+            and (task == "classification" or not (task or roles.is_quantity(label)))
+        ):
+            positive = next(reversed(label_classes(frame, label)), None)
+    names = _check_choice(features, label, task)
     points = np.column_stack([_numbers(frame, name, "a feature") for name in names])
     keep = np.isfinite(points).all(axis=1)
     if label is not None:
         column = _column(frame, label)
         if task is None:
-            is_target = positive is None and _is_usable(column, _floats(column)) and column.nunique() > 2
+            is_target = positive is None and is_numeric(column, as_floats(column)) and column.nunique() > 2
             task = "regression" if is_target else "classification"
         targets = _numbers(frame, label, "a regression target") if task == "regression" else None
-        keep &= column.notna().to_numpy() if targets is None else np.isfinite(targets)
+        if targets is None:
+            codes, classes = classes_of(column, spared=None if positive is None else class_name(positive))
+        keep &= codes >= 0 if targets is None else np.isfinite(targets)
     if not keep.any():
         raise ValueError(
             "No row is left: each lacks a number or a label in one of the chosen columns. "
             "Choose columns with fewer gaps."
         )
-    points, means, scales = _rescale(points[keep], standardise)
+    points, means, scales = _rescale(points if keep.all() else points[keep], standardise)
     y, class_names, label_mean, label_scale = None, None, 0.0, 1.0
     if label is not None and targets is None:
-        y, class_names = _signs(column[keep], positive)
+        y, class_names = _signs(label, codes[keep], classes, positive)
     elif label is not None and targets is not None:
         y, mean, scale = _rescale(targets[keep], standardise)
         label_mean, label_scale = float(mean), float(scale)
@@ -87,11 +104,7 @@ def select_columns(
     )
 
 
-def _check_choice(
-    frame: pd.DataFrame, features: Sequence[str], label: str | None, task: Task | None
-) -> tuple[str, ...]:
-    if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"frame must be a DataFrame, as read_table returns, not {type(frame).__name__}.")
+def _check_choice(features: Sequence[str], label: str | None, task: Task | None) -> tuple[str, ...]:
     if task not in (None, "classification", "regression"):
         raise ValueError(f'task must be "classification", "regression" or None, not {task!r}.')
     if task is not None and label is None:
@@ -118,25 +131,10 @@ def _listing(names: list[str]) -> str:
     return ", ".join(map(quote, names[:8])) + (", …" if len(names) > 8 else "")
 
 
-def _floats(column: pd.Series) -> Array:
-    """NaN wherever an entry is not a number."""
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(dtype=float, na_value=np.nan)
-    text = pa.array(column.astype("string").fillna("").str.strip(), pa.large_string())
-    is_number = matches(text, PLAIN)
-    values = np.full(len(column), np.nan)
-    values[is_number] = text.filter(is_number).cast(pa.float64()).to_numpy()
-    return values
-
-
-def _is_usable(column: pd.Series, values: Array) -> bool:
-    return bool(2 * np.isfinite(values).sum() > column.count())
-
-
 def _numbers(frame: pd.DataFrame, name: str, role: str) -> Array:
     column = _column(frame, name)
-    values = _floats(column)
-    if not _is_usable(column, values):
+    values = as_floats(column)
+    if not is_numeric(column, values):
         others = column[~np.isfinite(values)].dropna()
         cause = (
             f"holds values that are not numbers, such as {quote(others.iloc[0])}"
@@ -147,31 +145,20 @@ def _numbers(frame: pd.DataFrame, name: str, role: str) -> Array:
     return values
 
 
-def _class_name(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _classes(column: pd.Series) -> tuple[Array, list[str]]:
-    """The class of each row as an index (−1 if missing), and the names."""
-    codes, values = pd.factorize(
-        column if column.dtype.kind in "biuf" else column.astype("string"), sort=True
-    )
-    return codes, [_class_name(value) for value in values]
-
-
-def _signs(column: pd.Series, positive: object) -> tuple[Array, tuple[str, str]]:
-    codes, classes = _classes(column)
+def _signs(label: str, codes: Array, names: list[str], positive: object) -> tuple[Array, tuple[str, str]]:
+    used, codes = np.unique(codes, return_inverse=True)
+    classes = [names[code] for code in used]
     if len(classes) == 1:
         raise ValueError(
-            f"The label {quote(column.name)} has only one class, {quote(classes[0])}, in the usable rows. "
+            f"The label {quote(label)} has only one class, {quote(classes[0])}, in the usable rows. "
             "Choose a column with two."
         )
     if positive is None and len(classes) > 2:
         raise ValueError(
-            f"The label {quote(column.name)} has {len(classes):,} classes: {_listing(classes)}. "
+            f"The label {quote(label)} has {len(classes):,} classes: {_listing(classes)}. "
             "Choose a positive class to set against the rest, or a column with two."
         )
-    chosen = classes[1] if positive is None else _class_name(positive)
+    chosen = classes[1] if positive is None else class_name(positive)
     if chosen not in classes:
         raise ValueError(f"No usable row has the class {quote(chosen)}. Choose from {_listing(classes)}.")
     index = classes.index(chosen)
@@ -189,4 +176,6 @@ def _rescale(values: Array, standardise: bool) -> tuple[Array, Array, Array]:
     constant = (values == values[0]).all(axis=0)
     means = np.where(constant, small[0], small.mean(axis=0))
     spreads = np.where(constant, 1.0, small.std(axis=0))
-    return (small - means) / spreads, means * unit, np.where(constant, 1.0, spreads * unit)
+    small -= means
+    small /= spreads
+    return small, means * unit, np.where(constant, 1.0, spreads * unit)

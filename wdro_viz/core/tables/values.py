@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdro_viz.core.tables.cells import SHEET_ERROR, WITH_COMMA, WITH_POINT, Column, matches, quote, tidy
+from wdro_viz.core.tables.limits import NeedsOption
 from wdro_viz.core.types import Array
 
 _EITHER_MARK = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
-_SET_MARK = 'set the decimal mark: decimal="." or decimal=","'
+_MARKS = 'decimal="." or decimal=","'
+_LIST = r"\d,\d"  # between commas, "1,2" is as likely two answers as one number
 
 
 class _Marks:
@@ -59,10 +61,16 @@ def convert(
 ) -> pd.DataFrame:
     """A number such as 1,234 follows its own column, else `decimal`, else the other columns.
 
-    With no sign anywhere, 1.234 is a fraction if `usual` is the point. `place` names a row for messages.
+    With no sign anywhere, 1.234 is a fraction and $1,234 is not, if `usual` is the point.
+    `place` names a row for messages.
     """
     marks = {name: _Marks(column) for name, column in columns.items() if column.is_numeric}
-    shown = set().union(*(found.shown for found in marks.values()))
+    shown = {
+        mark
+        for name, found in marks.items()
+        for mark in found.shown
+        if not (usual and mark == "," and matches(columns[name].spelled.filter(found.comma), _LIST).all())
+    }
     result = {}
     for name, column in columns.items():
         if name not in marks:
@@ -75,17 +83,21 @@ def convert(
             return f"{quote(column.text[row].as_py())} on {place(row)}"
 
         if len(found.shown) == 2 and decimal is None:
-            raise ValueError(
+            raise NeedsOption(
                 f"Column {quote(name)} mixes decimal marks: {cell(found.needs_point)} and "
-                f"{cell(found.needs_comma)}. Write them alike, or {_SET_MARK}."
+                f"{cell(found.needs_comma)}. Write them alike, or set the decimal mark.",
+                _MARKS,
             )
-        default = usual if not shown and not found.comma.any() else None
-        mark = _only(found.shown) or decimal or _only(shown) or default
+        mark = _only(found.shown) or decimal or _only(shown)
         if mark is None and found.unsure.any():
-            raise ValueError(
-                f"In column {quote(name)}, {cell(found.unsure)} could be a fraction or a number "
-                f"in the thousands. To say which, {_SET_MARK}."
-            )
+            unsure_commas = column.text.filter(found.unsure & found.comma)
+            mark = usual if not shown and matches(unsure_commas, ".*[$£¥₹].*").all() else None
+            if mark is None:
+                raise NeedsOption(
+                    f"In column {quote(name)}, {cell(found.unsure)} could be a fraction or a number "
+                    "in the thousands. To say which, set the decimal mark.",
+                    _MARKS,
+                )
         result[name] = _numbers(column, found.needs_comma | (found.unsure & (mark == ",")))
     return pd.DataFrame(result, copy=False)
 

@@ -4,13 +4,14 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import reduce
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from wdro_viz.core.tables.cells import quote
 from wdro_viz.core.tables.grid import Grid, build_grid
-from wdro_viz.core.tables.limits import MAX_UNPACKED_BYTES, TableError, check_shape, too_large
+from wdro_viz.core.tables.limits import MAX_UNPACKED_BYTES, SPARE_ROWS, TableError, check_shape, too_large
 
 _UNREADABLE = (
     "This is not a readable xlsx workbook: it is damaged, has a password, or is in another format "
@@ -19,6 +20,10 @@ _UNREADABLE = (
 _CHUNK_BYTES = 4_000_000
 _MAX_TEXT_BYTES = 1_500_000_000
 _SAMPLE_ROWS = 200
+_FAR = 1_000  # empty rows
+_SMALL_SHEET_BYTES = 50_000_000  # a larger sheet already fills much of any rectangle that the limits allow
+_ROW_START = re.compile(rb"""<(?:\w+:)?row\b[^>]*?\sr=["'](\d{1,9})""")
+_ROWS_END = re.compile(rb"</(?:\w+:)?sheetData>")
 # A cell that only carries a format has no content, and takes no room.
 _HAS_CONTENT = rb"[^>]*+(?<!/)>(?!</)"
 _COLUMN_OF_CELL = re.compile(rb"""r=["']([A-Za-z]+)\d""" + _HAS_CONTENT)
@@ -26,16 +31,30 @@ _ROW_OF_CELL = re.compile(rb"""r=["'][A-Za-z]++(\d+)""" + _HAS_CONTENT)
 _CELL_WITHOUT_ADDRESS = re.compile(rb"c(?<=[<:]c)(?! r=)(?=[\s/>])(?![^>]*\sr=)")
 
 
-def split_workbook(content: bytes, sheet: str | None) -> tuple[Grid, str, list[str]]:
-    """The grid of one sheet, its name, and the names of all visible sheets."""
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def sheet_names(content: bytes) -> list[str]:
+    """The visible sheets of a workbook, or none if `content` is not one that can be opened."""
     try:
-        _check_size(zipfile.ZipFile(io.BytesIO(content)))
+        with _readable(), CalamineWorkbook.from_filelike(io.BytesIO(_guarded(content)[0])) as book:
+            return _visible(book)
+    except ValueError:
+        return []
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    sheets = (entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet)
+    return [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
+
+
+def split_workbook(content: bytes, sheet: str | None) -> tuple[Grid, str, list[str], int]:
+    """The grid of one sheet, its name, the names of all visible sheets, and how many far rows were cut."""
+    with _readable():
+        content, far_rows = _guarded(content)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            names = [
-                entry.name
-                for entry in book.sheets_metadata
-                if entry.typ == SheetTypeEnum.WorkSheet and entry.visible == SheetVisibleEnum.Visible
-            ]
+            names = _visible(book)
             if sheet is not None and sheet not in book.sheet_names:
                 choices = ", ".join(map(quote, names[:20]))
                 raise TableError(f"The workbook has no sheet {quote(sheet)}. Choose from {choices}.")
@@ -45,7 +64,13 @@ def split_workbook(content: bytes, sheet: str | None) -> tuple[Grid, str, list[s
             )
             chosen = max(sheets, key=_likeness_to_data)
             rows = chosen.iter_rows() if chosen.height else []
-            return build_grid(enumerate(rows, start=1), None), chosen.name, names
+            return build_grid(enumerate(rows, start=1), None), chosen.name, names, far_rows
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
     except TableError:
         raise
     except BaseException as error:
@@ -60,11 +85,38 @@ def _likeness_to_data(sheet: CalamineSheet) -> tuple[int, int]:
     return sum(type(cell) is float for row in rows for cell in row), sheet.height * sheet.width
 
 
-def _check_size(archive: zipfile.ZipFile) -> None:
-    """Measure the sheets first: calamine fills the rectangle around the cells, however few they are."""
+def _guarded(content: bytes) -> tuple[bytes, int]:
+    """The workbook within the limits, without a few stray rows far below its tables; and their number."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
     archive.getinfo("xl/workbook.xml")
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise too_large(f"the workbook unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
+    sheets = (
+        m for m in archive.infolist() if "worksheets/" in m.filename and m.file_size < _SMALL_SHEET_BYTES
+    )
+    cuts = {member.filename: cut for member in sheets if (cut := _without_far_rows(archive.read(member)))}
+    if cuts:
+        with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
+            for name in archive.namelist():
+                copy.writestr(name, cuts[name][0] if name in cuts else archive.read(name))
+        content, archive = stream.getvalue(), zipfile.ZipFile(stream)
+    _check_size(archive)
+    return content, sum(count for _, count in cuts.values())
+
+
+def _without_far_rows(xml: bytes) -> tuple[bytes, int] | None:
+    starts = list(_ROW_START.finditer(xml))
+    for at in range(max(len(starts) - SPARE_ROWS, 1), len(starts)):
+        if int(starts[at][1]) - int(starts[at - 1][1]) > _FAR and (
+            end := _ROWS_END.search(xml, starts[at].end())
+        ):
+            far = xml[starts[at].start() : end.start()]
+            return xml[: starts[at].start()] + xml[end.start() :], len(set(_ROW_OF_CELL.findall(far)))
+    return None
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """Measure the sheets first: calamine fills the rectangle around the cells, however few they are."""
     area = text_cells = longest_text = 0
     for member in archive.infolist():
         with archive.open(member) as stream:
