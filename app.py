@@ -2,6 +2,13 @@
 
 from pathlib import Path
 
-from wdro_viz.ui import shell
+import streamlit as st
 
-shell.navigate(Path(__file__).parent / "pages")
+from wdro_viz.ui import assets, server, shell
+
+
+def main() -> None:
+    shell.navigate(Path(__file__).parent / "pages")
+
+
+app = st.App(main, routes=assets.ROUTES, lifespan=server.lifespan)

@@ -1,4 +1,4 @@
-"""A private server on loopback and a headless Chromium, for benchmarks, browser tests and pictures."""
+"""A private server on loopback and a headless browser, for benchmarks, browser tests and pictures."""
 
 import os
 import shutil
@@ -12,11 +12,15 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 APP = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
 
+_PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox": ["firefox", "firefox-esr"],
+}
 _QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -25,26 +29,31 @@ _QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-_SETTLED = """() => document.querySelector('.stApp')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('.wv-panel, .wv-glossary')
-    && !document.querySelector('.wv-waiting:not([hidden]), .wv-stale, .wv-board[aria-busy=true]')
-    && [...document.querySelectorAll('.wv-figure:not([hidden])')].every(f => f.querySelector('.main-svg'))"""
+_SETTLED = """() => document.querySelector('.wv-app')?.dataset.settled === 'true'
+    && !document.querySelector('.wv-waiting:not([hidden]), .wv-stale')
+    && [...document.querySelectorAll('.wv-plot')].every(plot => {
+        const stage = plot.parentNode, size = plot._fullLayout;
+        return stage.clientHeight < 70 || (plot.dataset.drawn === 'true'
+            && size.width === stage.clientWidth && size.height === stage.clientHeight);
+    })"""
 
 
-def find_chromium() -> str | None:
-    """The browser that $CHROMIUM names, or one on the PATH."""
-    names = (
-        [os.environ["CHROMIUM"]]
-        if "CHROMIUM" in os.environ
-        else ["chromium", "chromium-browser", "google-chrome"]
-    )
-    return next(filter(None, map(shutil.which, names)), None)
+def find_browser(engine: str) -> str | None:
+    """The browser that $CHROMIUM or $FIREFOX names, or one on the PATH."""
+    named = os.environ.get(engine.upper())
+    return next(filter(None, map(shutil.which, [named] if named else _PROGRAMS[engine])), None)
+
+
+def launch(playwright: Playwright, engine: str) -> Browser:
+    if engine == "firefox":
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=find_browser(engine))
+    return playwright.chromium.launch(executable_path=find_browser(engine), args=_QUIET)
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        yield launch(playwright, "chromium")
 
 
 @dataclass(frozen=True)
@@ -86,9 +95,8 @@ def _is_listening(port: int) -> bool:
 
 def settle(page: Page) -> None:
     """Wait until Python has finished and every panel is drawn."""
-    for _ in range(2):
-        page.wait_for_timeout(150)
-        page.wait_for_function(_SETTLED, timeout=90_000)
+    page.evaluate("() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    page.wait_for_function(_SETTLED, timeout=90_000)
 
 
 def serve_stock(name: str) -> AbstractContextManager[Server]:

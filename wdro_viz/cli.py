@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import socket
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,28 +13,6 @@ def app_path() -> Path:
     package = Path(__file__).resolve().parent
     installed = package / "_app" / "app.py"
     return installed if installed.exists() else package.parent / "app.py"
-
-
-def local_address() -> str | None:
-    """This machine's address on the local network, from its list of interfaces. No packet is sent."""
-    import ipaddress
-
-    import psutil
-
-    running = {name for name, status in psutil.net_if_stats().items() if status.isup}
-    found = [
-        (
-            name.startswith(("docker", "br-", "veth", "virbr", "vmnet", "vEthernet", "tun", "utun")),
-            address.is_link_local,
-            not address.is_private,
-            str(address),
-        )
-        for name, entries in psutil.net_if_addrs().items()
-        for entry in entries
-        if name in running and entry.family == socket.AF_INET
-        if not (address := ipaddress.ip_address(entry.address)).is_loopback
-    ]
-    return min(found)[-1] if found else None
 
 
 def streamlit_arguments(arguments: Sequence[str] | None = None) -> list[str]:
@@ -60,11 +37,17 @@ def streamlit_arguments(arguments: Sequence[str] | None = None) -> list[str]:
         os.environ[LESSON_VARIABLE] = str(options.lesson.resolve())
     ours = []
     if options.classroom:
-        address = local_address()
-        if address is None:
+        from wdro_viz.network import local_addresses
+
+        if not (found := local_addresses()):
             parser.exit(2, "wdro-viz: this computer is on no network. Join one, or leave out --classroom.\n")
-        print("Classroom mode: anyone on this network can open the app. Give out the URL below.", flush=True)
-        ours = ["--server.address", "0.0.0.0", "--browser.serverAddress", address]
+        print("Classroom mode: anyone on this network can open the app. Give out the URL below.")
+        if len(found) > 1:
+            others = ", ".join(f"{address} ({name})" for address, name in found[1:])
+            print(
+                f"It is on {found[0][1]}. If the room cannot reach it, add --browser.serverAddress with {others}."
+            )
+        ours = ["--server.address", "0.0.0.0", "--browser.serverAddress", found[0][0]]
     return ["run", str(app_path()), *ours, *passed_on]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -33,6 +34,12 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
+def listing(names: Sequence[str], most: int = 4) -> str:
+    """The first few of a table's names, each cut to fit."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"“{name[:30]}”" for name in names[:most]) + rest
+
+
 class _Formatter(EscapeFormatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, Real):
@@ -56,9 +63,3 @@ def rich(template: str, **values: Any) -> Markup:
 def chart_text(text: str) -> str:
     """Users' text for a plotly label, which would otherwise read tags, %{templates} and $LaTeX$ in it."""
     return str(escape(text)).replace("%", "&#37;").replace("$", "&#36;")
-
-
-def literal_markdown(text: str) -> str:
-    """Users' text for a Streamlit message. Only in a code span does it make no link, emoji or formula."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {' '.join(text.split())} {fence}"

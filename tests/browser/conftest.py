@@ -1,97 +1,67 @@
 import os
-from urllib.parse import parse_qsl, urlsplit
+from contextlib import closing, contextmanager
+from functools import cache
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-from benchmarks import harness
+pytest.register_assert_rewrite("tests.browser.tab")
+
+from benchmarks import harness  # noqa: E402
+from tests.browser.line import Line  # noqa: E402
+from tests.browser.tab import Tab  # noqa: E402
 
 
-class Tab:
-    """A page of the app, with the few moves that the tests share."""
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox"):
+        metafunc.parametrize("engine", ["chromium", "firefox"])
 
-    def __init__(self, page, base):
-        self.page, self.base, self.problems = page, base, []
-        page.set_default_timeout(30_000)
-        page.on("pageerror", lambda error: self.problems.append(str(error)))
-        page.on("request", self._check_request)
 
-    def _check_request(self, request):
-        address = urlsplit(request.url)
-        if address.scheme.startswith("http") and address.hostname != "localhost":
-            self.problems.append(f"outside request: {request.url}")
-
-    def open(self, path):
-        self.page.goto(path if "://" in path else f"{self.base}/{path}")
-        return self.settle()
-
-    def settle(self):
-        harness.settle(self.page)
-        assert not self.page.get_by_test_id("stException").count()
-        return self
-
-    def click(self, name, role="button"):
-        self.page.get_by_role(role, name=name).first.click()
-        return self.settle()
-
-    def panel(self, name):
-        return self.page.locator(f'[data-panel="{name}"]')
-
-    def plot(self, name):
-        return self.panel(name).locator(".js-plotly-plot")
-
-    def slider(self, name):
-        return self.page.get_by_role("slider", name=name)
-
-    @property
-    def headline(self):
-        return " ".join(self.panel("headline").inner_text().split())
-
-    @property
-    def link(self):
-        return dict(parse_qsl(urlsplit(self.page.url).query))
-
-    def handle(self, panel, index):
-        """Where on the screen a draggable marker is."""
-        return self.plot(panel).evaluate(
-            """(plot, index) => {
-                const trace = plot.data.find(trace => trace.meta?.drag), box = plot.getBoundingClientRect();
-                const { xaxis, yaxis } = plot._fullLayout;
-                return [box.left + xaxis._offset + xaxis.l2p(trace.x[index]),
-                        box.top + yaxis._offset + yaxis.l2p(trace.y[index]), xaxis.l2p(1) - xaxis.l2p(0)];
-            }""",
-            index,
-        )
-
-    def drag(self, x, y, right, down=0):
-        self.page.mouse.move(x, y)
-        self.page.mouse.down()
-        self.page.mouse.move(x + right, y + down, steps=6)
-        self.page.mouse.up()
-        self.page.wait_for_timeout(300)
-        return self.settle()
-
-    def overflow(self):
-        """How far the page can scroll: across, and down."""
-        main = self.page.get_by_test_id("stMain")
-        return main.evaluate("e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]")
+@pytest.fixture
+def engine():
+    return "chromium"
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if harness.find_chromium() is None:
-        reason = "Chromium is not on the PATH. Install it, or name a browser in $CHROMIUM."
+def launch():
+    with sync_playwright() as playwright:
+        yield cache(lambda engine: harness.launch(playwright, engine))
+
+
+@pytest.fixture
+def browser(launch, engine):
+    if harness.find_browser(engine) is None:
+        reason = f"{engine.title()} is not on the PATH. Install it, or name it in ${engine.upper()}."
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    with harness.chromium() as browser:
-        yield browser
+    return launch(engine)
 
 
-@pytest.fixture(scope="session")
-def server(browser):
-    with harness.serve() as server:
+@contextmanager
+def quiet_server(*options):
+    with harness.serve([*harness.APP, *options]) as server:
         yield server
         log = server.log.read_text()
     assert "Traceback" not in log
     assert "Warning" not in log
+
+
+@pytest.fixture(scope="session")
+def server():
+    with quiet_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def forgetful_server():
+    """It drops a visitor's session the moment that the connection goes, as any does after two minutes."""
+    with quiet_server("--server.disconnectedSessionTTL", "0") as server:
+        yield server
+
+
+@pytest.fixture
+def line(server):
+    with closing(Line(server.port)) as line:
+        yield line
 
 
 @pytest.fixture
@@ -102,7 +72,7 @@ def visit(browser, server):
     def visit(path="", size=(1280, 720), base=server.url, **options):
         context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
         tabs.append(Tab(context.new_page(), base))
-        return tabs[-1].open(path)
+        return tabs[-1] if path is None else tabs[-1].open(path)
 
     yield visit
     for tab in tabs:

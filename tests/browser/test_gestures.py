@@ -1,4 +1,4 @@
-"""Sliders, dragged points and the game."""
+"""Sliders, zooms, dragged points and the game."""
 
 import pytest
 
@@ -8,44 +8,53 @@ def hold_slider(tab, name):
     box = slider.bounding_box()
     slider.hover()
     tab.page.wait_for_selector(".wv-board[data-frames]")
-    tab.settle().page.mouse.down()
-    return lambda share: tab.page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+    tab.settle().mouse.down()
+
+    def move(share):
+        tab.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        tab.page.wait_for_timeout(150)
+
+    return move
+
+
+def zoom(tab, panel):
+    box = tab.plot(panel).locator(".nsewdrag").bounding_box()
+    tab.drag(
+        box["x"] + 0.3 * box["width"],
+        box["y"] + 0.15 * box["height"],
+        0.4 * box["width"],
+        0.4 * box["height"],
+    )
+    assert tab.panel(panel).get_by_role("button", name="Reset zoom").is_visible()
 
 
 @pytest.mark.parametrize(
     ("path", "name", "setting"),
-    [("", "Radius", "radius"), ("adversary", "Radius", "radius"), ("dual", "Price", "multiplier")],
+    [
+        ("", "Radius", "radius"),
+        ("?loss=hinge&order=2", "Radius", "radius"),
+        ("adversary", "Radius", "radius"),
+        ("dual", "Price", "multiplier"),
+        ("learning", "Radius", "radius"),
+        ("learning?section=attack", "Drift", "test_drift"),
+    ],
 )
-def test_the_picture_moves_while_the_pointer_is_down(visit, path, name, setting):
+def test_while_the_pointer_is_down_the_picture_is_the_one_that_python_draws(visit, path, name, setting):
     tab = visit(path)
     before, move = tab.link, hold_slider(tab, name)
     seen = set()
-    for share in (0.2, 0.4, 0.62):
+    for share in (0.2, 0.24, 0.4, 0.44, 0.75, 0.78):
         move(share)
-        tab.page.wait_for_timeout(400)
-        seen.add((tab.headline, tab.plot("line").evaluate("plot => JSON.stringify(plot.data)")))
-    assert len({headline for headline, _ in seen}) == len({data for _, data in seen}) == 3
-    assert tab.link == before
-    held = tab.headline
-    tab.page.mouse.up()
-    assert tab.settle().link[setting] == tab.slider(name).get_attribute("aria-valuetext")
-    assert tab.headline == held == visit(tab.page.url).headline
-
-
-@pytest.mark.parametrize("path", ["", "?loss=hinge&order=2", "dual"])
-def test_a_frame_of_a_drag_is_the_picture_that_python_draws(visit, path):
-    drawing = """plot => [...plot.querySelectorAll('.scatterlayer :is(path, text)')]
-        .filter(e => e.getAttribute('d') || e.textContent)
-        .map(e => [e.getAttribute('d'), e.getAttribute('transform'), e.textContent].join())"""
-    tab = visit(path)
-    move = hold_slider(tab, "Price" if path == "dual" else "Radius")
-    for share in (0.3, 0.34, 0.38, 0.42, 0.5, 0.52, 0.54):
-        move(share)
-        tab.page.wait_for_timeout(100)
-    tab.page.wait_for_timeout(400)
-    held = tab.plot("line").evaluate(drawing)
-    tab.page.mouse.up()
-    assert held == visit(tab.settle().page.url).plot("line").evaluate(drawing)
+        seen.add(tab.headline)
+    assert len(seen) > 2 and tab.link == before
+    tab.page.wait_for_timeout(300)
+    value = tab.slider(name).get_attribute("aria-valuetext")
+    fresh = visit(f"{tab.url.replace(f'&{setting}=', '&_=')}&{setting}={value}")
+    main = tab.page.locator(".wv-panel:has(.wv-figure:visible)").first.get_attribute("data-panel")
+    assert tab.headline == fresh.headline
+    assert [mark["shape"] for mark in tab.marks(main)] == [mark["shape"] for mark in fresh.marks(main)]
+    tab.mouse.up()
+    tab.settle().assert_same_as(fresh)
 
 
 def test_play_sweeps_to_the_end(visit):
@@ -55,37 +64,35 @@ def test_play_sweeps_to_the_end(visit):
     assert "λ* = 0" in tab.settle().headline
 
 
-def test_quick_changes_leave_every_panel_on_the_last(visit):
+def test_zoom_and_a_hidden_trace_survive_and_nothing_goes_blank(visit):
     tab = visit()
-    for _ in range(5):
-        tab.slider("Radius").press("ArrowRight")
-    assert tab.settle().link["radius"] == "0.18"
-    assert "ϱ = 0.18" in tab.panel("note").inner_text()
-    assert "ϱ = 0.18" in tab.panel("convergence").inner_text()
-    assert tab.headline == visit("?radius=0.18").headline
-
-
-def test_zoom_hidden_trace_and_sample_survive_and_nothing_goes_blank(visit):
-    tab = visit()
-    plot = tab.plot("line")
-    box = plot.bounding_box()
-    tab.drag(box["x"] + 300, box["y"] + 80, 300)
+    plot, whole = tab.plot("line"), tab.ticks("line")
+    zoom(tab, "line")
+    lines = plot.locator(".scatterlayer .js-line")
+    count = lines.count()
     plot.locator(".legendtoggle").nth(1).click()
     tab.page.wait_for_timeout(600)
-    state = """plot => [plot._fullLayout.xaxis.range, plot._fullData.map(trace => trace.visible).indexOf('legendonly'),
-        [...plot.data.find(trace => trace.name === 'sample').x]]"""
-    before = plot.evaluate(state)
-    assert before[0][1] - before[0][0] < 3 and before[1] == 1
+    zoomed = tab.ticks("line")
+    assert zoomed != whole and lines.count() == count - 1
     plot.evaluate(
         """plot => { window.blank = 0; (function look() {
             window.blank += !(plot.isConnected && plot.querySelector('.js-line')); requestAnimationFrame(look) })() }"""
     )
+    tab.slider("Radius").focus()
     for _ in range(3):
-        tab.slider("Radius").press("ArrowLeft")
-        tab.settle()
-    assert plot.evaluate(state) == before
+        tab.press("ArrowLeft")
+    assert tab.ticks("line") == zoomed
+    assert not plot.locator(".scatterlayer [class*=envelope]").count()
     assert tab.page.evaluate("window.blank") == 0
-    assert tab.click("Reset zoom").plot("line").evaluate(state)[0] == pytest.approx([-3.2, 3.2])
+    assert tab.click("Reset zoom").ticks("line") == whole
+
+
+def test_a_zoom_goes_whole_when_the_axes_under_it_change(visit):
+    tab = visit("adversary?radius=1")
+    for panel in ("risk", "orders"):
+        zoom(tab, panel)
+    tab.slider("Radius").focus()
+    tab.press(*["ArrowLeft"] * 18).assert_same_as(visit("adversary?radius=0.1"))
 
 
 def test_a_large_sample_shows_without_webgl(visit):
@@ -100,44 +107,78 @@ def test_fullscreen(visit):
     tab.page.wait_for_function("document.fullscreenElement?.querySelector('.main-svg').clientWidth > 700")
 
 
+@pytest.mark.firefox
 def test_points_can_be_dragged_added_and_removed(visit, four_points):
     tab = visit(f"?{four_points}")
+    ticks = tab.ticks("line")
+    unit = ticks["1"] - ticks["0"]
 
-    def points():
-        return [float(word) for word in tab.link["points"].split()]
+    def drawn():
+        return sorted((x - ticks["0"]) / unit for x, _ in tab.points("line", "sample"))
 
-    x, y, unit = tab.handle("line", 3)
+    x, y = tab.points("line", "sample")[3]
     tab.drag(x, y, 0.2 * unit)
-    assert points() == pytest.approx([0.1, 0.3, 0.5, 0.9], abs=0.003)
+    assert drawn() == pytest.approx([0.1, 0.3, 0.5, 0.9], abs=0.004)
     assert "E f = 0.25" in tab.headline
     tab.drag(x, y, 0)
-    assert points() == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.9], abs=0.003)
-    tab.page.mouse.dblclick(*tab.handle("line", 0)[:2])
-    tab.page.wait_for_url("**points=0.3*")
+    assert drawn() == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.9], abs=0.004)
+    tab.mouse.dblclick(*tab.points("line", "sample")[0])
+    assert tab.settle().link["points"].startswith("0.3 0.5 ")
 
-    stage = tab.settle().panel("line").get_by_role("img")
-    tab.panel("line").get_by_role("button", name="Fullscreen").focus()
-    for key in ("Tab", "n", "Shift+ArrowRight", "Enter"):
-        tab.page.keyboard.press(key)
-    assert stage.evaluate("stage => stage === document.activeElement")
-    tab.page.wait_for_url("**points=0.3+0.52*")
+    tab.tab_to(tab.panel("line").get_by_role("img")).press("n", "Shift+ArrowRight", "Enter")
+    assert drawn()[1] == pytest.approx(0.5 + 25 / unit, abs=0.004)
+    tab.assert_same_as(visit(tab.url))
 
 
-def test_a_finger_works_the_slider(visit):
+def test_quick_drags_move_the_points_under_the_hand(visit, line, four_points):
+    tab = visit(f"?{four_points}", base=line.url)
+    first, second, *_ = tab.points("line", "sample")
+    line.delay, unit = 0.5, (second[0] - first[0]) / 0.2
+    for (x, y), distance in ((first, 0.8), (second, 0.1)):
+        tab.mouse.move(x, y)
+        tab.mouse.down()
+        tab.mouse.move(x + distance * unit, y, steps=3)
+        tab.mouse.up()
+    assert [float(word) for word in tab.settle().link["points"].split()] == pytest.approx(
+        [0.4, 0.5, 0.7, 0.9], abs=0.003
+    )
+
+
+def test_removed_points_are_no_longer_drawn(visit):
+    tab = visit("learning")
+    for _ in range(3):
+        tab.mouse.dblclick(*max(tab.points("plane", "data")))
+        tab.settle()
+    assert "17 points" in tab.page.get_by_role("region", name="Controls").inner_text()
+    assert len(tab.points("plane", "data") + tab.points("plane", "other")) == 17
+
+
+def test_a_finger_works_the_slider_and_the_page_menu(visit):
     tab = visit(size=(390, 844), has_touch=True, is_mobile=True)
     tab.slider("Radius").tap(position={"x": 250, "y": 10})
     assert float(tab.settle().link["radius"]) > 0.3
     assert tab.plot("line").bounding_box()["y"] < tab.slider("Radius").bounding_box()["y"]
+    assert tab.pick("Page", "Dual").panel("spending").count()
+    assert not tab.page.get_by_role("option", name="Lessons").is_visible()
 
 
 def test_be_the_adversary(visit, four_points):
     tab = visit(f"adversary?{four_points}&section=game")
-    x, y, unit = tab.handle("line", 0)
-    assert "your risk 0.0714" in tab.drag(x, y, 0.695 * unit).headline  # snaps to the jump; only part goes
-    tab.click("Start over")
+    unit = tab.ticks("line")["1"] - tab.ticks("line")["0"]
+    home = sorted(tab.points("line", "sample"))
+    lane = tab.points("line", "stays")[0][1]
+    assert "your risk 0.0714" in tab.drag(home[0][0], lane, 0.696 * unit).headline  # snaps; only part goes
+    assert "budget is spent" in tab.drag(home[1][0], lane, 0.5 * unit).notices
+    assert "budget spent 0%" in tab.drag(home[0][0] + 0.7 * unit, lane, -0.697 * unit).headline
     for index, distance in ((3, 0.1), (2, 0.3)):
-        tab.drag(*tab.handle("line", index)[:2], distance * unit)
-    assert "budget spent 100%" in tab.headline
-    tab.page.get_by_text("Reveal the best attack").click()
-    tab.plot("answer").wait_for()
-    assert tab.settle().headline.endswith("100%")
+        tab.drag(home[index][0], lane, distance * unit)
+    assert tab.click("Reveal the best attack", "checkbox").headline.endswith("100%")
+
+
+def test_short_drags_count_and_a_point_beside_a_jump_can_go_home(visit):
+    tab = visit("adversary?section=game&radius=0.05")
+    ticks, lane = tab.ticks("line"), tab.points("line", "stays")[0][1]
+    unit = ticks["1"] - ticks["0"]
+    tab.drag(ticks["0"] + 0.975 * unit, lane, 60).drag(ticks["0"] + 0.975 * unit + 60, lane, -60)
+    assert "moves" not in tab.link
+    assert "moves" in tab.drag(ticks["0"] - 0.165 * unit, lane, -0.04 * unit).link

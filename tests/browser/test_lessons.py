@@ -17,83 +17,113 @@ settings = { loss = "absolute", points = [-1, 0, 2], radius = 0.25 }
 """
 
 
-def bar(tab):
-    return tab.page.get_by_role("region", name="Lesson step")
+def load(tab, text):
+    file = {"name": "mine.toml", "mimeType": "text/plain", "buffer": text.encode()}
+    tab.page.locator("input[type=file]").set_input_files(file)
 
 
-def press(tab, key, expected):
-    tab.page.keyboard.press(key)
-    bar(tab).filter(has_text=expected).wait_for()
-    tab.settle()
+def right_answer(step):
+    return f"{step.answer():.4g}" if step.guess else step.choices[step.correct - 1]
 
 
-def test_the_tour_asks_reveals_and_turns_by_keyboard(visit):
-    tab = visit().click("Take the tour")
-    bar(tab).wait_for()
-    assert tab.settle().page.get_by_role("slider").count() == 1
-    bar(tab).get_by_role("button", name="1/4").click()
-    press(tab, "ArrowRight", "✓ 1/3")
-    assert "✗ 1/4" in bar(tab).inner_text()
-    assert "0.333" in tab.headline
-    tab.slider("Radius").press("ArrowRight")
-    assert (tab.settle().link["radius"], "step" in tab.link) == ("0.06", False)
-    assert bar(visit(tab.page.url)).inner_text() == bar(tab).inner_text().replace("✗ ", "")
-    press(tab, "PageDown", "2 of")
-    press(tab, "PageUp", "1 of")
+def check_step(tab, number, step):
+    words = tab.bar.inner_text()
+    assert f"{number} of" in words and step.title in words and "✗" not in words
+    assert (f"✓ {right_answer(step)}" in words) if step.ask else "✓" not in words
+    assert not tab.page.locator(".wv-fault, .wv-veiled").count()
 
 
 @pytest.mark.parametrize("key", BUILT_IN)
-def test_every_step_fits_in_talk_mode(visit, key):
-    tab, steps = visit(f"lessons?lesson={key}&talk=true"), built_in(key).steps
+def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, key):
+    tab, steps = visit(), built_in(key).steps
+    tab.tab_to(tab.page.get_by_role("link", name="Lessons")).press("Enter")
+    tab.tab_to(tab.page.get_by_role("checkbox", name="Talk mode")).press("Space")
+    tab.tab_to(tab.page.get_by_role("button", name=f"Start ({len(steps)} steps)")).press("Enter")
     for number, step in enumerate(steps, 1):
-        if step.ask:
-            assert tab.overflow() == [0, 0]
-            press(tab, "PageDown", "Finish" if number == len(steps) else "Next →")
         assert tab.overflow() == [0, 0]
-        assert not tab.page.locator(".wv-fault, .wv-veiled").count()
+        if step.guess:
+            tab.keyboard.type(right_answer(step))
+            tab.press("Enter")
+        elif step.ask:
+            tab.tab_to(tab.bar.get_by_role("button", name=right_answer(step), exact=True)).press(
+                "Enter", "Enter"
+            )
+        check_step(tab, number, step)
+        assert tab.overflow() == [0, 0]
         assert all(
             stage.bounding_box()["height"] > 170 for stage in tab.page.locator(".wv-stage:visible").all()
         ), step.title
-        if number < len(steps):
-            press(tab, "PageDown", f"{number + 1} of")
+        tab.tab_to(tab.bar.locator(".wv-primary")).press("Enter")
+    assert tab.page.get_by_role("heading", name="Where to start").is_visible()
+
+
+@pytest.mark.parametrize("key", BUILT_IN)
+def test_a_whole_lesson_by_mouse_alone(visit, key):
+    steps = built_in(key).steps
+    tab = visit().click("Lessons", "link").click(f"Start ({len(steps)} steps)")
+    for number, step in enumerate(steps, 1):
+        if step.ask:
+            for label in right_answer(step) if step.guess else [right_answer(step)]:
+                tab.bar.get_by_role("button", name=label, exact=True).click()
+            tab.click("Reveal →")
+        check_step(tab, number, step)
+        tab.click("Finish" if number == len(steps) else "Next →")
+    assert tab.page.get_by_role("heading", name="Where to start").is_visible()
+
+
+@pytest.mark.firefox
+def test_the_tour_asks_reveals_and_turns(visit):
+    tab = visit().click("Take the tour")
+    assert tab.page.get_by_role("slider").count() == 1
+    words = tab.click("1/4").press("ArrowRight").bar.inner_text()
+    assert "✓ 1/3" in words and "✗ 1/4" in words and "0.333" in tab.headline
+    tab.slider("Radius").focus()
+    assert (tab.press("ArrowRight").link["radius"], "step" in tab.link) == ("0.06", False)
+    tab.assert_same_as(visit(tab.url))
+    assert "2 of" in tab.press("PageDown").bar.inner_text()
+    assert "1 of" in tab.press("PageUp").bar.inner_text()
+    assert "2 of" in tab.click("Talk mode", "checkbox").press("ArrowRight").bar.inner_text()
 
 
 def test_leaving_a_lesson_gives_the_settings_back(visit):
-    tab = visit("?points=1+2&radius=0.3").click("Take the tour")
-    bar(tab).wait_for()
-    press(tab, "PageDown", "Next")
-    press(tab, "PageDown", "2 of")
-    tab.click("Dual", "link")
+    tab = (
+        visit("?points=1+2&radius=0.3")
+        .click("Take the tour")
+        .press("PageDown", "PageDown")
+        .click("Dual", "link")
+    )
     assert (tab.link["points"], tab.link["radius"], tab.link["loss"]) == ("1 2", "0.3", "band")
     assert "points" not in tab.click("Reset all").link
-    tab.click("Lessons", "link").click("Continue at step 2")
+    assert "2 of" in tab.click("Lessons", "link").click("Continue at step 2").bar.inner_text()
 
 
-def test_an_exercise_marks_the_answer(visit):
+@pytest.mark.firefox
+def test_an_exercise_takes_typed_keys_and_marks_them(visit):
     tab = visit("lessons?lesson=exercises")
     assert not tab.panel("headline").get_by_text("risk").first.is_visible()
-    answer = built_in("exercises").steps[0].answer()
-    for typed, verdict in ((f"{100 * answer:.0f}%", "is right"), (f"{answer + 1}", "✗ Not")):
-        tab.page.get_by_role("textbox", name="Your answer").fill(typed)
-        press(tab, "Enter", verdict)
-        press(tab, "PageUp", "Reveal")
+    tab.keyboard.type("half")
+    assert "Type a number" in tab.press("Enter").notices
+    for typed, verdict in (("50%", "✓ 50% is right"), ("0,5", "is right"), ("1.5", "✗ Not 1.5")):
+        tab.keyboard.press("Control+a")
+        tab.keyboard.type(typed)
+        assert verdict in tab.press("Enter").bar.inner_text()
+        tab.press("PageUp")
+    assert "2 of" in tab.press("Enter", "Shift").press("Enter").bar.inner_text()
+    assert "1 of" in tab.press("ArrowLeft").bar.inner_text()  # an empty box has no use for arrows
 
 
 def test_a_teachers_lesson_by_upload(visit):
     tab = visit("lessons")
-
-    def load(text):
-        file = {"name": "mine.toml", "mimeType": "text/plain", "buffer": text.encode()}
-        tab.page.locator("input[type=file]").set_input_files(file)
-
-    load(OWN.replace("{risk}", "{rusk}"))
+    load(tab, OWN.replace("{risk}", "{rusk}"))
     tab.page.get_by_text("Step 1, field “say”").wait_for()
-    load(OWN)
-    bar(tab).filter(has_text="<img src=x> The risk is 1.25.").wait_for()
-    assert "<i>Text</i>" in bar(tab).inner_text()
+    load(tab, OWN)
+    tab.bar.filter(has_text="<img src=x> The risk is 1.25.").wait_for()
+    assert "<i>Text</i>" in tab.bar.inner_text()
 
 
 def test_a_teachers_lesson_from_the_command_line(visit, tmp_path):
     (tmp_path / "mine.toml").write_text(OWN)
     with harness.serve([sys.executable, "-m", "wdro_viz", "--lesson", "mine.toml"], tmp_path) as server:
-        assert "The risk is 1.25." in bar(visit(base=server.url)).inner_text()
+        tab = visit(base=server.url)
+        assert "The risk is 1.25." in tab.bar.inner_text()
+        assert "0.703" in tab.click("Explore", "link").headline

@@ -16,12 +16,24 @@ CLIPPED = """() => [...document.querySelectorAll('.wv-figure:not([hidden]) .wv-s
     .filter(e => e.getBoundingClientRect().bottom > innerHeight + 1
         || (e.matches('.wv-card') ? e.scrollHeight > e.clientHeight + 2 : e.clientHeight < 90))
     .map(e => e.closest('.wv-panel').dataset.panel)"""
+STOPS = """() => [...document.querySelectorAll('.wv-app :is(a, button, input, select, textarea, [tabindex])')]
+    .filter(e => e.tabIndex >= 0 && !e.disabled && !e.closest('[inert]') && e.checkVisibility({ visibilityProperty: true }))"""
 
 
 def serious_faults(tab):
-    found = Axe().run(tab.page, context=".wv-board, .wv-slider, .wv-lesson, .wv-aside, .wv-glossary")
+    found = Axe().run(tab.page, context=".wv-app")
     faults = (fault for fault in found.response["violations"] if fault["impact"] in ("serious", "critical"))
     return [(fault["id"], fault["nodes"][0]["html"][:200]) for fault in faults]
+
+
+def assert_tab_goes_round(tab):
+    """Tab meets every control once, leaves the app, and comes back to the first."""
+    stops = tab.page.evaluate_handle(STOPS)
+    count, met = stops.evaluate("all => all.length"), []
+    while len(met) < count + 10 and met.count(0) < 2:
+        tab.keyboard.press("Tab")
+        met.append(stops.evaluate("all => all.indexOf(document.activeElement)"))
+    assert [place for place in met if place >= 0] == [*range(count), 0]
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -32,9 +44,9 @@ def test_a_section_fits_every_screen(visit, path):
     assert serious_faults(tab) == []
     for stage in tab.page.locator(".wv-figure:visible").get_by_role("img").all():
         assert len(stage.get_attribute("aria-label")) > 20
+    assert_tab_goes_round(tab)
 
-    tab.page.get_by_text("Talk mode").click()
-    tab.settle()
+    tab.click("Talk mode", "checkbox")
     assert not tab.page.get_by_test_id("stHeader").is_visible()
     for width, height in ((1280, 720), (1920, 1080)):
         tab.page.set_viewport_size({"width": width, "height": height})
@@ -50,11 +62,13 @@ def test_a_section_fits_every_screen(visit, path):
 def test_both_themes_are_accessible(visit, path, scheme):
     tab = visit(path, color_scheme=scheme)
     assert serious_faults(tab) == []
+    assert_tab_goes_round(tab)
     if not path:
-        paper = tab.plot("line").evaluate("plot => plot.layout.paper_bgcolor")
-        assert paper.startswith("rgba(255" if scheme == "light" else "rgba(14")
+        paper = tab.plot("line").locator("svg").first.evaluate("e => getComputedStyle(e).backgroundColor")
+        assert paper.startswith("rgb(255" if scheme == "light" else "rgb(14")
 
 
+@pytest.mark.firefox
 def test_the_home_page_has_three_charts(visit, four_points):
     tab = visit(f"?{four_points}")
     assert tab.page.locator(".js-plotly-plot").count() == 3
@@ -86,38 +100,54 @@ def test_menus_show_the_setting_after_every_page_change(visit):
     tab = visit("?loss=hinge")
     for page in ("Adversary", "Dual", "Guarantees", "Explore"):
         tab.click(page, "link")
-        assert tab.page.get_by_role("combobox", name="Loss").input_value() == "Hinge"
+        assert tab.picked("Loss") == "Hinge"
 
 
 def test_a_junk_link_opens_on_safe_values(visit):
     tab = visit("?loss=<b>&radius=nan&n=1e15&order=0.2&seed=-1&repeats=1e9&points=x")
     assert tab.link == {"loss": "band", "radius": "0.1", "n": "20", "order": "1", "seed": "0"}
-    assert "could not be used" in tab.page.get_by_test_id("stAlert").inner_text()
+    assert "could not be used" in tab.notices
 
 
-def test_a_bad_formula_gets_a_message_and_stays_typed(visit):
+@pytest.mark.firefox
+def test_a_bad_formula_gets_a_message_and_keeps_its_text_and_the_charts(visit):
     tab = visit("?loss=typed")
-    box = tab.page.get_by_role("textbox", name="Your loss")
+    before = tab.marks("line")
     for text, message in (("log(z)", "undefined at z = -3"), ("z.x <b", "not allowed")):
-        box.fill(text)
-        box.press("Enter")
-        tab.page.get_by_role("alert").filter(has_text=message).wait_for()
-        assert box.input_value() == text
-    box.fill("z^2")
-    box.press("Enter")
-    tab.plot("line").wait_for()
+        assert message in tab.type("Your loss", text).notices
+        assert tab.page.get_by_role("textbox", name="Your loss").input_value() == text
+        assert tab.marks("line") == before
+    tab.type("Your loss", "z^2").assert_same_as(visit("?loss=typed&formula=z^2"))
 
 
-def test_bad_points_get_a_message_and_stay_typed(visit):
-    tab = visit()
-    tab.page.get_by_text("More", exact=True).click()
-    box = tab.page.get_by_role("textbox", name="Your own points")
-    box.fill("1, 2, three")
-    box.press("Control+Enter")
-    tab.page.get_by_text("which is not a number").wait_for()
-    tab.slider("Radius").press("ArrowRight")
-    assert tab.settle() and box.input_value() == "1, 2, three"
-    box.fill("11\n12.5\n19")
-    box.press("Control+Enter")
-    tab.page.wait_for_url("**points=*")
-    assert (tab.settle().link["points"], tab.link["high"]) == ("11 12.5 19", "21")
+@pytest.mark.firefox
+def test_bad_points_stay_typed_and_a_slip_leaves_no_trace(visit):
+    tab = visit("?loss=squared&low=0&high=1&radius=0.05").click("More")
+    assert "which is not a number" in tab.type("Your own points", "1, 2, three", "Control+Enter").notices
+    tab.slider("Radius").focus()
+    tab.press("ArrowRight", "ArrowLeft")
+    assert tab.page.get_by_role("textbox", name="Your own points").input_value() == "1, 2, three"
+    tab.type("Your own points", "0.1 0.3 0.5 7", "Tab")
+    assert "so the support is [−2, 9]" in tab.panel("note").inner_text()
+    assert "= 0.295" in tab.type("Your own points", "0.1 0.3 0.5 0.7", "Tab").headline
+
+
+def test_a_support_can_move_past_its_other_end(visit):
+    tab = visit().click("More")
+    assert "from 5 to 3" in tab.type("Support: from", "5").notices
+    assert (tab.type("Support: to", "10").link["low"], tab.link["high"], tab.notices) == ("5", "10", "")
+    assert tab.slider("Parameter θ").get_attribute("aria-valuetext") == "5"
+
+
+def test_the_theme_can_be_changed_from_streamlits_menu(visit):
+    tab = visit().click("Main menu")
+    tab.page.get_by_text("Dark", exact=True).click()
+    tab.page.wait_for_function(
+        "getComputedStyle(document.querySelector('.main-svg')).backgroundColor.includes('14')"
+    )
+
+
+def test_the_app_works_under_a_base_path(visit):
+    with harness.serve([*harness.APP, "--server.baseUrlPath", "course/wdro"]) as server:
+        tab = visit("course/wdro/dual?radius=0.2", base=server.url).click("Explore", "link")
+        assert "/course/wdro/?loss=band&radius=0.2" in tab.url and tab.points("line", "sample")

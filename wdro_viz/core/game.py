@@ -11,8 +11,6 @@ from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.types import Array
 
-_SNAP = 0.015  # of the support's length
-
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
@@ -52,16 +50,13 @@ def attempt(best: WorstCase, wishes: Sequence[tuple[int, float]]) -> Attempt:
     added = float((weights * shares) @ (scored.losses_at(targets) - scored.losses))
     most = best.risk - best.nominal_risk
     score = min(added / most, 1.0) if most > 1e-12 * scored.scale else None
-    return Attempt(targets, shares, min(spent, 1.0), best.nominal_risk + added, score)
+    return Attempt(targets, shares, spent, best.nominal_risk + added, score)
 
 
-def snap(best: WorstCase, point: int, wish: float) -> float:
-    """A hand cannot hit a jump exactly: land on one that is close, or else back home if that is close."""
+def snap(best: WorstCase, point: int, wish: float, aim: float, is_away: bool) -> float:
+    """A hand cannot hit a place exactly: land on the nearest jump within `aim`, or back home."""
     points = best.scored.points
     cells = best.scored.traces[points.labels[point]].cells
-    low, high = points.support
-    for places in (cells.left[cells.width == 0], points.positions[point : point + 1]):
-        nearest = float(places[np.abs(places - wish).argmin()])
-        if abs(nearest - wish) <= _SNAP * (high - low):
-            return nearest
-    return wish
+    places = np.append(cells.left[cells.width == 0], points.positions[point : point + is_away])
+    nearest = float(places[np.abs(places - wish).argmin()])
+    return nearest if abs(nearest - wish) <= aim else wish

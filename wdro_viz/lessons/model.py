@@ -1,6 +1,8 @@
 """A lesson, its steps, and the numbers that fill their words."""
 
+import math
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -11,12 +13,11 @@ from markupsafe import Markup, escape
 
 from wdro_viz.core.types import Progress, ignore_progress, within
 from wdro_viz.scenario import DEFAULT, LINKED, Scenario
-from wdro_viz.scenario.presentation import PresentationSettings
+from wdro_viz.scenario.presentation import PRESENTATION
 from wdro_viz.text import rich
 from wdro_viz.views import load_page
 from wdro_viz.views.page import Section
 
-PRESENTATION = tuple(PresentationSettings.__dataclass_fields__)
 _PLACEHOLDER = re.compile(r"\{(\w+)(:%|:[1-9])?\}")
 
 
@@ -43,8 +44,14 @@ class Step:
     def view(self) -> Section:
         return load_page(self.page).section(self.section)
 
+    @property
+    def question(self) -> str:
+        """What the step asks before its reveal. A step with no question shows everything at once."""
+        return self.ask or ("Your answer?" if self.guess or self.choices else "")
+
     def scenario(self, revealed: bool) -> Scenario:
-        return DEFAULT.changed(**{**self.settings, **(self.then if revealed else {})}, section=self.section)
+        then = self.then if revealed or not self.question else {}
+        return DEFAULT.changed(**{**self.settings, **then}, section=self.section)
 
     def numbers(
         self, scenario: Scenario, names: set[str], progress: Progress = ignore_progress
@@ -90,9 +97,15 @@ class Lesson:
     steps: tuple[Step, ...]
 
 
-def check_numbers(lesson: Lesson, progress: Progress = ignore_progress) -> None:
-    """Compute every step, so that a mistake shows when the lesson is loaded and not in front of a class."""
+def check_numbers(lesson: Lesson, progress: Progress = ignore_progress, seconds: float = math.inf) -> int:
+    """Compute the steps, so that a mistake shows when the lesson is loaded and not in front of a class.
+
+    Returns how many were begun within `seconds` of this thread's work.
+    """
+    deadline = time.thread_time() + seconds
     for index, step in enumerate(lesson.steps):
+        if time.thread_time() > deadline:
+            return index
         report = within(progress, index / len(lesson.steps), (index + 1) / len(lesson.steps))
         name = "settings"
         try:
@@ -105,11 +118,13 @@ def check_numbers(lesson: Lesson, progress: Progress = ignore_progress) -> None:
                 step.answer(report)
         except ValueError as error:
             raise ValueError(f"Step {index + 1}, field “{name}”: {error}") from None
+    return len(lesson.steps)
 
 
 def step_as_toml(page: str, section: Section, scenario: Scenario) -> str:
     """A view as a step. It lists the main settings and all that differ from their defaults."""
-    settings = {name: getattr(scenario, name) for name in scenario.to_link() if name not in PRESENTATION}
+    names = (name for name in scenario.to_link() if name not in PRESENTATION)
+    settings = {name: getattr(scenario, name) for name in names}
     step = {
         "title": "A title",
         "page": page,

@@ -4,9 +4,9 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from wdro_viz.lessons.model import PRESENTATION, Lesson, Step
+from wdro_viz.lessons.model import Lesson, Step
 from wdro_viz.scenario import DEFAULT
-from wdro_viz.scenario.presentation import MAX_STEPS
+from wdro_viz.scenario.presentation import MAX_STEPS, PRESENTATION
 from wdro_viz.views import TITLES, load_page
 from wdro_viz.views.page import control_key
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from wdro_viz.scenario.balls import BallSettings
 from wdro_viz.scenario.guarantees import GuaranteeSettings
-from wdro_viz.scenario.kinds import Kind, Table, Upload
+from wdro_viz.scenario.kinds import Kind, Upload
 from wdro_viz.scenario.learning import LearningSettings
 from wdro_viz.scenario.line import LineSettings
 from wdro_viz.scenario.presentation import PresentationSettings
 from wdro_viz.scenario.shift import ShiftSettings
+from wdro_viz.scenario.tables import Table
 
 LINK_VERSION = "1"
 _ALWAYS_IN_LINK = ("loss", "radius", "n", "order", "seed")
@@ -28,6 +29,16 @@ class Scenario(
     def changed(self, /, **values: Any) -> "Scenario":
         """A copy with these values checked and put in. A bad one raises ValueError."""
         return replace(self, **{name: _read(name, raw) for name, raw in values.items()})
+
+    def following(self, before: "Scenario") -> "Scenario":
+        """This scenario as the user's next after `before`, without the settings that belonged to what changed.
+
+        A first table changes nothing, so that loading it again completes the view of a link.
+        """
+        changed = {name for name in KINDS if getattr(self, name) != getattr(before, name)}
+        changed -= self.tables.keys() - before.tables.keys()
+        orphans = (name for name, kind in KINDS.items() if changed.intersection(kind.belongs_to))
+        return replace(self, **{name: getattr(DEFAULT, name) for name in orphans if name not in changed})
 
     def to_link(self, in_full: bool = False) -> dict[str, str]:
         """Link parameters: the main five and whatever differs from its default, or every setting."""

@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from wdro_viz.scenario.tables import Table
+
 
 def _always(_scenario: Any) -> bool:
     return True
-
-
-def _unchanged(scenario: Any) -> Any:
-    return scenario
 
 
 def as_options(names: Iterable[str]) -> dict[str, str]:
@@ -28,9 +26,9 @@ def spell_number(value: float) -> str:
 class Kind:
     label: str
     help: str = field(default="", kw_only=True)
-    # Whether the control is shown, and what else changes when the user changes it; both take a Scenario.
-    when: Callable[[Any], bool] = field(default=_always, kw_only=True)
-    then: Callable[[Any], Any] = field(default=_unchanged, kw_only=True)
+    when: Callable[[Any], bool] = field(default=_always, kw_only=True)  # whether a Scenario shows the control
+    # Settings without which this one means nothing. When the user changes one, this goes back to its default.
+    belongs_to: tuple[str, ...] = field(default=(), kw_only=True)
 
     def read(self, raw: Any) -> Any:
         """The value for a link's text, a lesson's entry or a control's state, or ValueError."""
@@ -116,9 +114,10 @@ class Choice(Kind):
 
 @dataclass(frozen=True)
 class Pick(Text):
-    """One of options that depend on the scenario, such as a table's columns. Its user checks the value."""
+    """One of options that depend on the scenario, such as a table's columns. `chosen` is the one in effect."""
 
     options: Callable[[Any], Mapping[str, str]] = field(kw_only=True)
+    chosen: Callable[[Any], str] = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -126,6 +125,7 @@ class Names(Kind):
     """Several of `options`. A link separates them with commas, and writes a comma in a name as %2C."""
 
     options: Callable[[Any], Mapping[str, str]] | None = None
+    chosen: Callable[[Any], Sequence[str]] | None = None  # the ones in effect
     most: int = 1000
 
     def read(self, raw: Any) -> tuple[str, ...]:
@@ -178,17 +178,15 @@ class Numbers(Kind):
 
 
 @dataclass(frozen=True)
-class Table:
-    """A visitor's own table. It stays in their session and never enters a link."""
-
-    digest: str  # of the content and the reading options
-    name: str = field(compare=False)
-    frame: Any = field(compare=False, repr=False)  # a pandas DataFrame
-
-
-@dataclass(frozen=True)
 class Upload(Kind):
+    implies: Mapping[str, Any] = field(default_factory=dict)  # settings that loading a table brings with it
+
     def read(self, raw: Any) -> Table | None:
         if raw is not None and not isinstance(raw, Table):
             raise ValueError("can only be loaded in the app")
         return raw
+
+
+def is_typed(kind: Kind) -> bool:
+    """Whether the control is a box, whose text may be anything."""
+    return isinstance(kind, Text | Number | Numbers) and not isinstance(kind, Slider | Pick)

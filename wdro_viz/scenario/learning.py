@@ -1,7 +1,7 @@
 """Settings of the learning page."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from wdro_viz.core.datasets import PRESETS
@@ -11,50 +11,38 @@ from wdro_viz.scenario.kinds import Choice, Flag, Names, Numbers, Pick, Slider, 
 MAX_EDITED = 200
 MODELS = {"minimax": "Minimax ERM", "plain": "Plain ERM", "own": "Your model"}
 
-_MOST_CLASSES_LISTED = 200
+_TABLE = ("table",)
+_DATA = ("dataset", "table", "use_table", "features", "label_column", "task")
 
 
 def _losses(*keys: str) -> dict[str, str]:
     return {key: CATALOGUE[key].name for key in keys}
 
 
-def _without_edits(s: Any) -> Any:
-    return replace(s, edited=(), own_model=())
-
-
 def _uses_table(s: Any) -> bool:
     return bool(s.learns_from_table)
 
 
-def feature_options(s: Any) -> dict[str, str]:
-    from wdro_viz.core.tables import numeric_columns
-
-    return as_options(name for name in numeric_columns(s.table.frame) if name != s.predicted_column)
-
-
-def _label_options(s: Any) -> dict[str, str]:
-    """A menu falls back on its first entry, and the label falls back on the last column."""
-    columns = list(s.table.frame.columns)
-    return as_options([columns[-1], *columns])
-
-
-def class_options(s: Any) -> dict[str, str]:
-    from wdro_viz.core.tables import label_classes
-
-    classes = label_classes(s.table.frame, s.predicted_column)
-    return as_options([*classes[-1:], *classes[:_MOST_CLASSES_LISTED]])
+def _feature_options(s: Any) -> dict[str, str]:
+    return as_options(name for name in s.table.roles.numeric if name != s.predicted_column)
 
 
 def chosen_features(s: Any) -> tuple[str, ...]:
     if not s.learns_from_table:
         return PRESETS[s.dataset].feature_names
-    options = feature_options(s)
-    return tuple(dict.fromkeys(name for name in s.features if name in options)) or tuple(options)
+    options = _feature_options(s)
+    named = tuple(dict.fromkeys(name for name in s.features if name in options))
+    return named or s.table.roles.features(s.predicted_column)
 
 
-def _drift_options(s: Any) -> dict[str, str]:
+def chosen_class(s: Any) -> str:
+    classes = s.table.classes(s.predicted_column)
+    return str(s.positive if s.positive in classes else next(reversed(classes), ""))
+
+
+def drifting_feature(s: Any) -> str:
     names = chosen_features(s)
-    return as_options([*names[-1:], *names])
+    return str(s.drift_feature if s.drift_feature in names else names[-1] if names else "")
 
 
 @dataclass(frozen=True)
@@ -65,7 +53,6 @@ class LearningSettings:
             "Data",
             {key: preset.name for key, preset in PRESETS.items()},
             when=lambda s: not s.learns_from_table,
-            then=_without_edits,
         ),
     )
     classifier: str = setting(
@@ -90,12 +77,15 @@ class LearningSettings:
             1e15,
             or_infinite=True,
             help="The distance that one label flip, or one unit of y, counts as. At ∞ labels are frozen.",
+            belongs_to=_TABLE,
         ),
     )
     against: str = setting("minimax", Choice("Show the attack on", MODELS))
     own_model: tuple[float, ...] = setting(
         (),
-        Numbers("Your weights, then the intercept", most=1001, when=lambda s: s.against == "own"),
+        Numbers(
+            "Your weights, then the intercept", most=1001, when=lambda s: s.against == "own", belongs_to=_DATA
+        ),
     )
     edited: tuple[float, ...] = setting(
         (),
@@ -105,6 +95,7 @@ class LearningSettings:
             columns=3,
             help="One point a row. The class is 1 or −1, and is ignored in regression.",
             when=lambda s: s.is_planar,
+            belongs_to=("dataset",),
         ),
     )
     new_class: str = setting(
@@ -117,29 +108,57 @@ class LearningSettings:
     )
     test_drift: float = setting(
         0.0,
-        Slider("Drift", -1e15, 1e15, help="Added to one feature of every test row. The fits do not know."),
+        Slider(
+            "Drift",
+            -1e15,
+            1e15,
+            help="Added to one feature of every test row. The fits do not know.",
+            belongs_to=_TABLE,
+        ),
     )
-    drift_feature: str = setting("", Pick("Feature that drifts", options=_drift_options))
+    drift_feature: str = setting(
+        "",
+        Pick(
+            "Feature that drifts",
+            options=lambda s: as_options(chosen_features(s)),
+            chosen=drifting_feature,
+            belongs_to=_TABLE,
+        ),
+    )
     cross_validate: bool = setting(False, Flag("Cross-validate ϱ"))
 
-    use_table: bool = setting(True, Flag("Learn from your table", when=lambda s: s.table is not None))
-    features: tuple[str, ...] = setting(
-        (), Names("Features (all, if none is chosen)", feature_options, when=_uses_table)
+    use_table: bool = setting(
+        True, Flag("Learn from your table", when=lambda s: s.table is not None, belongs_to=_TABLE)
     )
-    label_column: str = setting("", Pick("Column to predict", options=_label_options, when=_uses_table))
+    features: tuple[str, ...] = setting(
+        (), Names("Features", _feature_options, chosen_features, when=_uses_table, belongs_to=_TABLE)
+    )
+    label_column: str = setting(
+        "",
+        Pick(
+            "Column to predict",
+            options=lambda s: as_options(s.table.frame.columns),
+            chosen=lambda s: s.predicted_column,
+            when=_uses_table,
+            belongs_to=_TABLE,
+        ),
+    )
     task: str = setting(
         "auto",
         Choice(
             "Treat that column as",
             {"auto": "Work it out", "classification": "Classes", "regression": "A quantity"},
             when=_uses_table,
+            belongs_to=("table", "label_column"),
         ),
     )
     positive: str = setting(
         "",
         Pick(
             "Class to set against the rest",
-            options=class_options,
+            options=lambda s: s.table.classes(s.predicted_column),
+            chosen=chosen_class,
+            belongs_to=("table", "label_column"),
             when=lambda s: s.learns_from_table and s.classifies,
         ),
     )
@@ -151,7 +170,9 @@ class LearningSettings:
     @property
     def predicted_column(self: Any) -> str:
         columns = self.table.frame.columns
-        return str(self.label_column if self.label_column in columns else columns[-1])
+        return str(
+            self.label_column if self.label_column in columns else self.table.roles.label or columns[-1]
+        )
 
     @property
     def classifies(self: Any) -> bool:
@@ -159,10 +180,7 @@ class LearningSettings:
             return PRESETS[self.dataset].class_names is not None
         if self.task != "auto":
             return bool(self.task == "classification")
-        from wdro_viz.core.tables import numeric_columns
-
-        label = self.table.frame[[self.predicted_column]]
-        return not (numeric_columns(label) and label.nunique().item() > 2)
+        return not self.table.roles.is_quantity(self.predicted_column)
 
     @property
     def is_planar(self) -> bool:

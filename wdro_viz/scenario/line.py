@@ -1,11 +1,12 @@
 """Settings of the problem on the line, which most pages share."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from wdro_viz.core.formula import FUNCTIONS, MAX_LENGTH
+from wdro_viz.core.formula import MAX_LENGTH
 from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.operations import FUNCTIONS
 from wdro_viz.core.populations import SHAPES
 from wdro_viz.scenario.kinds import (
     Choice,
@@ -14,12 +15,12 @@ from wdro_viz.scenario.kinds import (
     Numbers,
     Pick,
     Slider,
-    Table,
     Text,
     Upload,
     as_options,
     setting,
 )
+from wdro_viz.scenario.tables import Table
 
 TYPED = "typed"
 LARGEST = 1e12
@@ -27,22 +28,18 @@ LARGEST = 1e12
 _SIZES = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 300, 500, 1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 1e5)
 
 
-def _support_holds_points(s: "LineSettings") -> "LineSettings":
-    values = s.points + s.negatives
-    if not values or (s.low <= min(values) and max(values) <= s.high):
-        return s
-    margin = (max(values) - min(values) or abs(values[0]) or 1.0) / 4
-    low, high = float(math.floor(min(values) - margin)), float(math.ceil(max(values) + margin))
-    theta = s.theta if low <= s.theta <= high else (low + high) / 2
-    return replace(s, low=max(low, -LARGEST), high=min(high, LARGEST), theta=theta)
+TABLES = ("table", "target_table")
+_SAMPLE = ("loss", "n", "seed", "population", "low", "high", "points", "negatives", "table", "column")
 
 
-def _columns(s: "LineSettings", numeric: bool, none: str) -> dict[str, str]:
-    from wdro_viz.core.tables import numeric_columns
+def _samples(s: Any) -> dict[str, str]:
+    roles = s.table.roles
+    return {"": "None: use a population"} | as_options([*roles.inputs, *roles.numeric])
 
-    assert s.table is not None
-    names = numeric_columns(s.table.frame) if numeric else s.table.frame.columns
-    return {"": none} | as_options(names)
+
+def _two_class_columns(s: Any) -> dict[str, str]:
+    names = (name for name, count in s.table.roles.class_counts.items() if count == 2 and name != s.column)
+    return {"": "None: all are class +1"} | as_options(names)
 
 
 def _is_drawn(s: Any) -> bool:
@@ -60,7 +57,7 @@ class LineSettings:
         Text(
             "Your loss, in z and theta",
             longest=MAX_LENGTH,
-            help=f"Numbers, z, theta, `+ - * / ^`, comparisons such as `z >= 0.8`, and {', '.join(FUNCTIONS)}.",
+            help=f"Numbers, z, theta, + - * / ^, comparisons such as z >= 0.8, and {', '.join(FUNCTIONS)}.",
             when=lambda s: s.loss == TYPED,
         ),
     )
@@ -71,6 +68,7 @@ class LineSettings:
             0,
             LARGEST,
             help="How far the data may move on average. Unless p = ∞, one point may go further.",
+            belongs_to=("table",),
         ),
     )
     n: int = setting(20, Slider("Sample size n", 1, 100_000, whole=True, stops=_SIZES, when=_is_drawn))
@@ -86,7 +84,7 @@ class LineSettings:
         ),
     )
     seed: int = setting(0, Number("Seed", 0, 10**9, whole=True))
-    theta: float = setting(0.0, Slider("Parameter θ", -LARGEST, LARGEST))
+    theta: float = setting(0.0, Slider("Parameter θ", -LARGEST, LARGEST, belongs_to=("table",)))
     population: str = setting(
         "bell",
         Choice(
@@ -101,7 +99,6 @@ class LineSettings:
             "Your own points",
             help="Type or paste numbers. With a margin loss these are class +1.",
             when=lambda s: not s.uses_column,
-            then=_support_holds_points,
         ),
     )
     negatives: tuple[float, ...] = setting(
@@ -109,7 +106,6 @@ class LineSettings:
         Numbers(
             "Your own points of class −1",
             when=lambda s: (s.is_labelled or bool(s.negatives)) and not s.uses_column,
-            then=_support_holds_points,
         ),
     )
     table: Table | None = setting(None, Upload("Your own table"))
@@ -117,7 +113,9 @@ class LineSettings:
         "",
         Pick(
             "Column to use as the sample",
-            options=lambda s: _columns(s, numeric=True, none="None: use a population"),
+            options=_samples,
+            chosen=lambda s: s.column if s.uses_column else "",
+            belongs_to=("table",),
             when=lambda s: s.table is not None,
         ),
     )
@@ -125,7 +123,9 @@ class LineSettings:
         "",
         Pick(
             "Column with the two classes",
-            options=lambda s: _columns(s, numeric=False, none="None: all are class +1"),
+            options=_two_class_columns,
+            chosen=lambda s: s.column_of_classes or "",
+            belongs_to=("table",),
             when=lambda s: s.uses_column and s.is_labelled,
         ),
     )
@@ -135,6 +135,7 @@ class LineSettings:
             "Standardise",
             help="Subtract the mean and divide by the standard deviation, which becomes the unit of ϱ.",
             when=lambda s: s.table is not None,
+            belongs_to=("table",),
         ),
     )
 
@@ -147,15 +148,25 @@ class LineSettings:
             optional=True,
             help="What one unit of budget costs",
             when=lambda s: s.order < math.inf,
+            belongs_to=("table",),
         ),
     )
     point: int | None = setting(
-        None, Slider("Chosen point", 1, 10**7, whole=True, optional=True, help="Counted from the left")
+        None,
+        Slider(
+            "Chosen point",
+            1,
+            10**7,
+            whole=True,
+            optional=True,
+            help="Counted from the left",
+            belongs_to=("table",),
+        ),
     )
     moves: tuple[float, ...] = setting(
-        (), Numbers("Your moves, as point number and target", most=400, columns=2)
+        (), Numbers("Your moves, as point number and target", most=400, columns=2, belongs_to=_SAMPLE)
     )
-    solved: bool = setting(False, Flag("Reveal the best attack"))
+    solved: bool = setting(False, Flag("Reveal the best attack", belongs_to=_SAMPLE))
     repeats: int = setting(
         200, Slider("Repeats", 20, 2000, whole=True, stops=(20, 50, 100, 200, 500, 1000, 2000))
     )
@@ -167,15 +178,25 @@ class LineSettings:
 
     @property
     def uses_column(self) -> bool:
-        return self.table is not None and self.column in self.table.frame.columns
+        return self.table is not None and self.column in self.table.roles.numeric
 
     @property
     def column_of_classes(self) -> str | None:
         is_usable = (
-            self.table is not None and self.is_labelled and self.class_column in self.table.frame.columns
+            self.table is not None and self.is_labelled and self.class_column in _two_class_columns(self)
         )
-        return self.class_column if is_usable else None
+        return self.class_column or None if is_usable else None
 
     @property
     def has_own_points(self) -> bool:
         return bool(self.points or self.negatives) and not self.uses_column
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The support. If the visitor's own points leave it, it follows them for as long as that lasts."""
+        values = self.points + self.negatives
+        if not values or self.low <= min(values) <= max(values) <= self.high:
+            return self.low, self.high
+        margin = (max(values) - min(values) or abs(values[0]) or 1.0) / 4
+        low, high = math.floor(min(values) - margin), math.ceil(max(values) + margin)
+        return max(float(low), -LARGEST), min(float(high), LARGEST)

@@ -1,6 +1,6 @@
 """Settings for what is shown, as opposed to what is computed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from wdro_viz.scenario.kinds import Flag, Names, Number, Text, setting
 
@@ -15,3 +15,6 @@ class PresentationSettings:
     lesson: str = setting("", Text("Lesson", longest=40))
     step: int = setting(1, Number("Step", 1, MAX_STEPS, whole=True))
     revealed: bool = setting(False, Flag("Answer shown"))
+
+
+PRESENTATION = tuple(field.name for field in fields(PresentationSettings))

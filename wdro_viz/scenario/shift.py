@@ -1,18 +1,19 @@
 """Settings of the Domain shift page. The shared `table` is the source."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from wdro_viz.core.shift.adaptation import LABEL_COST, LOSSES
+from wdro_viz.core.shift.domains import matching_names
 from wdro_viz.core.shift.examples import PRESETS, TARGET_POINTS, USUAL_SIZE, YEARS
-from wdro_viz.scenario.kinds import Choice, Names, Pick, Slider, Table, Upload, as_options, setting
-from wdro_viz.scenario.line import LARGEST
+from wdro_viz.scenario.kinds import Choice, Names, Pick, Slider, Upload, as_options, setting
+from wdro_viz.scenario.line import LARGEST, TABLES
+from wdro_viz.scenario.tables import Table
 from wdro_viz.stops import even_stops
 
 OWN, GAPMINDER = "own", "gapminder"
 MOTIONS = ("right", "up", "scale", "angle")  # each is a field of a Drift, and a setting drift_…
 MAX_FEATURES = 100
-_MAX_CLASSES = 200
 
 _EXAMPLES = {
     "helps": "Where it helps",
@@ -31,52 +32,58 @@ def _is_own(s: Any) -> bool:
     return bool(s.drift_example == OWN)
 
 
-def _afresh(s: Any) -> Any:
-    return replace(s, drift_radius=None, **{f"drift_{motion}": None for motion in MOTIONS})
-
-
 def _motion(label: str, least: float, most: float, stops: tuple[float, ...]) -> Any:
     """None stands for the preset's own value."""
-    return setting(None, Slider(label, least, most, optional=True, stops=stops, when=_is_simulated))
+    return setting(
+        None,
+        Slider(label, least, most, optional=True, stops=stops, when=_is_simulated, belongs_to=("drift",)),
+    )
 
 
-def _picked(value: str, options: dict[str, str]) -> str:
-    """What a menu shows: the value if it is on offer, and else the first entry."""
-    return value if value in options else next(iter(options), "")
-
-
-def label_options(s: Any) -> dict[str, str]:
-    """The source's columns, likeliest label first: two classes, then absent from the target, then last."""
-    source, target = s.table.frame, s.target_table.frame
-    classes = source.iloc[:: len(source) // 1000 + 1].nunique()
-    last_first = list(source.columns)[::-1]
-    return as_options(sorted(last_first, key=lambda name: (classes[name] != 2, name in target.columns)))
+def _in_target(s: Any) -> set[str]:
+    """The source's columns that the target has too, however it capitalises them."""
+    source, target = list(s.table.frame.columns), list(s.target_table.frame.columns)
+    return {*target, *matching_names(target, source).values()}
 
 
 def label_of(s: Any) -> str:
-    return _picked(s.drift_label, label_options(s))
+    """The table's usual label if it holds classes, unless a column that the target lacks is likelier."""
+    columns, roles, shared = list(s.table.frame.columns), s.table.roles, _in_target(s)
+    if s.drift_label in columns:
+        return str(s.drift_label)
+    told = dict(s.table.reading.roles)
+
+    def unlikeliness(name: str) -> tuple[bool, ...]:
+        has_classes = roles.class_counts.get(name, 0) > 1 and not roles.is_quantity(name)
+        return told.get(name) != "label", not has_classes, name in shared, name != roles.label
+
+    return str(min(reversed(columns), key=unlikeliness))
 
 
-def feature_options(s: Any) -> dict[str, str]:
-    from wdro_viz.core.tables import numeric_columns
-
-    shared = set(s.target_table.frame.columns) - {label_of(s)}
-    return as_options([name for name in numeric_columns(s.table.frame) if name in shared])
+def _feature_options(s: Any) -> dict[str, str]:
+    shared = _in_target(s) - {label_of(s)}
+    return as_options(name for name in s.table.roles.numeric if name in shared)
 
 
-def class_options(s: Any) -> dict[str, str]:
-    from wdro_viz.core.tables import label_classes
+def features_of(s: Any) -> list[str]:
+    offered = _feature_options(s)
+    named = [name for name in dict.fromkeys(s.drift_features) if name in offered]
+    return named or [name for name in s.table.roles.inputs if name in offered]
 
-    return as_options(label_classes(s.table.frame, label_of(s))[::-1][:_MAX_CLASSES])
+
+def unshared_features(s: Any) -> list[str]:
+    shared = _in_target(s)
+    return [name for name in s.table.roles.features(label_of(s)) if name not in shared]
 
 
 def positive_of(s: Any) -> str:
-    return _picked(s.drift_positive, class_options(s))
+    classes = s.table.classes(label_of(s))
+    return str(s.drift_positive if s.drift_positive in classes else next(reversed(classes), ""))
 
 
 @dataclass(frozen=True)
 class ShiftSettings:
-    drift: str = setting("helps", Choice("Drift", _EXAMPLES, then=_afresh))
+    drift: str = setting("helps", Choice("Drift", _EXAMPLES))
     drift_right: float | None = _motion("Shift right", -100, 100, even_stops(-3, 3, 30))
     drift_up: float | None = _motion("Shift up", -100, 100, even_stops(-2, 2, 40))
     drift_scale: float | None = _motion("Scale by", 0.01, 100, even_stops(0.2, 2, 18))
@@ -104,7 +111,15 @@ class ShiftSettings:
         ),
     )
     drift_radius: float | None = setting(
-        None, Slider("Radius ϱ", 0, LARGEST, optional=True, help="It follows the data until you move it")
+        None,
+        Slider(
+            "Radius ϱ",
+            0,
+            LARGEST,
+            optional=True,
+            help="It follows the data until you move it",
+            belongs_to=("drift", *TABLES),
+        ),
     )
     allowance: float = setting(
         1.0,
@@ -132,13 +147,31 @@ class ShiftSettings:
         Upload(
             "Your target table",
             when=lambda s: s.asks_for_tables,
-            then=lambda s: _afresh(replace(s, drift=OWN)),
+            implies={"drift": OWN},
         ),
     )
-    drift_label: str = setting("", Pick("Column with the classes", options=label_options, when=_is_own))
-    drift_positive: str = setting("", Pick("Class against the rest", options=class_options, when=_is_own))
+    drift_label: str = setting(
+        "",
+        Pick(
+            "Column with the classes",
+            options=lambda s: as_options(s.table.frame.columns),
+            chosen=label_of,
+            when=_is_own,
+            belongs_to=TABLES,
+        ),
+    )
+    drift_positive: str = setting(
+        "",
+        Pick(
+            "Class against the rest",
+            options=lambda s: s.table.classes(label_of(s)),
+            chosen=positive_of,
+            when=_is_own,
+            belongs_to=(*TABLES, "drift_label"),
+        ),
+    )
     drift_features: tuple[str, ...] = setting(
-        (), Names("Features (all, if empty)", options=feature_options, most=MAX_FEATURES, when=_is_own)
+        (), Names("Features", _feature_options, features_of, MAX_FEATURES, when=_is_own, belongs_to=TABLES)
     )
 
     @property

@@ -16,30 +16,27 @@ class ProgressBar:
     def __init__(self) -> None:
         self._slot = st.container(key="wv-progress").empty()
         self._began, self._drawn = time.perf_counter(), 0.0
-        self._shown = -1.0
+        self._shown, self._is_hidden = -1.0, False
         self._session = st.session_state
 
     def __call__(self, fraction: float) -> None:
         while True:
             now = time.perf_counter()
             is_due = now - self._began > _SHOW_AFTER and now - self._drawn > _REDRAW_EVERY
-            if is_due and fraction != self._shown:
+            if is_due and fraction != self._shown and not self._is_hidden:
                 self._drawn, self._shown = now, fraction
                 self._slot.progress(min(max(fraction, 0.0), 1.0), "Computing…")
             if self._may_go_on():
                 return
 
-    def unseen(self, _fraction: float) -> None:
-        """A `Progress` that only gives way."""
-        while not self._may_go_on():
-            pass
-
     def _may_go_on(self) -> bool:
         if TURNS.is_mid_turn():
             return True
-        _ = "visit" in self._session  # Streamlit stops a superseded run when it touches the session
+        _ = "shelf" in self._session  # Streamlit stops a superseded run when it touches the session
         return TURNS.wait(_REDRAW_EVERY)
 
-    def clear(self) -> None:
-        if self._drawn:
+    def hide(self) -> None:
+        """From here on no one is waiting, so it only gives way."""
+        if self._drawn and not self._is_hidden:
             self._slot.empty()
+        self._is_hidden = True

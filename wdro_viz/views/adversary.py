@@ -130,6 +130,7 @@ PAGE = Page(
             snippet=line_controls.worst_case_code,
             sweeps=("radius",),
             stops=line_controls.STOPS,
+            automatic=line_controls.AUTOMATIC,
             on_gesture=line_controls.edit_sample,
         ),
         game.SECTION,

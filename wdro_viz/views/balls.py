@@ -202,6 +202,7 @@ PAGE = Page(
             more=("order", line_controls.NEW_SAMPLE, *(c for c in line_controls.MORE if isinstance(c, str))),
             snippet=_compare_code,
             sweeps=tuple(RADII.values()),
+            automatic=line_controls.AUTOMATIC,
             stops=line_controls.STOPS,
         ),
         Section(

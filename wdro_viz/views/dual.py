@@ -83,7 +83,7 @@ def _without_multiplier(s: Scenario, solution: WorstCase) -> Scene:
         "line": contact_chart(solution, None, Parcels.of(solution), point, _longest_moves(solution)[point]),
         "dual": prices.NO_DUAL,
         "spending": _LIMIT,
-        "note": note(line_words.attack_in_words(solution)),
+        "note": note(line_words.attack_in_words(solution), line_words.data_source(s)),
     }
     return Scene(panels, line_words.facts_of(solution))
 
@@ -133,7 +133,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
         "line": contact_chart(solution, multiplier, parcels, point, targets[point]),
         "dual": dual_chart(solution, curve, (multiplier, ceiling)),
         "spending": spending_chart(solution, curve, multiplier, spent),
-        "note": note(shape, _verdict(s, solution, is_best, spent)),
+        "note": note(shape, _verdict(s, solution, is_best, spent), line_words.data_source(s)),
     }
     facts = {
         "price": multiplier,
@@ -175,7 +175,8 @@ PAGE = Page(
                 "multiplier": lambda s: prices.price_stops_at(s, line.theta_of(s)),
                 "point": lambda s: (evenly(line.sample_of(s).positions.size, 200) + 1).tolist(),
             },
-            automatic={
+            automatic=line_controls.AUTOMATIC
+            | {
                 "multiplier": lambda s: (
                     (line.solve(s).multiplier or 0.0) if s.multiplier is None else s.multiplier
                 ),

@@ -64,6 +64,7 @@ PAGE = Page(
             snippet=lambda s: line_controls.worst_case_code(s) + experiment.run_code(s, _design(s)),
             sweeps=("radius",),
             stops=line_controls.STOPS,
+            automatic=line_controls.AUTOMATIC,
             on_gesture=line_controls.edit_sample,
         ),
     ),

@@ -76,7 +76,7 @@ def _play(s: Scenario, _progress: Progress) -> Scene:
         "headline": headline(*stats),
         "line": attempt_chart(best, yours),
         "answer": answer,
-        "note": note(words),
+        "note": note(words, line_words.data_source(s)),
     }
     facts = line_words.facts_of(best) | {"your_risk": yours.risk, "spent": yours.spent, "score": yours.score}
     return Scene(panels, facts)
@@ -89,9 +89,15 @@ def _drag(s: Scenario, gesture: Gesture) -> Scenario:
     if gesture.action != "move" or not part.start <= point < part.stop:
         return s
     wishes = dict(_wishes(s))
-    wishes[point] = snap(best, point, gesture.x) if gesture.by_pointer else gesture.x
-    if wishes[point] == best.scored.points.positions[point]:
+    home = best.scored.points.positions[point]
+    wishes[point] = snap(best, point, gesture.x, gesture.aim, is_away=point in wishes)
+    if wishes[point] == home:
         del wishes[point]
+    shares = attempt(best, list(wishes.items())).shares
+    if point in wishes and not shares[point]:
+        raise ValueError("The budget is spent. Drag a point home, or raise ϱ.")
+    # A move that the budget no longer covers must not come back to life later.
+    wishes = {index: target for index, target in wishes.items() if 0 <= index < shares.size and shares[index]}
     return s.changed(moves=[value for index, target in wishes.items() for value in (index + 1, target)])
 
 
@@ -114,5 +120,6 @@ SECTION = Section(
     snippet=line_controls.worst_case_code,
     sweeps=("radius",),
     stops=line_controls.STOPS,
+    automatic=line_controls.AUTOMATIC,
     on_gesture=_drag,
 )

@@ -23,10 +23,10 @@ _MAX_CELLS = 20_000  # a page holds a few hundred hypotheses at once
 
 # The settings that each thing depends on.
 COLUMN = ("loss", "table", "column", "class_column", "standardise")
-FAMILY = (*COLUMN, "formula", "low", "high")
+FAMILY = (*COLUMN, "formula", "interval")
 POPULATION = (*FAMILY, "population")
 SAMPLE = (*POPULATION, "n", "seed", "points", "negatives")
-SCORED = (*SAMPLE, "theta")
+SCORED = (*SAMPLE, "theta", "low", "high")
 SOLVED = (*SCORED, "radius", "order")
 
 
@@ -64,11 +64,16 @@ def support_of(s: Scenario) -> Support:
         values = column_of(s)[0].positions
         step = round_step((np.ptp(values) or max(abs(values[0]), 1.0)) / 8)
         return (math.floor(values.min() / step) - 1) * step, (math.ceil(values.max() / step) + 1) * step
-    if not s.high - s.low >= max(1e-9, 1e-7 * abs(s.low)):
+    low, high = s.interval
+    if not high - low >= max(1e-9, 1e-7 * abs(low)):
         raise ValueError(
-            f"The support from {s.low:g} to {s.high:g} is empty or too narrow. Widen it under More."
+            f"The support from {low:g} to {high:g} is empty or too narrow. Move its other end too."
         )
-    return s.low, s.high
+    return low, high
+
+
+def is_widened(s: Scenario) -> bool:
+    return s.has_own_points and s.interval != (s.low, s.high)
 
 
 @depends_on(*POPULATION)
@@ -96,6 +101,8 @@ def sample_size(s: Scenario) -> int:
 
 def theta_of(s: Scenario) -> float:
     low, high = support_of(s)
+    if is_widened(s) and not low <= s.theta <= high:
+        return (low + high) / 2
     return min(max(s.theta, low), high)
 
 

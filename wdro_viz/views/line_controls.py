@@ -24,7 +24,7 @@ def _snap_theta(s: Scenario, progress: Progress) -> Scenario:
 NEW_SAMPLE = Action(
     "new-sample",
     "New sample",
-    lambda s, _: s.changed(seed=(s.seed + 1) % 10**9, moves=()),
+    lambda s, _: s.changed(seed=(s.seed + 1) % 10**9),
     when=lambda s: not (s.has_own_points or s.uses_column),
 )
 DROP_POINTS = Action(
@@ -41,6 +41,7 @@ CONTROLS = (*LOSS, "radius", "n", "order", NEW_SAMPLE, DROP_POINTS)
 OWN_TABLE = ("table", "column", "class_column", "standardise")
 MORE = ("theta", SNAP_THETA, "population", "points", "negatives", "low", "high", *OWN_TABLE)
 STOPS = {"radius": line.radius_stops, "theta": line.theta_stops}
+AUTOMATIC = {"theta": line.theta_of}
 
 
 def drag_group(s: Scenario) -> str:
@@ -66,12 +67,12 @@ def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
     distinct = np.unique(values)
     if gesture.action == "add":
         classes[label] = np.append(values, place)
-    elif not 0 <= gesture.index < distinct.size:
+    elif (grabbed := gesture.grabbed(distinct[:, None])) is None:
         return s
     elif gesture.action == "move":
-        classes[label] = np.where(values == distinct[gesture.index], place, values)
+        classes[label] = np.where(values == distinct[grabbed], place, values)
     elif counts.sum() > 1:
-        classes[label] = np.delete(values, values.searchsorted(distinct[gesture.index]))
+        classes[label] = np.delete(values, values.searchsorted(distinct[grabbed]))
     return replace(
         s, points=tuple(sorted(classes[1].tolist())), negatives=tuple(sorted(classes[-1].tolist()))
     )
@@ -86,7 +87,7 @@ def _column_code(s: Scenario) -> str:
     label = s.column_of_classes
     task = ', task="classification"' if label else ""
     return (
-        f"table = wv.read_table({s.table.name!r})\n"
+        f"table = {s.table.code()}\n"
         f"chosen = wv.select_columns(table, [{s.column!r}], {label!r}{task}, standardise={s.standardise})\n"
         "points, weights, labels = chosen.X[:, 0], None, chosen.y\n"
     )

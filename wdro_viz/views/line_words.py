@@ -97,6 +97,10 @@ def attack_in_words(solution: WorstCase) -> Markup:
 
 
 def data_source(s: Scenario) -> Markup:
+    if line.is_widened(s):
+        low, high = line.support_of(s)
+        template = "<b>Your points do not fit in [{a:6}, {b:6}], so the support is [{low:6}, {high:6}].</b>"
+        return rich(template, a=s.low, b=s.high, low=low, high=high)
     if not s.uses_column:
         return Markup()
     _, rows, left_out = line.column_of(s)

@@ -1,12 +1,13 @@
-"""What a page is made of. A page is data and pure functions; `ui` draws it."""
+"""What a page is made of. A page is data and pure functions; a host draws it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.scenario.kinds import Slider
@@ -100,7 +101,16 @@ class Gesture:
     index: int  # of the marker; −1 when adding
     x: float
     y: float
-    by_pointer: bool = True  # or else by keyboard
+    start: tuple[float, float] = (0.0, 0.0)  # where the marker was
+    aim: float = 0.0  # how far off in x a hand may be; 0 for an exact move
+
+    def grabbed(self, places: Array) -> int | None:
+        """Which of `places`, of shape (k, 1) or (k, 2), the marker stood for.
+
+        Indices shift as points come and go, and a quick hand is ahead of the picture. Places do not.
+        """
+        distances = np.abs(places - self.start[: places.shape[1]]).max(axis=1)
+        return int(distances.argmin()) if distances.size else None
 
 
 @dataclass(frozen=True)
@@ -117,10 +127,15 @@ class Section:
     snippet: Callable[[Scenario], str]
     more: tuple[Control, ...] = ()  # folded away under "More"
     sweeps: tuple[str, ...] = ()  # sliders whose drag the first part follows frame by frame
-    # Stops for sliders whose range depends on the scenario, and the value in effect for optional ones.
+    # Stops for sliders whose range depends on the scenario, and the value in effect where it may differ.
     stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
     automatic: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
     on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The settings that have a control here."""
+        return tuple(control for control in self.controls + self.more if isinstance(control, str))
 
     def stops_of(self, name: str, scenario: Scenario) -> Sequence[float]:
         kind = KINDS[name]

@@ -55,7 +55,7 @@ class _Reader:
         self._z, self._thetas = np.broadcast_arrays(ends, family.thetas[:, None])
 
     def _values(self, node: ast.expr) -> Array:
-        return parse_formula(ast.unparse(node).replace(" ** ", "^"))(self._z, self._thetas)  # type: ignore[arg-type]
+        return parse_formula(ast.unparse(node).replace(" ** ", "^"))(self._z, self._thetas)
 
     @staticmethod
     def _scaled(part: Sides, factor: Array) -> Sides:

@@ -91,7 +91,7 @@ def _flaw_of_words(name: str, classes: list[str], present: int) -> str:
 
 def _thin_out(inputs: list[str], present: Mapping[str, Array], labelled: Array) -> list[str]:
     """The inputs to drop, gappiest first, so that most labelled rows stay."""
-    kept, rows = [], labelled
+    kept, rows = list[str](), labelled
     for name in sorted(inputs, key=lambda name: -present[name].sum()):
         if not kept or (rows & present[name]).sum() >= _LEAST_KEPT * labelled.sum():
             kept, rows = [*kept, name], rows & present[name]

@@ -18,7 +18,7 @@ from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, Wor
 
 def _radii(s: Scenario) -> Array:
     low, high = line.support_of(s)
-    return np.geomspace(1e-5, 0.1, 25) * (high - low)
+    return np.geomspace(1e-5, 0.5, 29) * (high - low)
 
 
 @depends_on(*problem.CLASS)
@@ -121,4 +121,5 @@ SECTION = Section(
     snippet=_snippet,
     sweeps=("radius",),
     stops=line_controls.STOPS,
+    automatic=line_controls.AUTOMATIC,
 )

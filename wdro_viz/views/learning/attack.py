@@ -13,6 +13,7 @@ from wdro_viz.figures.learning.curves import score_chart, sliver_chart
 from wdro_viz.figures.learning.plane import MAX_POINTS, Canvas, drawn_rows, frame_round
 from wdro_viz.figures.learning.projection import Line, project, short
 from wdro_viz.scenario import Scenario
+from wdro_viz.scenario.learning import drifting_feature
 from wdro_viz.stops import even_stops, round_step
 from wdro_viz.text import chart_text, number, rich
 from wdro_viz.views.learning import controls, models, words
@@ -24,8 +25,7 @@ _STEPS = 40
 
 
 def _column(s: Scenario) -> int:
-    names = rows.data_of(s).feature_names
-    return names.index(s.drift_feature) if s.drift_feature in names else len(names) - 1
+    return rows.data_of(s).feature_names.index(drifting_feature(s))
 
 
 def _drift_reach(s: Scenario) -> float:

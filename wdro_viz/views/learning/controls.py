@@ -66,7 +66,7 @@ def _data_code(s: Scenario) -> str:
         assert s.table is not None
         arguments = ", ".join(f"{name}={value!r}" for name, value in rows.selection_arguments(s).items())
         code = (
-            f"chosen = wv.select_columns(wv.read_table({s.table.name!r}), {arguments})\n"
+            f"chosen = wv.select_columns({s.table.code()}, {arguments})\n"
             f"data = wv.datasets.split(chosen, seed={s.seed})\n"
         )
     else:

@@ -10,7 +10,7 @@ from wdro_viz.cache import depends_on
 from wdro_viz.core import datasets
 from wdro_viz.core.datasets import PRESETS, Dataset
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.learning import chosen_features, class_options
+from wdro_viz.scenario.learning import chosen_class, chosen_features
 from wdro_viz.stops import geometric_stops
 
 _COLUMNS = ("table", "use_table", "features", "label_column", "task", "positive", "standardise")
@@ -44,14 +44,13 @@ def selection_arguments(s: Scenario) -> dict[str, Any]:
     features = chosen_features(s)
     if not features:
         raise ValueError(
-            "The table has no column of numbers besides the one to predict. Predict another, or load a wider table."
+            "The table has no usable column of numbers besides the one to predict. Predict another, or choose "
+            "features under More."
         )
     arguments = {"features": list(features), "label": s.predicted_column, "standardise": s.standardise}
     if not s.classifies:
         return arguments | {"task": "regression"}
-    classes = class_options(s)
-    positive = s.positive if s.positive in classes else next(iter(classes), None)
-    return arguments | {"task": "classification", "positive": positive}
+    return arguments | {"task": "classification", "positive": chosen_class(s) or None}
 
 
 @depends_on(*SOURCE)

@@ -82,12 +82,12 @@ def on_gesture(s: Scenario, gesture: Gesture) -> Scenario:
         nearest = points[np.linalg.norm(points[:, :2] - place, axis=1).argmin(), 2]
         label = nearest if s.new_class == "nearest" or not s.classifies else int(s.new_class)
         points = np.vstack([points, (*place, label)])
-    elif not 0 <= gesture.index < members.size:
+    elif (grabbed := gesture.grabbed(points[members, :2])) is None:
         return s
     elif gesture.action == "move":
-        points[members[gesture.index], :2] = place
+        points[members[grabbed], :2] = place
     elif members.size == 1:
         raise ValueError("That is the last point of its kind, and a fit needs it. Add another first.")
     else:
-        points = np.delete(points, members[gesture.index], axis=0)
+        points = np.delete(points, members[grabbed], axis=0)
     return s.changed(edited=points.round(_DECIMALS).ravel().tolist())

@@ -16,7 +16,7 @@ from wdro_viz.scenario.shift import (
     MAX_FEATURES,
     MOTIONS,
     OWN,
-    feature_options,
+    features_of,
     label_of,
     positive_of,
 )
@@ -43,8 +43,7 @@ def year_of(s: Scenario) -> int:
 
 def _columns(s: Scenario) -> tuple[list[str], str, str]:
     """The features, the label and the positive class of the visitor's tables."""
-    offered = feature_options(s)
-    features = [name for name in dict.fromkeys(s.drift_features) if name in offered] or list(offered)
+    features = features_of(s)
     if not features:
         raise ValueError(
             "The tables share no column of numbers besides the label. Give the features the same names."
@@ -78,7 +77,7 @@ def domains_code(s: Scenario) -> str:
         assert s.table is not None and s.target_table is not None
         columns = "features={!r}, label={!r}, positive={!r}".format(*_columns(s))
         code = (
-            f"source, target = wv.read_table({s.table.name!r}), wv.read_table({s.target_table.name!r})\n"
+            f"source, target = {s.table.code()}, {s.target_table.code()}\n"
             f"domains = wv.shift.from_tables(source, target, {columns}, standardise={s.standardise}, seed={s.seed})"
         )
     else:

@@ -5,8 +5,8 @@ from markupsafe import Markup
 from wdro_viz.core.shift import Outcome
 from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.shift import GAPMINDER, OWN
-from wdro_viz.text import rich
+from wdro_viz.scenario.shift import GAPMINDER, OWN, unshared_features
+from wdro_viz.text import listing, rich
 from wdro_viz.views.shift import problem
 
 _STORIES = {
@@ -51,7 +51,9 @@ def provenance(s: Scenario) -> Markup:
             "These samples are exactly half of each class. Random labels would add a distance that features "
             "cannot show."
         )
-    return rich("{notes}", notes=" ".join(problem.domains_of(s).notes))
+    missing = unshared_features(s) if s.drift == OWN else []
+    words = "<b>The target has no {missing}, so any drift there goes unseen.</b> " * bool(missing)
+    return rich(words + "{notes}", missing=listing(missing), notes=" ".join(problem.domains_of(s).notes))
 
 
 def is_inside(radius: float, entry: float | None) -> bool | None:

@@ -1,0 +1,68 @@
+"""A visitor's own table, and how it was read. It stays in their visit and never enters a link."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wdro_viz.core.tables import Roles
+
+PASTED = "pasted.tsv"
+_MOST_CLASSES_LISTED = 200
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that the visitor's browser holds, and sends when it is asked to."""
+
+    key: str
+    name: str  # empty for pasted text
+    size: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Enough to read a table again: its file, the options of `read_table`, and corrected roles."""
+
+    file: File
+    options: tuple[tuple[str, Any], ...] = ()
+    roles: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    content_digest: str
+    reading: Reading
+    frame: Any = field(compare=False, repr=False)  # a pandas DataFrame
+    _classes: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.reading.file.name or PASTED
+
+    @cached_property
+    def digest(self) -> str:
+        """Names all that results depend on, so that equal tables share them."""
+        described = self.content_digest, self.name, self.reading.options, self.reading.roles
+        return hashlib.sha256(repr(described).encode()).hexdigest()
+
+    @cached_property
+    def roles(self) -> "Roles":
+        from wdro_viz.core.tables import column_roles
+
+        return column_roles(self.frame, dict(self.reading.roles))
+
+    def classes(self, label: str) -> Mapping[str, str]:
+        """A column's classes as a menu's options, with the usual positive class last."""
+        from wdro_viz.core.tables import label_classes
+
+        if label not in self._classes:
+            self._classes[label] = label_classes(self.frame, label)[-_MOST_CLASSES_LISTED:]
+        return {name: name for name in self._classes[label]}
+
+    def code(self) -> str:
+        """Python that reads the same table."""
+        options = "".join(f", {name}={value!r}" for name, value in self.reading.options)
+        return f"wv.read_table({self.name!r}{options})"

@@ -1,0 +1,22 @@
+// Streamlit as the host of a visit: one element holds the app and carries its requests, and others bring messages.
+import { root, setDark, start } from "../web/main.js";
+import { receive } from "../web/visit.js";
+import { decode } from "../web/wire.js";
+
+let post = null;
+
+// The address belongs to the visit. Streamlit would keep putting back the page that the visit arrived at.
+history.pushState = history.replaceState = () => {};
+
+const app = document.querySelector(".stApp");
+const followTheme = () => setDark(Number(getComputedStyle(app).color.match(/[\d.]+/g)[1]) > 128);
+new MutationObserver(followTheme).observe(app, { attributeFilter: ["class"] });
+followTheme();
+start((request) => post("request", request));
+
+export function render({ data, parentElement, setStateValue }) {
+  const message = decode(new TextDecoder().decode(data));
+  if (message.kind !== "mount") return receive(message);
+  post = setStateValue;
+  if (root.parentNode !== parentElement) parentElement.replaceChildren(root);
+}

@@ -1,0 +1,52 @@
+"""What the server does once, as it starts."""
+
+import os
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from threading import Timer
+
+import streamlit as st
+from streamlit import config, net_util
+from threadpoolctl import threadpool_limits
+
+from wdro_viz.visit.sharing import LOOPBACK
+
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
+
+
+def spare_the_processor() -> None:
+    # Our matrices are small and our visitors many: BLAS threads would only spin against each other.
+    threadpool_limits(1)
+    os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))  # for libraries that load later
+    # POT would import each of these that is installed, and we give it NumPy arrays only.
+    os.environ.update({f"POT_BACKEND_DISABLE_{name}": "1" for name in _POT_BACKENDS})
+
+
+def keep_to_this_network() -> None:
+    # To judge a websocket from an unlisted origin, Streamlit asks an outside service for our public address.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+    # A web page can point its own name at this machine. On loopback we know every name that is ours.
+    if st.get_option("server.address") in LOOPBACK and not st.get_option("server.allowedHosts"):
+        config.set_option("server.allowedHosts", [*LOOPBACK, st.get_option("browser.serverAddress")])
+
+
+def announce() -> None:
+    """Streamlit's own welcome is turned off, as it brings an advertisement into the page."""
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    path = st.get_option("server.baseUrlPath").strip("/")
+    address = f"{scheme}://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}/{path}"
+    print(f"\n  wdro-viz is at {address.rstrip('/')}\n  Press Ctrl+C to stop it.\n", flush=True)
+    if not st.get_option("server.headless"):
+        opener = Timer(0, webbrowser.open, [address])
+        opener.daemon = True
+        opener.start()
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    spare_the_processor()
+    keep_to_this_network()
+    announce()
+    yield

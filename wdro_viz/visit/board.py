@@ -1,0 +1,82 @@
+"""The board: a section's panels in their rows, and the frames that let a slider's drag run without Python."""
+
+import base64
+import hashlib
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from wdro_viz.cache import remembered
+from wdro_viz.core.types import Progress, within
+from wdro_viz.scenario import LINKED, Scenario
+from wdro_viz.text import rich
+from wdro_viz.views.page import Panels, Row, Section, Words
+from wdro_viz.visit.wire import encode
+
+
+def _for_panels(scenario: Scenario) -> Scenario:
+    """Without the settings that only frame the panels, so that no panel can come to depend on them."""
+    return replace(scenario, section="", hide=(), lesson="", step=1, revealed=False)
+
+
+def signature(page: str, section: Section, scenario: Scenario, without: str = "") -> str:
+    """Names everything that the panels depend on, except the setting `without`."""
+    values = [
+        value for name, value in vars(_for_panels(scenario)).items() if name in LINKED and name != without
+    ]
+    tables = [(name, table.digest) for name, table in scenario.tables.items()]
+    return hashlib.blake2b(
+        repr((page, section.key, without, values, tables)).encode(), digest_size=12
+    ).hexdigest()
+
+
+def rows_of(section: Section, shown: Sequence[str]) -> list[Row]:
+    """The section's rows, with only these panels."""
+    kept = ((row, tuple(name for name in row.panels if name in shown)) for row in section.rows)
+    return [row if names == row.panels else Row(names, row.height) for row, names in kept if names]
+
+
+def caption_of(section: Section, scenario: Scenario) -> str:
+    """The main settings, as the subtitle of a saved chart."""
+    names = (name for name in section.controls if isinstance(name, str) and name in LINKED)
+    values = (
+        (name, LINKED[name].spell(getattr(scenario, name))) for name in names if LINKED[name].when(scenario)
+    )
+    return ", ".join(f"{name} = {value[:40]}" for name, value in values if value)
+
+
+def _packed(panels: Panels) -> dict[str, Any]:
+    return {name: vars(panel) for name, panel in panels.items()}
+
+
+def parts_of(
+    section: Section, scenario: Scenario, shown: Sequence[str], progress: Progress
+) -> Iterator[dict[str, Any]]:
+    """The panels on show, a part at a time. If the first part fails, its "fault" takes the whole board."""
+    missing = set(shown)
+    for index, part in enumerate(section.parts):
+        try:
+            panels = part(_for_panels(scenario), progress).panels
+        except ValueError as error:
+            fault = Words(rich("{message}", message=str(error)), "fault")
+            if index == 0:
+                yield {"fault": vars(fault)}
+                return
+            panels = dict.fromkeys(missing, fault)
+        yield {"panels": _packed({name: panel for name, panel in panels.items() if name in missing})}
+        missing -= panels.keys()
+        if not missing:
+            return
+
+
+@remembered
+def frames_of(_signature: str, *, section: Section, scenario: Scenario, name: str, progress: Progress) -> str:
+    """The first part at every stop of a slider. Frames repeat each other, so they compress very well."""
+    stops, frames = section.stops_of(name, scenario), []
+    for done, value in enumerate(stops):
+        report = within(progress, done / len(stops), (done + 1) / len(stops))
+        report(0.0)
+        scene = section.parts[0](_for_panels(scenario).changed(**{name: value}), report)
+        frames.append([value, _packed(scene.panels)])
+    return base64.b64encode(zlib.compress(encode(frames), 1)).decode()

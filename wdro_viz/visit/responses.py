@@ -1,0 +1,65 @@
+"""Answer one request from the browser, a message at a time.
+
+A request has an "id", the last "state" that the browser was told of, and the "events" since. It may also have the
+"piece" of a file that was asked for, the signature of a board that is already "drawn", and a "reel" to prepare.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from wdro_viz.visit import board
+from wdro_viz.visit.events import advance
+from wdro_viz.visit.files import Missing
+from wdro_viz.visit.screen import screen_of, shown_panels
+from wdro_viz.visit.site import Site
+from wdro_viz.visit.state import Visit, find_lesson, restore, snapshot, step_of, view_of
+
+Message = dict[str, Any]
+
+
+def arrival(page: str, query: str) -> dict[str, Any]:
+    """The request that a host makes for a browser that has only just opened a link."""
+    return {"id": 0, "state": None, "events": [{"type": "open", "page": page, "query": query}]}
+
+
+def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
+    """Either "needs" alone; or "screen", each "part", "done", and then any "frames"."""
+    if request.get("piece"):
+        site.shelf.receive(request["piece"])
+    try:
+        visit = restore(request["state"], site.shelf) if request["state"] else Visit()
+        for event in request["events"]:
+            visit = advance(visit, event, site)
+        screen = screen_of(visit, site)
+    except Missing as missing:
+        yield {"kind": "needs", "key": missing.file.key, "offset": missing.offset}
+        return
+    files = [reading.file for reading in visit.readings] + ([visit.own_lesson] if visit.own_lesson else [])
+    site.shelf.keep_only([*files, *visit.readings], unread=[visit.draft.file] if visit.draft else [])
+    yield {"kind": "screen", "state": snapshot(visit), "files": [file.key for file in files], **screen}
+
+    view = view_of(visit, site)
+    if view and request.get("drawn") != screen["board"]["signature"]:
+        shown = shown_panels(view[1], step_of(visit, site))
+        for part in board.parts_of(view[1], visit.scenario, shown, site.progress):
+            yield {"kind": "part", **part}
+    yield {"kind": "done"}
+
+    if view and (reel := screen["board"]["reels"].get(name := request.get("reel", ""))):
+        frames = None
+        with suppress(ValueError):  # some stop has no picture, so the board follows on release only
+            frames = board.frames_of(
+                reel, section=view[1], scenario=visit.scenario, name=name, progress=site.progress
+            )
+        yield {"kind": "frames", "reel": reel, "frames": frames}
+    _look_ahead(visit, site)
+
+
+def _look_ahead(visit: Visit, site: Site) -> None:
+    """Compute what comes next in a lesson while the speaker talks."""
+    lesson, number = find_lesson(visit.scenario.lesson, visit, site), visit.scenario.step
+    for step in lesson.steps[number - 1 : number + 1] if lesson else ():
+        for revealed in (False, True):
+            with suppress(ValueError):
+                step.view.scene(step.scenario(revealed), site.progress)

@@ -1,0 +1,103 @@
+"""Take a view away: as a link with its QR code, as Python, or as a lesson step."""
+
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from wdro_viz.lessons import step_as_toml
+from wdro_viz.scenario import DEFAULT, KINDS, Scenario
+from wdro_viz.scenario.kinds import Numbers
+from wdro_viz.text import rich
+from wdro_viz.views import line
+from wdro_viz.views.page import Action, Aside, Section, control_key
+from wdro_viz.visit.elements import Element, checks, element, event, group, notices, text, words
+from wdro_viz.visit.site import Site
+from wdro_viz.visit.state import Visit, link_to
+
+MAX_LINK = 60_000  # the server refuses a request line much longer than this
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_PRIVATE = "Only this computer can open the app. Start it with wdro-viz --classroom to let others in."
+
+
+def _is_private(site: Site) -> bool:
+    return urlsplit(site.address).hostname in LOOPBACK
+
+
+def _qr_code(link: str) -> Element | None:
+    import segno
+
+    try:
+        picture = segno.make(link, error="l", micro=False).png_data_uri(scale=8, border=4)
+    except segno.DataOverflowError:
+        return text("qr", "This link holds too many points for a QR code. The link itself works.")
+    return words("qr", rich('<img alt="QR code of the link" src="{picture}">', picture=picture), "qr")
+
+
+def invitation(site: Site) -> Element | None:
+    """How the audience gets in."""
+    if _is_private(site):
+        return text("invitation", _PRIVATE, "plain")
+    return group("invitation", _qr_code(site.address), text("address", site.address, "plain"), look="stack")
+
+
+def _hideable(section: Section) -> dict[str, str]:
+    controls = (control for control in section.controls + section.more if not isinstance(control, Aside))
+    labels = {control_key(c): c.label if isinstance(c, Action) else KINDS[c].label for c in controls}
+    return {"all": "All controls", "menu": "The page menu"} | labels
+
+
+def share(visit: Visit, site: Site, _page: str, section: Section) -> list[Element | None]:
+    shared = replace(visit.scenario, hide=visit.share_hide)
+    link = site.address + link_to(visit.page, shared, in_full=True)
+    warnings = {
+        "Your uploaded data cannot travel with the link. Whoever opens it must load the table too.": shared.tables,
+        "Your uploaded lesson cannot travel with the link. Serve it with wdro-viz --lesson FILE.": shared.lesson
+        == "own",
+        "This link is too long to open. Use fewer points of your own, or share them as a table.": len(link)
+        > MAX_LINK,
+    }
+    hidden = checks(
+        "hide", "Hide, for embedding in a course page", _hideable(section), shared.hide, event("share-hide")
+    )
+    details = group(
+        "stack",
+        element("code", "link", text=link, label="link"),
+        notices([warning for warning, applies in warnings.items() if applies]),
+        text("private", _PRIVATE) if _is_private(site) else None,
+        hidden,
+    )
+    # The same view without the defaults, which never change: the full link would not scan from a projector.
+    return [group("halves", _qr_code(site.address + link_to(visit.page, shared)), details)]
+
+
+def python(visit: Visit, _site: Site, _page: str, section: Section) -> list[Element | None]:
+    return [element("code", "code", text=section.snippet(visit.scenario), label="code")]
+
+
+def _without_tables(s: Scenario, section: Section) -> tuple[Scenario, list[str]]:
+    """The nearest settings that a lesson can hold, and a warning if they do not give the same view."""
+    bare = replace(s, **dict.fromkeys(s.tables))  # type: ignore[arg-type]
+    bare = replace(bare.following(s), radius=s.radius, multiplier=s.multiplier)
+    if not s.tables or ("column" in section.settings and not s.uses_column):
+        return replace(s, **dict.fromkeys(s.tables)), []  # type: ignore[arg-type]
+    kind = KINDS["points"]
+    if "points" in section.settings and isinstance(kind, Numbers) and line.sample_size(s) <= kind.most:
+        positions, shares, labels = line.sample_of(s)
+        counts = (shares * line.sample_size(s)).round().astype(int)
+        values, signs = (
+            positions.repeat(counts),
+            np.ones(counts.sum()) if labels is None else labels.repeat(counts),
+        )
+        (low, high), theta = line.support_of(s), line.theta_of(s)
+        points = {"points": values[signs > 0].tolist(), "negatives": values[signs < 0].tolist()}
+        warning = "The step holds your column as points. Any convergence curve will draw from a built-in population."
+        return bare.changed(**points, low=low, high=high, theta=theta, column=DEFAULT.column), [warning]
+    return bare, ["A lesson cannot hold your table, so this step will show built-in data in its place."]
+
+
+def lesson_step(visit: Visit, _site: Site, page: str, section: Section) -> list[Element | None]:
+    scenario, warnings = _without_tables(visit.scenario, section)
+    how = "Paste this at the end of a lesson file, and fill in the words. The Lessons page has a file to start from."
+    step = element("code", "code", text=step_as_toml(page, section, scenario), label="step")
+    return [text("how", how, "plain"), notices(warnings), step]

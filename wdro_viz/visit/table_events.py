@@ -1,0 +1,76 @@
+"""Loading a table: a draft is previewed and corrected in the dialog, and then put to use."""
+
+from dataclasses import replace
+from typing import Any
+
+from wdro_viz.scenario import KINDS
+from wdro_viz.scenario.kinds import Upload
+from wdro_viz.scenario.tables import File, Reading, Table
+from wdro_viz.visit.site import Site
+from wdro_viz.visit.state import Visit, view_of
+
+
+def drafted_table(visit: Visit, site: Site) -> Table:
+    """The table in the dialog, or ValueError with the reason that there is none."""
+    if visit.draft is None:
+        raise ValueError("Choose a file, or paste some cells.")
+    if visit.draft.file.size > site.max_upload:
+        raise ValueError(
+            f"The table is too large: it takes more than {site.max_upload / 1e6:g} MB. Keep a sample of the rows."
+        )
+    return site.shelf.table(visit.draft)
+
+
+def choose_file(visit: Visit, _site: Site, value: dict[str, Any] | None) -> Visit:
+    """A file or pasted text takes the other's place. Options stay only while pasted text is being edited."""
+    if value is None:
+        return visit if visit.draft and visit.draft.file.name else replace(visit, draft=None)
+    file = File(**value)
+    if visit.draft and not (visit.draft.file.name or file.name):
+        return replace(visit, draft=replace(visit.draft, file=file))
+    return replace(visit, draft=Reading(file))
+
+
+def set_option(visit: Visit, _site: Site, name: str, value: str) -> Visit:
+    if visit.draft is None or name not in (
+        "sheet",
+        "separator",
+        "decimal",
+        "encoding",
+        "header",
+        "last_line",
+    ):
+        return visit
+    is_line = name in ("header", "last_line") and value.isdecimal()
+    options = dict(visit.draft.options) | {name: int(value) if is_line else value}
+    chosen = tuple(sorted((name, value) for name, value in options.items() if value != ""))
+    return replace(visit, draft=replace(visit.draft, options=chosen))
+
+
+def set_role(visit: Visit, _site: Site, name: str, value: str) -> Visit:
+    if visit.draft is None:
+        return visit
+    others = {column: role for column, role in visit.draft.roles if not role == value == "label"}
+    return replace(visit, draft=replace(visit.draft, roles=tuple(sorted((others | {name: value}).items()))))
+
+
+def _put(visit: Visit, table: Table | None) -> Visit:
+    scenario = replace(visit.scenario, **{visit.dialog: table}).following(visit.scenario)  # type: ignore[arg-type]
+    return replace(visit, scenario=scenario, dialog="", draft=None)
+
+
+def use(visit: Visit, site: Site) -> Visit:
+    """On a page about one column, the table's first becomes the sample at once."""
+    kind, view = KINDS.get(visit.dialog), view_of(visit, site)
+    if not isinstance(kind, Upload) or view is None:
+        return visit
+    table = drafted_table(visit, site)
+    visit = _put(visit, table)
+    changes = dict(kind.implies)
+    if "column" in view[1].settings and not visit.scenario.uses_column:
+        changes["column"] = next(iter(table.roles.inputs), "")
+    return replace(visit, scenario=visit.scenario.changed(**changes))
+
+
+def remove(visit: Visit, _site: Site) -> Visit:
+    return _put(visit, None) if isinstance(KINDS.get(visit.dialog), Upload) else visit

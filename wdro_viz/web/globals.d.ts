@@ -1,0 +1,2 @@
+declare var Plotly: any;
+declare var wdroViz: { files: string; host: Promise<any> };

@@ -1,0 +1,183 @@
+// Drag, add and remove the markers of traces that Python marked as draggable, by pointer or keyboard.
+import { element } from "./dom.js";
+import { hold, release } from "./visit.js";
+
+const KEYS = "N and P pick a point, arrows move it (Shift for more), Enter drops it";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const AIM_PIXELS = 6;
+const DOUBLE_CLICK_MS = 300;
+
+export function enableHandles(panel, report) {
+  const { stage, plot } = panel;
+  const ring = element("div", { className: "wv-ring", hidden: true });
+  const hint = element("div", { className: "wv-hint" });
+  stage.append(ring, hint);
+  let held = null; // a handle that is being moved
+  let pressed = null;
+  let selected = 0;
+  let click = null; // { timer, pixels }: one that may yet turn out to be half of a double click
+
+  const traces = () => (panel.traces ?? []).filter((trace) => trace.meta?.drag);
+  const axesOf = (trace) => [plot._fullLayout[(trace.xaxis ?? "x").replace("x", "xaxis")], plot._fullLayout.yaxis];
+  const handlesOf = (trace) => Array.from(trace.x, (x, index) => ({ trace, index, x, y: trace.y[index], start: [x, trace.y[index]] }));
+  const all = () => (plot._fullLayout ? traces().flatMap(handlesOf).filter(({ x }) => !Number.isNaN(x)) : []);
+  const toPixels = ({ trace, x, y }) => axesOf(trace).map((axis, at) => axis._offset + axis.l2p([x, y][at]));
+  const toData = (trace, pixels) => axesOf(trace).map((axis, at) => axis.p2l(Math.min(Math.max(pixels[at] - axis._offset, 0), axis._length)));
+  const pixelsOf = (event) => {
+    const box = stage.getBoundingClientRect();
+    return [event.clientX - box.left, event.clientY - box.top];
+  };
+  const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+  const current = () => held ?? all()[Math.min(selected, all().length - 1)];
+
+  function send(action, { trace, index, x, y, start }, aimPixels = 0) {
+    const [across] = axesOf(trace);
+    report({ action, group: trace.meta.drag, index, x, y, start, aim: Math.abs(across.p2l(aimPixels) - across.p2l(0)) });
+  }
+
+  function nearest(event) {
+    let [best, reach] = [null, event.pointerType === "touch" || event.touches ? 22 : 12];
+    const pixels = pixelsOf(event.touches?.[0] ?? event);
+    for (const handle of all()) {
+      const distance = apart(toPixels(handle), pixels);
+      if (distance < reach) [best, reach] = [handle, distance];
+    }
+    return best;
+  }
+
+  function showRing(handle) {
+    ring.hidden = !handle;
+    if (handle) ring.style.translate = toPixels(handle).map((pixels) => `${pixels}px`).join(" ");
+  }
+
+  // Shows a change at once. Python's picture then takes its place.
+  function place(handle, x, y) {
+    const { trace, index } = handle;
+    handle.trace = { ...trace, x: trace.x.with(index, x), y: trace.y.with(index, y) };
+    panel.sketch(panel.traces.map((each) => (each === trace ? handle.trace : each)));
+  }
+
+  function moveTo(pixels) {
+    const [x, y] = toData(held.trace, pixels);
+    Object.assign(held, { x, y: held.trace.meta.axes === "xy" ? y : held.y, moved: true });
+    hold(dropExactly);
+    place(held, held.x, held.y);
+  }
+
+  function drop(aimPixels) {
+    const dropped = held;
+    held = null;
+    release(dropExactly);
+    if (dropped?.moved) send("move", dropped, aimPixels);
+    else if (dropped) panel.catchUp();
+  }
+  const dropExactly = () => drop(0);
+
+  function remove(handle) {
+    if (!handle?.trace.meta.editable) return;
+    send("remove", handle);
+    place(handle, NaN, NaN);
+  }
+
+  // A click on empty space adds a point: anywhere in the plane, or on the line's own lane.
+  function add() {
+    const { pixels } = click;
+    forgetClick();
+    const trace = traces().find((candidate) => {
+      const [across, up] = axesOf(candidate);
+      const inside = [across, up].every((axis, at) => pixels[at] >= axis._offset && pixels[at] <= axis._offset + axis._length);
+      const onLane = candidate.meta.axes === "xy" || candidate.y.some((y) => Math.abs(up._offset + up.l2p(y) - pixels[1]) < 14);
+      return candidate.meta.editable && inside && onLane;
+    });
+    if (!trace) return;
+    const [x, y] = toData(trace, pixels);
+    send("add", { trace, index: -1, x, y, start: [x, y] });
+  }
+
+  function forgetClick() {
+    clearTimeout(click?.timer);
+    click = null;
+    release(add);
+  }
+
+  function onRelease(event) {
+    if (pressed && !held && apart(pressed, pixelsOf(event)) < 4) {
+      // A double click resets the zoom, and adds nothing.
+      if (click && apart(click.pixels, pressed) < 8) forgetClick();
+      else {
+        if (click) add();
+        click = { pixels: pressed, timer: setTimeout(add, DOUBLE_CLICK_MS) };
+        hold(add);
+      }
+    }
+    pressed = null;
+    drop(AIM_PIXELS);
+    ring.hidden = true;
+  }
+
+  const capture = { capture: true, passive: false };
+  const onPress = (event) => {
+    if (event.button || !all().length) return;
+    dropExactly();
+    [held, pressed] = [nearest(event), pixelsOf(event)];
+    if (held) stage.setPointerCapture(event.pointerId);
+    // plotly covers the page while a button is down, so the release is heard on the window.
+    addEventListener("pointerup", onRelease, { once: true, capture: true });
+  };
+  stage.addEventListener("pointerdown", onPress, capture);
+  // Keep plotly's zoom, and the page's scrolling, off a handle.
+  stage.addEventListener("mousedown", (event) => held && event.stopPropagation(), capture);
+  stage.addEventListener("touchstart", (event) => nearest(event) && (event.stopPropagation(), event.preventDefault()), capture);
+  stage.addEventListener("pointercancel", () => {
+    if (held) held.moved = false;
+    pressed = null;
+    dropExactly();
+  });
+  stage.addEventListener("pointermove", (event) => {
+    if (held && pressed) {
+      if (held.moved || apart(pressed, pixelsOf(event)) > 2) moveTo(pixelsOf(event));
+    } else if (!event.buttons) {
+      stage.classList.toggle("wv-grab", Boolean(nearest(event)));
+    }
+  });
+  stage.addEventListener("dblclick", (event) => remove(nearest(event)), capture);
+
+  stage.addEventListener("keydown", (event) => {
+    const count = all().length;
+    if (!count || !stage.matches(":focus-visible") || event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = event.key.toLowerCase();
+    if (ARROWS[event.key] && !ring.hidden) {
+      held = current();
+      moveTo(toPixels(held).map((pixels, at) => pixels + ARROWS[event.key][at] * (event.shiftKey ? 25 : 4)));
+    } else if (key === "n" || key === "p") {
+      dropExactly();
+      selected = (selected + (key === "n" ? 1 : count - 1)) % count;
+    } else if (key === "enter") {
+      drop(AIM_PIXELS / 2);
+    } else if ((key === "delete" || key === "backspace") && !ring.hidden) {
+      dropExactly();
+      remove(current());
+    } else return;
+    event.preventDefault();
+    event.stopPropagation();
+    showRing(current());
+  });
+  stage.addEventListener("focus", () => !pressed && stage.matches(":focus-visible") && showRing(current()));
+  stage.addEventListener("blur", () => !pressed && (dropExactly(), showRing(null)));
+
+  return {
+    held: () => Boolean(held),
+    update() {
+      const editable = traces().some((trace) => trace.meta.editable);
+      hint.textContent = `${KEYS}${editable ? ", Delete removes it" : ""}.`;
+      if (traces().length) stage.tabIndex = 0;
+      else stage.removeAttribute("tabindex");
+      if (held?.moved || !ring.hidden) showRing(current());
+    },
+    dispose() {
+      held = pressed = null;
+      release(dropExactly);
+      forgetClick();
+    },
+  };
+}

@@ -1,0 +1,67 @@
+// Draws the screens that Python sends, and reports what the user does. These modules hold no mathematics.
+import { followHistory, isEmbedded, isWriting, writeAddress } from "./address.js";
+import * as board from "./board.js";
+import { element } from "./dom.js";
+import { reconcile } from "./elements.js";
+import { updateLook } from "./look.js";
+import { prepareFrames } from "./slider.js";
+import { connect, send, status } from "./visit.js";
+
+const TURNS = { PageDown: "lesson-forward", PageUp: "lesson-back" };
+const ARROW_TURNS = { ArrowRight: "lesson-forward", ArrowLeft: "lesson-back" };
+
+const content = element("div", { className: "wv-content" });
+const waiting = element("div", { className: "wv-offline", role: "status" });
+export const root = element("div", { className: "wv-app" }, content, waiting);
+let lastEvent = null;
+
+function drawScreen(screen, applied) {
+  const focused = document.activeElement;
+  document.title = screen.title;
+  document.documentElement.classList.toggle("wv-talk", screen.talk);
+  if (updateLook({ palette: screen.palette, talk: screen.talk })) board.redraw();
+  board.plan(screen.board);
+  reconcile(content, screen.elements.filter(({ key }) => !(isEmbedded && key === "navigation")));
+  // In a lesson, the keyboard carries on from the button that turns the page.
+  const hasLostFocus = focused !== document.body && (!focused.isConnected || focused.matches(":disabled"));
+  if (hasLostFocus && [document.body, focused].includes(document.activeElement)) nextButton()?.focus();
+  lastEvent = applied.at(-1) ?? lastEvent;
+  if (!status().isBehind) writeAddress(screen.link, lastEvent, showStatus);
+}
+
+/** @returns {HTMLElement | null} */
+const nextButton = () => content.querySelector('.wv-lesson [data-key="next"]');
+
+function showStatus() {
+  const { isBehind, isSettled, isLate } = status();
+  root.classList.toggle("wv-behind", isBehind);
+  root.dataset.settled = String(isSettled && !isWriting());
+  waiting.textContent = isLate ? "Waiting for the server. Nothing that you do is lost." : "";
+  if (isSettled) prepareFrames();
+}
+
+// Arrows belong to a control that has a use for them. A clicker's keys always turn the page.
+function turnPage(event) {
+  if (!nextButton() || event.altKey || event.ctrlKey || event.metaKey || content.querySelector("dialog")) return;
+  const usesArrows = event.target.matches?.(
+    '[type=range], :is([type=text], [type=number], textarea):not(.wv-answer :placeholder-shown), .wv-stage:focus-visible, option',
+  );
+  const type = TURNS[event.key] ?? (usesArrows ? undefined : ARROW_TURNS[event.key]);
+  if (!type) return;
+  event.preventDefault();
+  event.stopPropagation();
+  send({ type });
+}
+
+export function setDark(dark) {
+  document.documentElement.dataset.wvDark = dark;
+  if (updateLook({ dark })) board.redraw();
+}
+
+/** Start the visit. `post` carries a request to Python, whose messages the host hands to `receive` in visit.js. */
+export function start(post) {
+  connect(post, { screen: drawScreen, part: board.receivePart, frames: board.receiveFrames, drawn: board.drawn, status: showStatus });
+  followHistory();
+  addEventListener("keydown", turnPage, { capture: true });
+  addEventListener("resize", () => updateLook({}) && board.redraw());
+}

@@ -1,0 +1,120 @@
+// A native range input over a list of stops. The board follows it while it is held, and Python on release.
+import { drawn, hasFrames, scrubTo } from "./board.js";
+import { element, iconButton, newId, setText } from "./dom.js";
+import { hold, isPending, prepare, release, send } from "./visit.js";
+
+const PLAY = "M5 3v10l8-5z";
+const PAUSE = "M5.5 3v10M10.5 3v10";
+const PLAY_STEP_MS = 110;
+
+const sliders = new Set();
+
+/** Frames cost the server time, so they are asked for only when a drag looks likely. */
+export function prepareFrames() {
+  const likely = [...sliders].filter((each) => each.wantsFrames).sort((a, b) => b.reachedAt - a.reachedAt);
+  if (likely.length) prepare(likely[0].latest.key, drawn());
+}
+
+class Slider {
+  constructor(first) {
+    this.latest = this.stops = first;
+    this.input = element("input", { type: "range", min: 0, step: 1, id: newId() });
+    this.label = element("label", { htmlFor: this.input.id, textContent: first.label, title: first.help });
+    this.value = element("span", { className: "wv-value" });
+    this.player = iconButton("Play", PLAY, () => (this.playing ? this.finish() : this.play()));
+    this.player.title = `Sweep ${first.label}`;
+    this.root = element("div", { className: "wv-slider" }, element("div", {}, this.label, this.value), element("div", {}, this.input, this.player));
+    this.playing = this.reachedAt = 0;
+    this.isMoved = false; // to a value that has not been sent
+    this.finish = () => this.commit();
+    this.root.onpointerenter = this.input.onfocus = this.player.onfocus = () => {
+      this.reachedAt = performance.now();
+      setTimeout(prepareFrames);
+    };
+    this.input.oninput = () => {
+      this.pause();
+      this.follow();
+    };
+    this.input.onchange = this.finish;
+    // A drag that ends where it began fires no change event.
+    this.input.onpointerup = this.input.onpointercancel = () =>
+      setTimeout(() => {
+        this.commit();
+        if (document.querySelector(".wv-lesson")) this.input.blur(); // the arrow keys go back to turning pages
+      });
+    sliders.add(this);
+  }
+
+  get wantsFrames() {
+    const { reel, eager } = this.latest;
+    return reel && !hasFrames(reel) && (eager || this.playing || this.root.matches(":hover, :focus-within"));
+  }
+
+  update(spec) {
+    this.latest = spec;
+    this.root.classList.toggle("wv-pinned", spec.pinned);
+    this.player.style.visibility = spec.reel ? "" : "hidden";
+    if (this.isMoved || this.playing || isPending(spec.event)) return;
+    this.stops = spec;
+    this.input.max = String(spec.values.length - 1);
+    this.input.valueAsNumber = spec.index;
+    this.showValue();
+  }
+
+  showValue() {
+    setText(this.value, this.stops.texts[this.input.value]);
+    this.input.ariaValueText = this.value.textContent;
+  }
+
+  follow() {
+    this.isMoved = true;
+    hold(this.finish);
+    this.showValue();
+    scrubTo(this.latest.key, this.stops.values[this.input.value], true);
+  }
+
+  commit() {
+    this.pause();
+    release(this.finish);
+    if (!this.isMoved) return;
+    this.isMoved = false;
+    const value = this.stops.values[this.input.value];
+    send({ ...this.latest.event, value });
+    scrubTo(this.latest.key, value, false);
+  }
+
+  play() {
+    let isAtStart = this.input.value === this.input.max;
+    this.showPlayer("Pause", PAUSE);
+    hold(this.finish);
+    this.playing = setInterval(() => {
+      prepareFrames();
+      if (!hasFrames(this.latest.reel)) return;
+      if (this.input.value === this.input.max && !isAtStart) return this.commit();
+      this.input.valueAsNumber = isAtStart ? 0 : this.input.valueAsNumber + 1;
+      isAtStart = false;
+      this.follow();
+    }, PLAY_STEP_MS);
+  }
+
+  pause() {
+    clearInterval(this.playing);
+    if (this.playing) this.showPlayer("Play", PLAY);
+    this.playing = 0;
+  }
+
+  showPlayer(label, path) {
+    this.player.ariaLabel = label;
+    this.player.querySelector("path").setAttribute("d", path);
+  }
+
+  dispose() {
+    // The screen that this drag began on has gone, so it ends without a value.
+    if (this.isMoved) scrubTo(null);
+    this.isMoved = false;
+    this.commit();
+    sliders.delete(this);
+  }
+}
+
+export const slider = (first) => new Slider(first);
