@@ -70,15 +70,13 @@ class Server:
 @contextmanager
 def serve(command: Sequence[str] = APP, folder: Path = ROOT) -> Iterator[Server]:
     """Run a Streamlit command in `folder` on a free port, from when it listens until the block ends."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "log").open("w") as log:
         options = ["--server.port", str(port), "--server.headless", "true"]
         process = subprocess.Popen([*command, *options], cwd=folder, stdout=log, stderr=log)
         try:
             deadline = time.monotonic() + 120
-            while not _is_listening(port):
+            while not is_listening(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{Path(log.name).read_text()}")
                 time.sleep(0.01)
@@ -88,7 +86,13 @@ def serve(command: Sequence[str] = APP, folder: Path = ROOT) -> Iterator[Server]
             process.wait()
 
 
-def _is_listening(port: int) -> bool:
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 

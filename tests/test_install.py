@@ -11,7 +11,7 @@ import pytest
 from benchmarks import harness
 
 pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI"), reason="installs every dependency twice; set CI=true to run"
+    not os.environ.get("CI"), reason="installs every dependency three times; set CI=true to run"
 )
 
 FIRST_VISIT = """
@@ -19,8 +19,8 @@ from streamlit.testing.v1 import AppTest
 from wdro_viz import cli, lessons
 assert "site-packages" in str(cli.app_path()) and lessons.built_in("talk").steps
 assert (cli.app_path().parent / ".streamlit" / "config.toml").exists()
-app = AppTest.from_file(str(cli.app_path()), default_timeout=120).run()
-assert not app.exception and app.selectbox[0].value == "band", app.exception
+app = AppTest.from_file(str(cli.app_path().parent / "pages" / "explore.py"), default_timeout=120).run()
+assert not app.exception and b"0.703" in app.get("bidi_component")[3].proto.bytes, app.exception
 """
 
 
@@ -29,20 +29,32 @@ def run(*command, folder):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git", "linked wheel"])
 def test_the_command_runs_from_another_folder(source, tmp_path):
-    if source == "wheel":
+    if source != "git":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, folder=harness.ROOT)
         (package,) = tmp_path.glob("*.whl")
     else:
         package = f"git+{harness.ROOT.as_uri()}"
     run(sys.executable, "-m", "venv", "env", folder=tmp_path)
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
-    run(programs / "pip", "install", "-q", package, folder=tmp_path)
+    if source == "linked wheel":
+        linked = [
+            "--link-mode",
+            "symlink",
+            "--cache-dir",
+            tmp_path / "env" / "cache",
+            "--python",
+            programs / "python",
+        ]
+        run(sys.executable, "-m", "uv", "pip", "install", "-q", *linked, package, folder=tmp_path)
+    else:
+        run(programs / "pip", "install", "-q", package, folder=tmp_path)
     run(programs / "python", "-c", FIRST_VISIT, folder=tmp_path)
     with harness.serve([str(programs / "wdro-viz")], tmp_path) as server:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"{server.url}/_stcore/health") as reply:
-            assert reply.status == 200
-        assert "Network URL" not in server.log.read_text()
+        for path in ("", "wdro-files/any/web/main.js", "wdro-files/any/plotly/plotly.min.js"):
+            with direct.open(f"{server.url}/{path}") as reply:
+                assert reply.status == 200
+        assert f"is at {server.url}" in server.log.read_text()
     shutil.rmtree(tmp_path / "env")

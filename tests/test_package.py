@@ -1,22 +1,20 @@
 """The package as a whole: its imports, defaults, command and documented examples."""
 
 import doctest
+import json
 import re
-import socket
 import subprocess
 import sys
 import tomllib
 from importlib import import_module
-from types import SimpleNamespace
 
-import psutil
 import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 import wdro_viz as wv
 from benchmarks.harness import ROOT
-from wdro_viz import cache, cli
+from wdro_viz import cache
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import TITLES
 
@@ -44,39 +42,11 @@ def test_the_defaults_are_private_and_quick():
 
 @pytest.mark.parametrize("page", [*TITLES, "lessons"])
 def test_each_page_runs_without_a_browser(page):
-    app = (
-        AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
-        .run()
-        .switch_page(f"pages/{page}.py")
-        .run()
-    )
+    app = AppTest.from_file(str(ROOT / "pages" / f"{page}.py"), default_timeout=120).run()
     assert not app.exception
-
-
-def test_options_go_on_to_streamlit():
-    assert cli.streamlit_arguments(["--server.port", "8600"]) == [
-        "run",
-        str(ROOT / "app.py"),
-        "--server.port",
-        "8600",
-    ]
-
-
-def test_the_classroom_announces_the_real_network(monkeypatch, capsys):
-    addresses = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "wlan0": "192.0.2.7"}
-    entries = {name: [SimpleNamespace(family=socket.AF_INET, address=ip)] for name, ip in addresses.items()}
-    monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
-    monkeypatch.setattr(psutil, "net_if_stats", lambda: dict.fromkeys(entries, SimpleNamespace(isup=True)))
-    arguments = cli.streamlit_arguments(["--classroom"])
-    assert arguments[2:] == ["--server.address", "0.0.0.0", "--browser.serverAddress", "192.0.2.7"]
-    assert "anyone on this network" in capsys.readouterr().out
-
-
-def test_a_bad_lesson_stops_the_command(tmp_path, capsys):
-    (tmp_path / "bad.toml").write_text('version = 1\ntitle = "x"\n[[step]]\ntitle = "y"\npage = "duel"')
-    with pytest.raises(SystemExit):
-        cli.streamlit_arguments(["--lesson", str(tmp_path / "bad.toml")])
-    assert "Step 1, field “page”" in capsys.readouterr().err
+    messages = [json.loads(element.proto.bytes) for element in app.get("bidi_component")]
+    assert [message["kind"] for message in messages[:3]] == ["mount", "heard", "screen"]
+    assert messages[2]["state"]["page"] == page and messages[-1]["kind"] == "done"
 
 
 def test_the_cache_is_bounded_in_bytes_and_keyed_by_what_is_read():
@@ -94,7 +64,7 @@ def test_the_cache_is_bounded_in_bytes_and_keyed_by_what_is_read():
         cache.depends_on("seed")(lambda scenario: scenario.radius)(Scenario())
 
 
-@pytest.mark.parametrize("module", ["worst_case", "convergence", "hypothesis"])
+@pytest.mark.parametrize("module", ["worst_case", "convergence", "hypothesis", "minimax"])
 def test_docstring_examples(module):
     outcome = doctest.testmod(import_module(f"wdro_viz.core.{module}"))
     assert outcome.attempted and not outcome.failed
@@ -106,6 +76,17 @@ def test_documented_python_runs(path):
     for block in re.findall(r"```python\n(.*?)```", (ROOT / path).read_text(encoding="utf-8"), re.DOTALL):
         exec(block, variables)
     assert variables["found"].risk == pytest.approx(1 / 3)
+
+
+def test_the_loss_in_the_recipe_can_be_pasted_into_the_catalogue():
+    (entry,) = re.findall(
+        r"```\w*\n(.*?)```", (ROOT / "docs" / "adding-a-loss.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    source = (ROOT / "wdro_viz" / "core" / "losses.py").read_text(encoding="utf-8")
+    exec(
+        source.replace("    for loss in (\n", f"    for loss in (\n{entry}"), module := {"__name__": __name__}
+    )
+    assert module["CATALOGUE"]["insensitive"].function(2.0) == 1.5
 
 
 def test_links_between_documents_lead_somewhere():

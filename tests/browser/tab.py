@@ -12,14 +12,17 @@ MARKS = """plot => [...plot.querySelectorAll('.main-svg :is(path, text, image)')
     .filter(e => e.textContent || (e.getAttribute('d') ?? 'M0,0Z') !== 'M0,0Z')
     .map(e => {
         const box = e.getBoundingClientRect(), frame = plot.getBoundingClientRect(), style = getComputedStyle(e);
-        const place = [box.x - frame.x, box.y - frame.y, box.width, box.height];
-        return { name: [e.getAttribute('class'), e.textContent, style.fill, style.stroke].join(' '), place,
-                 shape: e.matches('.js-line') ? e.getAttribute('d') : '' };
+        const size = e.closest('.legendpoints') ? [0, 0] : [box.width, box.height];  // a key's size says nothing
+        const place = [box.x + box.width / 2 - frame.x, box.y + box.height / 2 - frame.y, ...size];
+        const stroke = style.strokeWidth === '0px' ? 'none' : style.stroke;
+        return { name: [e.getAttribute('class'), e.textContent, style.fill.replace(/#p[^-]+/, ''), stroke].join(' '),
+                 place, shape: e.matches('.js-line') ? e.getAttribute('d') : '' };
     })"""
 CONTROLS = """() => [...document.querySelectorAll('.wv-app :is(select, input, textarea, button, a)')]
     .filter(e => !e.closest('.wv-ask, .wv-lesson-card'))
     .map(e => [e.labels?.[0]?.textContent ?? e.ariaLabel ?? e.textContent, e.hidden, e.disabled ?? false,
-               e.ariaValueText ?? (e.type === 'checkbox' ? e.checked : e.value) ?? e.href, e.ariaPressed, e.ariaCurrent])"""
+               e.ariaValueText ?? (e.type === 'checkbox' ? e.checked : e.value) ?? e.href,
+               e.ariaPressed, e.ariaCurrent])"""
 WORDS = """() => [...document.querySelectorAll('.wv-words, .wv-title, .wv-said, .wv-question, .wv-aside, h1')]
     .map(e => e.checkVisibility({ visibilityProperty: true }) ? e.textContent : null).filter(Boolean)"""
 CENTRES = """marks => marks.map(e => {

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.browser.tab import CENTRES
+
 
 def hold_slider(tab, name):
     slider = tab.slider(name)
@@ -182,3 +184,23 @@ def test_short_drags_count_and_a_point_beside_a_jump_can_go_home(visit):
     tab.drag(ticks["0"] + 0.975 * unit, lane, 60).drag(ticks["0"] + 0.975 * unit + 60, lane, -60)
     assert "moves" not in tab.link
     assert "moves" in tab.drag(ticks["0"] - 0.165 * unit, lane, -0.04 * unit).link
+
+
+@pytest.mark.parametrize(("path", "panel"), [("learning", "plane"), ("shift?section=risk", "target")])
+def test_a_unit_stays_as_long_on_both_axes(visit, path, panel):
+    tab = visit(path)
+    for change in (lambda: zoom(tab, panel), *[lambda: tab.click("Talk mode", "checkbox")] * 3):
+        change()
+        units = []
+        for axis in (0, 1):
+            ticks = tab.plot(panel).locator(f".{'xy'[axis]}tick text")
+            values = [float(text.replace("−", "-")) for text in ticks.all_text_contents()]
+            places = ticks.evaluate_all(CENTRES)
+            units.append(abs(places[-1][axis] - places[0][axis]) / (values[-1] - values[0]))
+        assert units[0] == pytest.approx(units[1], rel=0.01)
+
+
+def test_arrows_turn_the_page_after_a_point_was_dragged(visit):
+    tab = visit("lessons?lesson=class&step=2")
+    assert "moves" in tab.drag(*max(tab.points("line", "stays")), 60).link
+    assert tab.press("ArrowRight").link["revealed"] == "true"

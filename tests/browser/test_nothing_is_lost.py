@@ -50,9 +50,11 @@ def test_seven_quick_presses_are_seven_turns(visit, line, delay):
 
 def test_half_typed_text_goes_before_the_next_event(visit):
     tab = visit("lessons?lesson=talk&step=6&loss=typed")
-    tab.type("Your loss", "abs(z)", then="Shift").page.get_by_role("link", name="Lessons").hover()
-    tab.page.get_by_role("button", name="Python").click()
-    assert "'abs(z)'" in tab.settle().page.get_by_role("dialog").inner_text()
+    tab.page.get_by_role("textbox", name="Your loss").click()
+    tab.keyboard.press("Control+a")
+    tab.keyboard.type("abs(z)")
+    tab.press("PageDown")  # the last step, so there is no page to turn
+    assert tab.link["formula"] == "abs(z)"
 
 
 @pytest.mark.firefox
@@ -127,7 +129,7 @@ def test_reset_stops_a_sweep(visit):
     tab.page.get_by_role("button", name="Play").first.click()
     tab.page.wait_for_function("document.querySelector('.wv-scrubbing')")
     tab.click("Reset all").page.wait_for_timeout(400)
-    tab.settle().assert_same_as(visit("?section=overview"))
+    tab.settle().assert_same_as(visit())
 
 
 def test_the_last_sections_charts_never_stand_under_the_next_ones_name(visit):

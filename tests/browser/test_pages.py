@@ -17,7 +17,8 @@ CLIPPED = """() => [...document.querySelectorAll('.wv-figure:not([hidden]) .wv-s
         || (e.matches('.wv-card') ? e.scrollHeight > e.clientHeight + 2 : e.clientHeight < 90))
     .map(e => e.closest('.wv-panel').dataset.panel)"""
 STOPS = """() => [...document.querySelectorAll('.wv-app :is(a, button, input, select, textarea, [tabindex])')]
-    .filter(e => e.tabIndex >= 0 && !e.disabled && !e.closest('[inert]') && e.checkVisibility({ visibilityProperty: true }))"""
+    .filter(e => e.tabIndex >= 0 && !e.disabled && !e.closest('[inert]'))
+    .filter(e => e.checkVisibility({ visibilityProperty: true }))"""
 
 
 def serious_faults(tab):
@@ -141,7 +142,7 @@ def test_a_support_can_move_past_its_other_end(visit):
 
 def test_the_theme_can_be_changed_from_streamlits_menu(visit):
     tab = visit().click("Main menu")
-    tab.page.get_by_text("Dark", exact=True).click()
+    tab.page.get_by_text("Dark").click()
     tab.page.wait_for_function(
         "getComputedStyle(document.querySelector('.main-svg')).backgroundColor.includes('14')"
     )

@@ -84,10 +84,10 @@ class Walker:
         self.click("[aria-label=Play]")
 
     def type(self):
-        if box := self.click(", ".join(f"[data-key={name}] > :is(input, textarea)" for name in TYPED)):
-            if self.tab.page.evaluate("document.activeElement.parentNode.dataset.key") == box["key"]:
-                self.keyboard.press("Control+a")
-                self.keyboard.type(self.rng.choice(TYPED[box["key"]]))
+        box = self.click(", ".join(f"[data-key={name}] > :is(input, textarea)" for name in TYPED))
+        if box and self.tab.page.evaluate("document.activeElement.parentNode.dataset.key") == box["key"]:
+            self.keyboard.press("Control+a")
+            self.keyboard.type(self.rng.choice(TYPED[box["key"]]))
 
     def drag_point(self):
         if box := self.any(".wv-stage[tabindex] path.point"):
@@ -178,4 +178,5 @@ def test_a_walk_ends_where_its_address_leads(visit, line, forgetful_server, star
     fresh = visit(tab.settle().url, base=line.url)
     if tab.page.locator("[data-key=more][aria-expanded=true]").count():
         fresh.click("More")
+    print(tab.url)
     tab.assert_same_as(fresh)

@@ -24,7 +24,7 @@ def upload(tab, content, name="mine.csv", button="Your own table"):
         tab.click("More")
     file = {"name": name, "mimeType": "text/csv", "buffer": content}
     tab.click(button).page.get_by_role("dialog").locator("input[type=file]").set_input_files(file)
-    tab.page.locator("dialog :is(.wv-preview, .wv-notice)").first.wait_for()
+    tab.page.locator("dialog :is(.wv-preview, .wv-notices > *)").first.wait_for()
     return tab.settle()
 
 

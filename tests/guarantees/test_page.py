@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 import wdro_viz as wv
+from tests.tables_in_use import table_of
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.kinds import Table
-from wdro_viz.ui.bridge import encode
 from wdro_viz.views import load_page
 from wdro_viz.views.guarantees import problem
 from wdro_viz.views.page import Aside
+from wdro_viz.visit.wire import encode
 
 PAGE = load_page("guarantees")
 KEYS = [section.key for section in PAGE.sections]
@@ -94,9 +94,7 @@ def test_a_substituted_setting_is_announced(key):
     assert "this shows ϱ = 0.006" in words
 
 
-TABLE = Table(
-    "guarantees", "own.csv", pd.DataFrame({"x": [i**0.5 for i in range(300)], "y": [0, 1, 1] * 100})
-)
+TABLE = table_of(pd.DataFrame({"x": [i**0.5 for i in range(300)], "y": [0, 1, 1] * 100}))
 
 
 @pytest.mark.parametrize(

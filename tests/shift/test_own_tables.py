@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import wdro_viz as wv
+from tests.tables_in_use import table_of
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.kinds import Table
 from wdro_viz.views.shift import PAGE
 
 SOURCE = pd.DataFrame({"kind": list("aabb"), "x": [0.0, 0, 4, 4], "y": [10.0, 30, 10, 30]})
@@ -17,7 +17,7 @@ def loaded(source, target, folder, **settings):
     for name, frame in (("table", source), ("target_table", target)):
         path = folder / f"{name}.csv"
         frame.to_csv(path, index=False)
-        tables[name] = Table(path.read_text(), str(path), wv.read_table(path))
+        tables[name] = table_of(frame, str(path))
     return Scenario().changed(drift="own", **tables, **settings)
 
 
@@ -47,7 +47,7 @@ def test_target_labels_may_be_of_one_class_or_missing(kinds, labels):
     [
         (SOURCE.assign(kind=list("AABB")), "target table.*not in the source"),
         (SOURCE.assign(x=list("pqrs"), y=1), "target table.*not numbers"),
-        (SOURCE.rename(columns=str.upper), "share no column"),
+        (SOURCE.add_prefix("new "), "share no column"),
     ],
 )
 def test_tables_that_do_not_match_say_why(target, cause, tmp_path):
@@ -76,3 +76,13 @@ def test_the_page_matches_its_snippet_and_keeps_names_as_text(
     assert (scene.facts["entry_radius"] is not None) == labelled
     assert ("1,000 random source rows of 1,100" in scene.panels["note"].html) == (rows > 1000)
     assert "<i onclick" not in repr([vars(panel) for panel in scene.panels.values()])
+
+
+def test_a_feature_is_matched_whatever_its_capitals_or_named_as_missing(tmp_path):
+    moved = SOURCE.assign(x=SOURCE.x + 6)
+    same, capitals, lacking = (
+        PAGE.sections[0].scene(loaded(SOURCE, target, tmp_path, drift_label="kind"))
+        for target in (moved, moved.rename(columns=str.upper), moved.drop(columns="x"))
+    )
+    assert capitals.facts == same.facts and same.facts["feature_distance"] == pytest.approx(3)
+    assert "The target has no “x”" in lacking.panels["note"].html

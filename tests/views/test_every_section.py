@@ -13,9 +13,9 @@ from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.theme import CONCEPTS
 from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.scenario.kinds import Choice, Flag, Pick, Slider
-from wdro_viz.ui.bridge import encode
 from wdro_viz.views import TITLES, load_page
 from wdro_viz.views.page import Action, Aside
+from wdro_viz.visit.wire import encode
 
 SECTIONS = [(page, section.key) for page in TITLES for section in load_page(page).sections]
 FORMULAS = [
@@ -50,7 +50,7 @@ def random_scenario(section, seed):
             value = rng.random() < 0.5
         else:
             continue
-        scenario = kind.then(scenario.changed(**{name: value}))
+        scenario = scenario.changed(**{name: value}).following(scenario)
     return scenario
 
 

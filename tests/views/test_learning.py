@@ -171,12 +171,12 @@ def test_a_projected_boundary_sorts_the_points_as_its_model_does():
 
 def test_edits_reach_the_fit_and_the_link():
     edit = PAGE.section("fit").on_gesture
-    moved = edit(Scenario(), Gesture("move", "-1", 2, 1.5, 1.0))
+    moved = edit(Scenario(), Gesture("move", "-1", 2, 1.5, 1.0, start=tuple(data_of(Scenario()).X[5])))
     assert data_of(moved).X[5].tolist() == [1.5, 1.0] and data_of(moved).y[5] == -1
     added = edit(moved, Gesture("add", "1", -1, 1.4, 1.1))
     assert data_of(added).y[-1] == -1
     assert data_of(edit(moved.changed(new_class="1"), Gesture("add", "1", -1, 1.4, 1.1))).y[-1] == 1
-    assert edit(added, Gesture("remove", "-1", 10, 0, 0)) == moved
+    assert edit(added, Gesture("remove", "-1", 10, 0, 0, start=(1.4, 1.1))) == moved
     assert Scenario().with_link(added.to_link()) == (added, [])
     assert PAGE.section("fit").scene(added).facts["minimax_risk"] > scene().facts["minimax_risk"]
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.tables_in_use import table_of
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.kinds import Table
 from wdro_viz.views.learning import PAGE, words
 from wdro_viz.views.learning.data import data_of
 from wdro_viz.views.page import Gesture
@@ -15,8 +15,7 @@ SECTIONS = ("fit", "attack", "path")
 
 
 def loaded(frame, **settings):
-    digest = str((pd.util.hash_pandas_object(frame).sum(), *frame.columns))
-    return Scenario(table=Table(digest, "mine.csv", frame)).changed(**settings)
+    return Scenario(table=table_of(frame)).changed(**settings)
 
 
 def flowers(rows=60):
@@ -94,8 +93,8 @@ def test_a_tables_rows_never_enter_a_link():
 
 @pytest.mark.parametrize(
     ("frame", "cause"),
-    [(flowers()[["kind"]], "no column of numbers"), (flowers().assign(kind="rose"), "only one class")],
+    [(flowers()[["kind"]], "no usable column of numbers"), (flowers().assign(kind="rose"), "only one class")],
 )
 def test_an_unusable_table_names_the_cause(frame, cause):
     with pytest.raises(ValueError, match=cause):
-        PAGE.section("fit").scene(loaded(frame))
+        PAGE.section("fit").scene(loaded(frame, label_column="kind"))

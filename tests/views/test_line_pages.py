@@ -9,7 +9,7 @@ import wdro_viz as wv
 from wdro_viz.core.duality import has_ties
 from wdro_viz.core.types import ignore_progress
 from wdro_viz.scenario import DEFAULT
-from wdro_viz.text import chart_text, literal_markdown, number, percent, rich
+from wdro_viz.text import chart_text, number, percent, rich
 from wdro_viz.views import line, line_controls, load_page
 from wdro_viz.views.page import Gesture
 
@@ -81,9 +81,15 @@ def test_no_attempt_overspends_or_beats_the_best_attack(order):
     rng = np.random.default_rng(0)
     for _ in range(30):
         moves = np.column_stack([rng.integers(-1, 7, 5), rng.uniform(-1, 2, 5)]).ravel().tolist()
-        facts = scene("adversary", FOUR.changed(moves=moves, order=order, radius=0.15), "game").facts
-        assert facts["your_risk"] <= facts["risk"] + 1e-12
-        assert 0 <= facts["spent"] <= 1
+        played = scene("adversary", FOUR.changed(moves=moves, order=order, radius=0.15), "game")
+        assert played.facts["your_risk"] <= played.facts["risk"] + 1e-12
+        # The cost is worked out again from the arrows that are drawn.
+        arrows = next(trace for trace in played.panels["line"].data if trace.get("name") == "moves")["meta"][
+            "csv"
+        ]
+        lengths = np.abs(arrows["target"] - arrows["source"]) / 0.15
+        cost = lengths.max(initial=0) if order == math.inf else arrows["mass"] @ lengths**order
+        assert cost == pytest.approx(played.facts["spent"]) and cost <= 1 + 1e-9
 
 
 @pytest.mark.parametrize("loss", ["zero-one", "pinball", "band"])
@@ -128,7 +134,6 @@ def test_numbers_and_users_text():
     ]
     assert rich("<c-psi>{x}</c>", x="<b>{y}") == '<span class="wv-c-psi">&lt;b&gt;{y}</span>'
     assert not set(chart_text("<a>%{x}$")) & set("<>%$")
-    assert literal_markdown("`a`\n[b](c)") == "`` `a` [b](c) ``"
 
 
 def test_a_link_cannot_ask_for_a_hundred_huge_hypotheses():
@@ -147,4 +152,9 @@ def test_a_link_cannot_ask_for_a_hundred_huge_hypotheses():
 )
 def test_extreme_settings(page, settings):
     facts = wv.view(page, **settings).facts
-    assert facts["nominal_risk"] <= facts.get("your_risk", facts["risk"]) < math.inf
+    scenario = DEFAULT.changed(**settings)
+    points, weights, labels = line.sample_of(scenario)
+    f = wv.hypothesis(line.loss_of(scenario), line.theta_of(scenario))
+    plain = weights @ (f(points) if labels is None else np.where(labels > 0, f(points), f(points, -1)))
+    assert facts["nominal_risk"] == pytest.approx(plain)
+    assert plain * (1 - 1e-12) <= facts.get("your_risk", facts["risk"]) < math.inf

@@ -62,7 +62,7 @@ def convergence(
     """Draw `repeats` samples of each size, and let minimax ERM and plain ERM pick from `hypotheses`.
 
     population: (atoms, probabilities), (atoms, probabilities, labels), or a frozen scipy.stats law, which
-    is cut to the support and put on 200 atoms. Among hypotheses that tie, both learners pick the middle one,
+    is cut to the support and put on 1,000 atoms. Among hypotheses that tie, both learners pick the middle one,
     by θ if they have different ones and else by their place in the list.
 
     >>> run = convergence(["abs(z)", "abs(z - 1)"], ([0, 1], [0.9, 0.1]), 0.1, support=(0, 1), sizes=[1000])

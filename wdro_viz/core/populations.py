@@ -114,13 +114,16 @@ def _discretise(law: Any, low: float, high: float) -> Atoms:
 
 
 def coarsened(atoms: Atoms) -> Atoms:
-    """At most 200 atoms: runs of neighbours of about equal mass are pooled at their centre of mass."""
+    """At most 200 atoms: runs of neighbours, each light and short, are pooled at their centre of mass."""
     if atoms.positions.size <= ATOMS:
         return atoms
     labels = np.ones(atoms.positions.size, dtype=int) if atoms.labels is None else atoms.labels
     ranks = np.lexsort((atoms.positions, labels))
     positions, masses, labels = atoms.positions[ranks], atoms.probabilities[ranks], labels[ranks]
-    runs = ((masses.cumsum() - masses / 2) * (ATOMS - 1)).astype(int) + (labels > 0)
+    # Length counts as well as mass, or an outlier would drag the last of the bulk out with it.
+    lengths = np.diff(positions, prepend=positions[0]).clip(0).cumsum()
+    share = 0.8 * (masses.cumsum() - masses / 2) + 0.2 * lengths / lengths[-1]
+    runs = (share * (ATOMS - 1)).astype(int) + (labels > 0)
     _, firsts = np.unique(runs, return_index=True)
     pooled = np.add.reduceat(masses, firsts)
     centres = np.add.reduceat(masses * positions, firsts) / pooled

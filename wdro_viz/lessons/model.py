@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -109,8 +109,8 @@ def check_numbers(lesson: Lesson, progress: Progress = ignore_progress, seconds:
         report = within(progress, index / len(lesson.steps), (index + 1) / len(lesson.steps))
         name = "settings"
         try:
-            for name, revealed in (("settings", False), ("then", True)):  # noqa: B007 - named in the message
-                step.numbers(step.scenario(revealed), set(), report)
+            for name, stage in (("settings", replace(step, then={})), ("then", step)):  # noqa: B007 - for the message
+                step.numbers(stage.scenario(True), set(), report)
             for name in ("say", "ask", "reveal", "live"):
                 step.fill(getattr(step, name), step.scenario(name in ("reveal", "live")), report)
             if step.guess:

@@ -1,7 +1,7 @@
 """A visitor's own table, and how it was read. It stays in their visit and never enters a link."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -36,7 +36,7 @@ class Table:
     content_digest: str
     reading: Reading
     frame: Any = field(compare=False, repr=False)  # a pandas DataFrame
-    _classes: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
+    _latest: dict[str, tuple[str, Any]] = field(default_factory=dict, compare=False, repr=False, init=False)
 
     @property
     def name(self) -> str:
@@ -54,13 +54,21 @@ class Table:
 
         return column_roles(self.frame, dict(self.reading.roles))
 
+    def latest(self, purpose: str, choice: Any, compute: Callable[[], Any]) -> Any:
+        """`compute()`, kept until the choice changes. It may be too large for the shared cache."""
+        kept = self._latest.get(purpose)
+        if kept is None or kept[0] != repr(choice):
+            self._latest[purpose] = kept = repr(choice), compute()
+        return kept[1]
+
     def classes(self, label: str) -> Mapping[str, str]:
         """A column's classes as a menu's options, with the usual positive class last."""
         from wdro_viz.core.tables import label_classes
 
-        if label not in self._classes:
-            self._classes[label] = label_classes(self.frame, label)[-_MOST_CLASSES_LISTED:]
-        return {name: name for name in self._classes[label]}
+        names = self.latest(
+            "classes", label, lambda: label_classes(self.frame, label)[-_MOST_CLASSES_LISTED:]
+        )
+        return {name: name for name in names}
 
     def code(self) -> str:
         """Python that reads the same table."""

@@ -4,6 +4,7 @@ import { receive } from "../web/visit.js";
 import { decode } from "../web/wire.js";
 
 let post = null;
+const waiting = []; // Streamlit may draw a message's element before the app's own
 
 // The address belongs to the visit. Streamlit would keep putting back the page that the visit arrived at.
 history.pushState = history.replaceState = () => {};
@@ -16,7 +17,11 @@ start((request) => post("request", request));
 
 export function render({ data, parentElement, setStateValue }) {
   const message = decode(new TextDecoder().decode(data));
-  if (message.kind !== "mount") return receive(message);
-  post = setStateValue;
-  if (root.parentNode !== parentElement) parentElement.replaceChildren(root);
+  if (message.kind === "mount") {
+    post = setStateValue;
+    if (root.parentNode !== parentElement) parentElement.replaceChildren(root);
+  } else {
+    waiting.push(message);
+  }
+  while (post && waiting.length) receive(waiting.shift());
 }

@@ -2,6 +2,7 @@
 
 import math
 
+from wdro_viz.core.linear.settings import SUPPORTED, Settings
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import line
 
@@ -29,9 +30,13 @@ def check_solves(s: Scenario, order: float, solves: int, points: int = 0, sample
         )
 
 
-def check_fits(rows: int, features: int, fits: int) -> None:
+def check_fits(rows: int, features: int, fits: int, problem: Settings) -> None:
     """Refuse too many fits of a linear model to a table of this shape."""
-    work = fits * (rows * (features + 5) / 8_000 + (rows + features) * features**2 / 3e6)
+    unknowns = 2 * features if problem.dual_norm == 1 else features  # that norm needs a bound on each weight
+    each = rows * (features + 5) / 8_000 + (rows + unknowns) * unknowns**2 / 3e6
+    if not SUPPORTED[problem.loss.key].convex:
+        each = min(40 + rows / 20, 600) + rows / 300
+    work = fits * each
     if work > MAX_WORK:
         raise ValueError(
             f"This view needs {fits} fits to {rows:,} rows of {features:,} features, {work / MAX_WORK:.1f} times "

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
 from wdro_viz.views.page import Panels, Row, Section, Words
 from wdro_viz.visit.wire import encode
+
+_MOST_SECONDS = 10.0  # of work on one slider's frames
 
 
 def _for_panels(scenario: Scenario) -> Scenario:
@@ -73,8 +76,10 @@ def parts_of(
 @remembered
 def frames_of(_signature: str, *, section: Section, scenario: Scenario, name: str, progress: Progress) -> str:
     """The first part at every stop of a slider. Frames repeat each other, so they compress very well."""
-    stops, frames = section.stops_of(name, scenario), []
+    stops, frames, began = section.stops_of(name, scenario), [], time.thread_time()
     for done, value in enumerate(stops):
+        if (time.thread_time() - began) * len(stops) > _MOST_SECONDS * max(done, 3):
+            raise ValueError("These frames would take too long.")
         report = within(progress, done / len(stops), (done + 1) / len(stops))
         report(0.0)
         scene = section.parts[0](_for_panels(scenario).changed(**{name: value}), report)

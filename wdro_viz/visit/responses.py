@@ -48,7 +48,9 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
 
     if view and (reel := screen["board"]["reels"].get(name := request.get("reel", ""))):
         frames = None
-        with suppress(ValueError):  # some stop has no picture, so the board follows on release only
+        with suppress(
+            ValueError
+        ):  # they take too long, or some stop has no picture: the board follows on release
             frames = board.frames_of(
                 reel, section=view[1], scenario=visit.scenario, name=name, progress=site.progress
             )

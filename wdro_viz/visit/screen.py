@@ -5,6 +5,7 @@ from typing import Any
 from wdro_viz.figures.theme import CONCEPTS
 from wdro_viz.lessons import Step
 from wdro_viz.scenario import KINDS
+from wdro_viz.scenario.kinds import Upload
 from wdro_viz.text import rich
 from wdro_viz.views import load_page
 from wdro_viz.views.page import Section, control_key
@@ -102,7 +103,7 @@ def _tabs(visit: Visit, shown: Section) -> Element | None:
 
 
 def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | None:
-    if visit.dialog in KINDS:
+    if isinstance(KINDS.get(visit.dialog), Upload):
         from wdro_viz.visit.table_dialog import table_dialog  # loads pandas
 
         title, content = KINDS[visit.dialog].label, table_dialog(visit, site)

@@ -5,7 +5,7 @@ import { hold, release } from "./visit.js";
 const KEYS = "N and P pick a point, arrows move it (Shift for more), Enter drops it";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const AIM_PIXELS = 6;
-const DOUBLE_CLICK_MS = 300;
+const DOUBLE_CLICK_MS = 400;
 
 export function enableHandles(panel, report) {
   const { stage, plot } = panel;
@@ -15,7 +15,7 @@ export function enableHandles(panel, report) {
   let held = null; // a handle that is being moved
   let pressed = null;
   let selected = 0;
-  let click = null; // { timer, pixels }: one that may yet turn out to be half of a double click
+  let click = null; // one that may yet turn out to be half of a double click
 
   const traces = () => (panel.traces ?? []).filter((trace) => trace.meta?.drag);
   const axesOf = (trace) => [plot._fullLayout[(trace.xaxis ?? "x").replace("x", "xaxis")], plot._fullLayout.yaxis];
@@ -81,8 +81,9 @@ export function enableHandles(panel, report) {
 
   // A click on empty space adds a point: anywhere in the plane, or on the line's own lane.
   function add() {
-    const { pixels } = click;
+    const { pixels, isOnMarker } = click;
     forgetClick();
+    if (isOnMarker) return;
     const trace = traces().find((candidate) => {
       const [across, up] = axesOf(candidate);
       const inside = [across, up].every((axis, at) => pixels[at] >= axis._offset && pixels[at] <= axis._offset + axis._length);
@@ -101,12 +102,16 @@ export function enableHandles(panel, report) {
   }
 
   function onRelease(event) {
-    if (pressed && !held && apart(pressed, pixelsOf(event)) < 4) {
-      // A double click resets the zoom, and adds nothing.
-      if (click && apart(click.pixels, pressed) < 8) forgetClick();
-      else {
+    if (pressed && !held?.moved && apart(pressed, pixelsOf(event)) < 4) {
+      if (click && apart(click.pixels, pressed) < 8) {
+        // A double click or tap removes a marker. On empty space it resets the zoom, and adds nothing.
+        const grabbed = held;
+        held = null;
+        forgetClick();
+        remove(grabbed);
+      } else {
         if (click) add();
-        click = { pixels: pressed, timer: setTimeout(add, DOUBLE_CLICK_MS) };
+        click = { pixels: pressed, isOnMarker: Boolean(held), timer: setTimeout(add, DOUBLE_CLICK_MS) };
         hold(add);
       }
     }
@@ -140,11 +145,10 @@ export function enableHandles(panel, report) {
       stage.classList.toggle("wv-grab", Boolean(nearest(event)));
     }
   });
-  stage.addEventListener("dblclick", (event) => remove(nearest(event)), capture);
 
   stage.addEventListener("keydown", (event) => {
     const count = all().length;
-    if (!count || !stage.matches(":focus-visible") || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!count || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
     if (ARROWS[event.key] && !ring.hidden) {
       held = current();
@@ -152,7 +156,7 @@ export function enableHandles(panel, report) {
     } else if (key === "n" || key === "p") {
       dropExactly();
       selected = (selected + (key === "n" ? 1 : count - 1)) % count;
-    } else if (key === "enter") {
+    } else if (key === "enter" && !ring.hidden) {
       drop(AIM_PIXELS / 2);
     } else if ((key === "delete" || key === "backspace") && !ring.hidden) {
       dropExactly();

@@ -44,7 +44,7 @@ function showStatus() {
 function turnPage(event) {
   if (!nextButton() || event.altKey || event.ctrlKey || event.metaKey || content.querySelector("dialog")) return;
   const usesArrows = event.target.matches?.(
-    '[type=range], :is([type=text], [type=number], textarea):not(.wv-answer :placeholder-shown), .wv-stage:focus-visible, option',
+    '[type=range], :is([type=text], [type=number], textarea):not(.wv-answer :placeholder-shown), .wv-stage:has(.wv-ring:not([hidden])), option',
   );
   const type = TURNS[event.key] ?? (usesArrows ? undefined : ARROW_TURNS[event.key]);
   if (!type) return;

@@ -17,6 +17,7 @@ export class Panel {
     this.name = name;
     this.content = this.latest = this.traces = this.view = this.outline = undefined;
     this.zoom = null; // { ranges, basis }: the user's own range for each axis, and the axes that they zoomed
+    this.area = { w: 1, h: 1 };
     this.draws = this.moves = this.width = this.height = 0;
     this.words = element("div", { className: "wv-words wv-waiting", textContent: "Computing…" });
     this.title = element("span", { className: "wv-title" });
@@ -106,7 +107,7 @@ export class Panel {
     [this.width, this.height] = [this.stage.clientWidth, this.stage.clientHeight];
     this.outline = null;
     if (!this.traces || this.width < SMALLEST || this.height < SMALLEST) return;
-    [this.outline, this.draws] = [outlineOf(this), this.draws + 1];
+    this.outline = outlineOf(this);
     const layout = { ...styled(this.content.layout), width: this.width, height: this.height };
     layout.legend.uirevision = this.view; // a hidden trace stays hidden
     layout.hoverlabel = { font: { size: 12 * look.zoom } };
@@ -116,7 +117,16 @@ export class Panel {
     for (const [name, range] of Object.entries(this.zoom?.ranges ?? {})) Object.assign(layout[name], { range: [...range], autorange: false });
     this.resetButton.hidden = !this.zoom;
     const isNew = !this.plot.on;
-    Plotly.react(this.plot, withIds(styled(this.traces)), layout, { ...CONFIG, displayModeBar: false, doubleClick: false });
+    // A new revision makes plotly draw everything. Its partial redraws can leave an axis where it was.
+    const draw = (area) => {
+      const config = { ...CONFIG, displayModeBar: false, doubleClick: false };
+      Plotly.react(this.plot, withIds(styled(this.traces)), { ...toOneScale(layout, area), datarevision: ++this.draws }, config);
+      return { ...this.plot._fullLayout._size };
+    };
+    // The legend's height, and so the plotting area, is known only once it is drawn.
+    const assumed = this.area;
+    this.area = draw(assumed);
+    if (layout.yaxis.scaleanchor && (this.area.w !== assumed.w || this.area.h !== assumed.h)) draw(this.area);
     this.plot.dataset.drawn = true;
     this.describe();
     if (isNew) {
@@ -138,7 +148,7 @@ export class Panel {
     }
     if (!Object.keys(ranges).length) return;
     this.zoom = { ranges, basis: this.basisOf(ranges) };
-    this.resetButton.hidden = false;
+    this.redraw();
   }
 
   resetZoom() {
@@ -146,12 +156,25 @@ export class Panel {
     this.redraw();
   }
 
+  // Plotly.purge would break a drawing that is under way, and an SVG chart holds nothing outside its element.
   dispose() {
     this.content = this.traces = undefined;
     this.handles.dispose();
     this.watch.disconnect();
-    window.Plotly?.purge(this.plot);
   }
+}
+
+// Widen one axis until a unit is as long on both. plotly's own `scaleanchor` lapses when a chart is drawn again.
+function toOneScale(layout, { w, h }) {
+  const { xaxis, yaxis } = layout;
+  if (!yaxis.scaleanchor) return layout;
+  const unit = Math.max((xaxis.range[1] - xaxis.range[0]) / w, (yaxis.range[1] - yaxis.range[0]) / h);
+  const round = ([low, high], pixels) => [(low + high - unit * pixels) / 2, (low + high + unit * pixels) / 2];
+  return {
+    ...layout,
+    xaxis: { ...xaxis, range: round(xaxis.range, w) },
+    yaxis: { ...yaxis, range: round(yaxis.range, h), scaleanchor: undefined },
+  };
 }
 
 // Everything about a chart but where its points are.

@@ -18,7 +18,8 @@ function titled({ plot, content, caption }) {
   title["subtitle"] = { text: lines.map(escaped).join("<br>"), font: { size: 11 * look.zoom } };
   const margin = { ...plot.layout.margin, t: (50 + 15 * lines.length) * look.zoom };
   const legend = { ...plot.layout.legend, y: 0, yanchor: "bottom" };
-  return { data: plot.data, layout: { ...plot.layout, title, margin, legend, width: undefined, height: undefined } };
+  const yaxis = { ...plot.layout.yaxis, scaleanchor: content.layout.yaxis.scaleanchor };
+  return { data: plot.data, layout: { ...plot.layout, yaxis, title, margin, legend, width: undefined, height: undefined } };
 }
 
 async function saveImage(panel, format) {

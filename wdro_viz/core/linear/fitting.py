@@ -15,7 +15,9 @@ from wdro_viz.core.linear.settings import SUPPORTED, Settings, check_magnitude, 
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.types import Progress, ignore_progress
 
-_FAINT_RADII = (1e-2, 1e-4, 1e-6)  # times the features' spread, over the number of rows
+_FAINT_RADII = (0.3, 3e-3, 3e-5)  # times the features' spread, over the number of rows
+_SAME_RISK = 1e-7  # of a constant model's; no solver here is more exact
+_MANY_ROWS = 2_000  # past this, boundaries that make the fewest mistakes, if any, all but coincide
 _SURE_MARGIN = 25.0  # its logistic loss is 10⁻¹¹
 
 
@@ -71,12 +73,17 @@ def _limit_at_zero(
     constant = risk_of(
         sample, 0 * plain.coef, 0.0 if settings.classifies else sample.response.mean(), settings
     )
+    if plain.resolution and least > 0 and sample.response.size > _MANY_ROWS:
+        return plain
     for share in _FAINT_RADII:
         order = 2.0 if settings.loss.key == "squared" else 1.0  # at p = 1 its risk is infinite
         faint = replace(settings, radius=share * unit, order=order, label_cost=math.inf)
         near = _minimiser(sample, faint, ramp_width, progress)
-        if near.converged and risk_of(sample, near.coef, near.intercept, settings) <= least + 1e-8 * constant:
-            return replace(plain, coef=near.coef, intercept=near.intercept)
+        if not near.converged:
+            break
+        cost = risk_of(sample, near.coef, near.intercept, settings) - least
+        if cost <= _SAME_RISK * constant:
+            return replace(plain, coef=near.coef, intercept=near.intercept, gap=plain.gap + max(cost, 0.0))
     return plain
 
 

@@ -77,12 +77,11 @@ def _at_radius(s: Scenario, progress: Progress) -> Scene:
 
 def _against_radius(s: Scenario, progress: Progress) -> Scene:
     radius, order, _ = problem.priced(s)
+    multipliers = _multipliers(s, order, progress=progress)
     known, radii = problem.constants_of(s, order, progress=progress), problem.radii_of(s, _RADII)
     caps = [guarantees.multiplier_caps(known, each) for each in radii]
     unit = (known.height or 1.0) / power(known.diameter, order)
-    return Scene(
-        {"caps": multiplier_chart(radii, _multipliers(s, order, progress=progress), caps, radius, unit)}
-    )
+    return Scene({"caps": multiplier_chart(radii, multipliers, caps, radius, unit)})
 
 
 SECTION = Section(

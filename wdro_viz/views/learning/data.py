@@ -53,16 +53,25 @@ def selection_arguments(s: Scenario) -> dict[str, Any]:
     return arguments | {"task": "classification", "positive": chosen_class(s) or None}
 
 
-@depends_on(*SOURCE)
+@depends_on("dataset", "n", "seed")
+def _preset(s: Scenario) -> Dataset:
+    return datasets.load(s.dataset, rows_asked(s), s.seed)
+
+
 def source_of(s: Scenario) -> tuple[Dataset, int]:
     """The data before any edits, and the number of the table's rows that were left out."""
-    if not s.learns_from_table:
-        return datasets.load(s.dataset, rows_asked(s), s.seed), 0
-    from wdro_viz.core.tables import select_columns
+    if s.table is None or not s.use_table:
+        return _preset(s), 0
+    table, arguments = s.table, selection_arguments(s)
 
-    assert s.table is not None
-    chosen = select_columns(s.table.frame, **selection_arguments(s))
-    return datasets.split(chosen, s.seed), chosen.rows_left_out
+    def split() -> tuple[Dataset, int]:
+        from wdro_viz.core.tables import select_columns
+
+        chosen = select_columns(table.frame, **arguments)
+        return datasets.split(chosen, s.seed), chosen.rows_left_out
+
+    found: tuple[Dataset, int] = table.latest("split", (arguments, s.seed), split)
+    return found
 
 
 def data_of(s: Scenario) -> Dataset:

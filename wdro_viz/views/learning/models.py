@@ -17,6 +17,7 @@ from wdro_viz.figures.learning.curves import NAMES
 from wdro_viz.figures.learning.plane import drawn_rows
 from wdro_viz.figures.learning.projection import Line
 from wdro_viz.scenario import Scenario
+from wdro_viz.views import work
 from wdro_viz.views.learning.data import DATA, data_of
 
 _LINES: dict[str, tuple[str, str]] = {key: (name, key) for key, name in NAMES.items()} | {
@@ -52,6 +53,11 @@ def problem_of(s: Scenario) -> Problem:
     order = 1.0 if s.order < 1.5 else 2.0 if s.order <= 4 else math.inf
     label_cost = s.label_cost if order in SUPPORTED[loss].label_cost_orders else math.inf
     return Problem(loss, order, float(s.ground_norm), label_cost)
+
+
+def check_fits(s: Scenario, problem: Problem, fits: int) -> None:
+    rows, features = data_of(s).X.shape
+    work.check_fits(rows, features, fits, read_settings(radius=0.0, **vars(problem)))
 
 
 def radius_of(s: Scenario) -> float:
@@ -100,6 +106,7 @@ def _attacked(s: Scenario, key: str, problem: Problem, radius: float, weights: t
 
 @depends_on(*DATA)
 def _minimax(s: Scenario, problem: Problem, radius: float, progress: Progress = ignore_progress) -> Learner:
+    check_fits(s, problem, 1)
     data = data_of(s)
     fit = linear.fit(data.X, data.y, radius=radius, progress=progress, **vars(problem))
     learner = _learner("minimax", fit, data)
@@ -114,6 +121,7 @@ def minimax_of(s: Scenario, progress: Progress = ignore_progress) -> Learner:
 def learners_of(s: Scenario, progress: Progress = ignore_progress) -> dict[str, Learner]:
     """Plain and minimax ERM."""
     problem = problem_of(s)
+    check_fits(s, problem, 3)  # plain ERM may take two
     fit = _plain_fit(s, problem.loss, problem.norm, progress=within(progress, 0, 0.45))
     plain = _attacked(s, "plain", problem, radius_of(s), (*fit.coef, fit.intercept))
     return {"plain": replace(plain, fit=fit), "minimax": minimax_of(s, within(progress, 0.5, 1))}

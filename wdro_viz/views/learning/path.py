@@ -89,6 +89,7 @@ def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:
 
 def _regularisation(s: Scenario, progress: Progress) -> Scene:
     problem, radius = models.problem_of(s), models.radius_of(s)
+    models.check_fits(s, problem, len(rows.radii_of(s, 20)))
     learner = models.minimax_of(s, within(progress, 0, 0.1))
     path, worst = _path(s, problem, progress=within(progress, 0.1, 1)), learner.worst
     steepness = float(problem.steepness(worst.coef))
@@ -141,6 +142,7 @@ def _tried(s: Scenario) -> tuple[float, ...]:
 
 @depends_on(*rows.DATA)
 def _validated(s: Scenario, problem: Problem, progress: Progress = ignore_progress) -> CrossValidation:
+    models.check_fits(s, problem, _folds(s) * len(_tried(s)))
     data = rows.data_of(s)
     return linear.cross_validate(
         data.X, data.y, _tried(s), folds=_folds(s), seed=s.seed, progress=progress, **vars(problem)

@@ -1,0 +1,10 @@
+"""Tables as a visit holds them."""
+
+from wdro_viz.core.tables import parse_table
+from wdro_viz.scenario.tables import File, Reading, Table
+
+
+def table_of(frame, name="mine.csv"):
+    """The table that uploading `frame` as a CSV file gives."""
+    text = frame.to_csv(index=False)
+    return Table(text, Reading(File(name, name, len(text))), parse_table(text))

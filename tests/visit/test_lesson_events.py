@@ -1,0 +1,93 @@
+"""Playing lessons."""
+
+import pytest
+
+from wdro_viz.visit import lesson_events
+from wdro_viz.visit.answers import is_right, read_number
+
+HEAD = 'version = 1\ntitle = "Mine"\n'
+STEP = '[[step]]\ntitle = "One"\npage = "adversary"\n'
+QUIZ = f'{HEAD}{STEP}ask = "Which?"\nchoices = ["a", "b"]\ncorrect = 1\n'
+
+
+def load(one, text):
+    return one.do("lesson-load", value=one.offer(text, "mine.toml"))
+
+
+def answer(one, value):
+    return one.do("lesson-answer", view=one.screen["board"]["view"], value=value)
+
+
+@pytest.mark.parametrize(
+    "again", [lambda one: load(one, QUIZ), lambda one: one.do("lesson-start", lesson="own")]
+)
+def test_a_new_or_restarted_lesson_has_no_picks(visitor, again):
+    one = answer(load(visitor("lessons"), QUIZ), 2).do("lesson-forward")
+    assert "✗ b" in one.words
+    assert "✗" not in again(one.do("lesson-leave")).do("lesson-forward").words
+
+
+def test_a_step_with_no_question_has_its_words_and_charts_at_one_setting(visitor):
+    one = load(visitor("lessons"), f'{HEAD}{STEP}say = "It is {{risk}}."\nthen = {{ radius = 0 }}\n')
+    assert "It is 0.3." in one.words and one.link["radius"] == "0"
+
+
+def test_a_guess_needs_no_question(visitor):
+    one = load(visitor("lessons"), f'{HEAD}{STEP}guess = "risk"\n')
+    assert one.element("own/1", "answer") and "0.7 is right" in answer(one, "0.7").do("lesson-forward").words
+
+
+@pytest.mark.parametrize("more", ["", "&loss=band&radius=0.1"])
+def test_a_step_past_the_end_is_the_last(visitor, more):
+    past, last = visitor(f"lessons?lesson=class&step=18{more}"), visitor("lessons?lesson=class&step=17")
+    assert (past.link, past.panels) == (last.link, last.panels)
+    assert "ends at step 17" in past.words
+
+
+def test_a_lesson_that_is_not_here_says_so(visitor):
+    assert "not on this server" in visitor("lessons?lesson=own&step=2").words
+
+
+def test_a_table_waits_outside_a_lesson(visitor):
+    one = visitor("learning").upload(
+        "a,b,y\n" + "".join(f"{i % 7}.5,{i % 5}.5,{'pq'[i % 2]}\n" for i in range(30))
+    )
+    own = one.panels
+    one.do("lesson-start", lesson="class", step=9)
+    assert one.panels == visitor("lessons?lesson=class&step=9").panels
+    assert one.do("page", value="learning").panels == own
+
+
+def test_a_slow_lesson_opens_without_waiting_for_every_step(visitor, monkeypatch):
+    monkeypatch.setattr(lesson_events, "_CHECKING_SECONDS", 1e-4)
+    one = load(visitor("lessons"), HEAD + STEP * 3 + 'say = "{rusk}"\n')
+    assert "steps from 2 on" in one.words
+    assert "no number “rusk”" in one.do("lesson-forward").do("lesson-forward").words
+
+
+def test_a_lesson_that_is_too_large_is_refused_unread(visitor):
+    file = {"key": "never sent", "name": "big.toml", "size": 10**9}
+    assert "at most 500,000 bytes" in visitor("lessons").do("lesson-load", value=file).words
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("0.5", 0.5),
+        (" 1/4 ", 0.25),
+        ("50 %", 0.5),
+        ("0,5", 0.5),
+        ("−1e-2", -0.01),
+        (".5", 0.5),
+        ("1/0", None),
+        ("0x10", None),
+        ("", None),
+    ],
+)
+def test_typed_numbers(typed, value):
+    assert read_number(typed) == value
+
+
+def test_an_answer_is_right_within_two_percent():
+    assert [is_right(typed, 2) for typed in ("2.03", "2.05", "x")] == [True, False, False]
+    assert is_right("0", 0) and is_right("∞", float("inf")) and not is_right("9", float("inf"))
