@@ -19,7 +19,7 @@ REPEATS = 11
 _WATCH = """(stock) => {
   const picture = () => stock ? document.querySelector('.js-line')?.getAttribute('d')
                               : document.querySelector('.wv-board').dataset.painted;
-  const before = picture(), unfinished = '.wv-stale, .wv-board[aria-busy=true]';
+  const before = picture(), unfinished = '.wv-stale, .wv-app[data-settled=false]';
   let began = performance.now(), first = 0, blank = 0;
   const events = new AbortController();
   for (const name of ['pointerdown', 'pointerup', 'change'])
@@ -116,29 +116,26 @@ def dragging() -> Iterator[Row]:
             page.close()
 
 
-def _action(page: Page, control: Locator) -> Callable[[], object] | None:
+def _action(control: Locator) -> Callable[[], object]:
     """One change of a control; for a menu, the last click."""
-    if control.locator("input[type=range]").count():
-        return partial(control.locator("input").evaluate, _NUDGE)
+    if control.get_by_role("slider").count():
+        return partial(control.get_by_role("slider").evaluate, _NUDGE)
     if control.get_by_role("combobox").count():
-        control.scroll_into_view_if_needed()
-        page.wait_for_timeout(200)  # a menu closes if the page scrolls
         control.get_by_role("combobox").click()
-        page.get_by_role("option").first.wait_for()
-        return page.locator('[role=option]:not([aria-selected="true"])').first.click
-    return control.locator("button:visible, label").first.click
+        return control.locator("option:not(:checked)").first.click
+    return control.click
 
 
 def _each_control(page: Page) -> Iterator[tuple[str, float, float]]:
-    selector = '[class*="st-key-slider_"], [class*="st-key-action_"]'
-    selector += ', [class*="st-key-setting_"]:has([role=combobox], [type=checkbox])'
-    keys = page.locator(selector).evaluate_all("all => all.map(e => e.className.match(/st-key-\\S+/)[0])")
+    controls = "[aria-label=Controls] > "
+    changeable = ":is(button, :has([type=range], select, [type=checkbox]))"
+    keys = page.locator(controls + changeable).evaluate_all("all => all.map(e => e.dataset.key)")
     for key in keys:
-        control = page.locator(f".{key}")
-        if key != "st-key-setting_talk" and control.count():
-            first, last, _ = _timed(page, _action(page, control))
+        control = page.locator(f'{controls}[data-key="{key}"]')
+        if key not in ("tour", "more", "tools") and control.count():
+            first, last, _ = _timed(page, _action(control))
             if first:  # else the control had nothing to change, as when λ is already λ*
-                yield key.split("_", 1)[1], first, last
+                yield key, first, last
 
 
 def every_control() -> Iterator[Row]:
@@ -149,10 +146,10 @@ def every_control() -> Iterator[Row]:
         for key, title in TITLES.items():
             timings = []
             for section in load_page(key).sections:
-                page = _open(browser, f"{app.url}/{'' if key == 'explore' else key}?section={section.key}")
+                page = _open(browser, f"{app.url}/{key}?section={section.key}")
                 harness.settle(page)
-                if section.more:
-                    page.get_by_text("More", exact=True).click()
+                for more in page.get_by_role("button", name="More").all():
+                    more.click()
                     harness.settle(page)
                 timings += _each_control(page)
                 page.close()

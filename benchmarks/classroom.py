@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import psutil
@@ -23,6 +24,7 @@ STUDENTS, PERIOD, DURATION = 60, 3.0, 120.0
 CONTROLS = ("radius", "loss", "n", "order", "new-sample")
 _HOVER = 0.4  # seconds between reaching for the radius slider, which asks for frames, and letting go
 _PATIENCE = 60.0
+_HEADING = re.compile(rb'{"request":(\d+),"place":\d+,"kind":"(\w+)"')
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Record:
     to_end: list[float] = field(default_factory=list)
     errors: int = 0
     frames_asked: int = 0
-    frames_received: set[tuple[int, bytes]] = field(default_factory=set)
+    frames_received: int = 0
     megabytes: list[float] = field(default_factory=list)
 
 
@@ -41,92 +43,92 @@ class Student:
 
     def __init__(self, socket: websockets.ClientConnection, number: int, record: Record) -> None:
         self.socket, self.record, self.rng = socket, record, random.Random(number)
-        self.number, self.turn, self.query, self.view, self.loss = number, number, "", b"", None
+        self.number = self.turn = number
         self.drawn, self.finished = asyncio.Event(), asyncio.Event()
-        self.widgets: dict[str, Element] = {}
-        self.states: dict[str, WidgetState] = {}
-        self.events: dict[str, dict] = {}
+        self.widget, self.is_stock = "", False
+        self.request, self.screen, self.has_reached = 0, dict[str, Any](), False
 
-    async def send(self, *triggers: WidgetState) -> None:
+    async def send(self, *states: WidgetState) -> None:
         request = BackMsg()
-        request.rerun_script.query_string = self.query
-        request.rerun_script.widget_states.widgets.extend([*self.states.values(), *triggers])
+        request.rerun_script.SetInParent()
+        request.rerun_script.widget_states.widgets.extend(states)
         await self.socket.send(request.SerializeToString())
 
     async def listen(self) -> None:
         async for raw in self.socket:
             message = ForwardMsg.FromString(raw)
-            if message.HasField("page_info_changed"):
-                self.query = message.page_info_changed.query_string
-            elif message.HasField("delta"):
+            if message.HasField("delta"):
                 self._note(message.delta.new_element)
-            elif message.HasField("script_finished") and "stock" in self.widgets:
+            elif message.HasField("script_finished") and self.is_stock:
                 self.finished.set()
 
     def _note(self, element: Element) -> None:
-        """Remember each widget by its key, and notice the first and the last panel of a new view."""
         kind = element.WhichOneof("type")
         self.record.errors += kind == "exception"
         if kind == "plotly_chart":
             self.drawn.set()
-        if kind not in ("bidi_component", "selectbox", "button", "slider"):
-            return
-        key = getattr(element, kind).id.split("-", 2)[2]
-        self.widgets["stock" if kind == "slider" else key] = element
-        if kind == "bidi_component" and key.startswith("wv-"):
-            content = element.bidi_component.bytes
-            self.record.errors += b'"style":"fault"' in content
-            signature = re.search(rb'"signature":"(\w+)"', content)[1]
-            if key == "wv-frames":
-                self.record.frames_received.add((self.number, signature))
-            elif key == "wv-board" and signature != self.view:
-                self.view = signature
-                self.drawn.set()
-            elif key == "wv-part-0" and signature == self.view and self.drawn.is_set():
-                self.finished.set()
+        elif kind == "slider":
+            self.widget, self.is_stock = element.slider.id, True
+        elif kind == "bidi_component" and element.bidi_component.id.endswith("wv-app"):
+            self.widget = element.bidi_component.id
+        elif kind == "bidi_component":
+            self._hear(element.bidi_component.bytes)
 
-    async def rerun(self, *triggers: WidgetState) -> tuple[float, float]:
+    def _hear(self, content: bytes) -> None:
+        """Only screens are parsed, so that the students leave the processor to the server."""
+        heading = _HEADING.match(content)
+        if not heading or int(heading[1]) != self.request:
+            return
+        self.record.errors += b'"style":"fault"' in content
+        if heading[2] == b"screen":
+            self.screen = json.loads(content)
+        elif heading[2] == b"part":
+            self.drawn.set()
+        elif heading[2] == b"done" and self.drawn.is_set():
+            self.finished.set()
+        elif heading[2] == b"frames":
+            self.record.frames_received += 1
+
+    async def rerun(self, *states: WidgetState) -> tuple[float, float]:
         """Seconds to the first chart and to the last."""
         self.drawn.clear()
         self.finished.clear()
         began = time.perf_counter()
-        await self.send(*triggers)
+        await self.send(*states)
         await self.drawn.wait()
         first = time.perf_counter() - began
         await self.finished.wait()
         return first, time.perf_counter() - began
 
-    def _slide(self, name: str, event: str) -> None:
-        component = self.widgets[f"slider_{name}"].bidi_component
-        shown = json.loads(component.bytes)
-        others = [value for index, value in enumerate(shown["values"]) if index != shown["index"]]
-        value = shown["signature"] if event == "prepare" else self.rng.choice(others)
-        events = self.events.setdefault(name, {})
-        events[event] = {"id": time.time_ns() // 10**6, "value": value}
-        self.states[name] = WidgetState(id=component.id, json_value=json.dumps(events))
+    def _asking(self, *events: dict[str, Any], **extras: str) -> WidgetState:
+        self.request += 1
+        request = {"id": self.request, "state": self.screen["state"], "events": events, **extras}
+        return WidgetState(id=self.widget, json_value=json.dumps({"request": request}))
 
     async def change(self) -> tuple[float, float]:
-        self.turn += self.record.wandering
-        control = "stock" if "stock" in self.widgets else CONTROLS[self.turn % len(CONTROLS)]
-        if control == "stock":
+        if self.is_stock:
             value = {"data": [self.rng.randrange(101) / 100]}
-            self.states[control] = WidgetState(id=self.widgets[control].slider.id, double_array_value=value)
-        elif control == "new-sample":
-            return await self.rerun(
-                WidgetState(id=self.widgets["action_new-sample"].button.id, trigger_value=True)
-            )
-        elif control == "loss":
-            menu = self.widgets["setting_loss"].selectbox
-            current = self.loss or menu.options[menu.default]
-            self.loss = self.rng.choice([name for name in menu.options if name != current])
-            self.states[control] = WidgetState(id=menu.id, string_value=self.loss)
+            return await self.rerun(WidgetState(id=self.widget, double_array_value=value))
+        self.turn += self.record.wandering
+        name = CONTROLS[self.turn % len(CONTROLS)]
+        if name == "radius" and (self.record.wandering or not self.has_reached):
+            self.has_reached = True
+            self.record.frames_asked += 1
+            asking = self._asking(reel=name, drawn=self.screen["board"]["signature"])
+            await asyncio.gather(self.send(asking), asyncio.sleep(_HOVER))
+        control = next(each for each in _walk(self.screen["elements"]) if each["key"] == name)
+        event = control["event"]
+        if control["type"] == "slider":
+            others = [value for index, value in enumerate(control["values"]) if index != control["index"]]
         else:
-            if control == "radius" and (self.record.wandering or control not in self.events):
-                self._slide(control, "prepare")
-                self.record.frames_asked += 1
-                await asyncio.gather(self.send(), asyncio.sleep(_HOVER))
-            self._slide(control, "commit")
-        return await self.rerun()
+            others = [value for value, _ in control.get("options", ()) if value != control["value"]]
+        return await self.rerun(self._asking(event | {"value": self.rng.choice(others)} if others else event))
+
+
+def _walk(elements: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for element in elements:
+        yield element
+        yield from _walk(element.get("children", []))
 
 
 async def _attend(port: int, number: int, start: float, duration: float, record: Record) -> None:
@@ -168,7 +170,7 @@ def rows(duration: float = DURATION) -> Iterator[Row]:
             ours = asyncio.run(_hold_class(server, duration, wandering))
             ours.errors += server.log.read_text().count("Traceback")
         counts = f"{len(ours.to_end):,} changes, {ours.errors} errors"
-        frames = f"frames for {len(ours.frames_received)} of {ours.frames_asked} new drags"
+        frames = f"frames for {ours.frames_received} of {ours.frames_asked} new drags"
         memory = ", ".join(f"{size:.0f}" for size in ours.megabytes) + " MB at each quarter"
         yield (
             f"{name}: main chart ({counts})",

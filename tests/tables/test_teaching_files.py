@@ -238,3 +238,12 @@ def test_files_that_libreoffice_saved(saved_by_libreoffice, target):
     chosen = wv.select_columns(wv.read_table(saved_by_libreoffice(target)))
     assert (chosen.feature_names, chosen.class_names) == (("Größe", "share"), ("café", "thé"))
     assert chosen.X.tolist() == [[1234.5 * at, at / 8] for at in range(1, 7)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"), [("5.5", "ca. 5.5"), ("5.5", "5.5*"), ("5", "<5"), ("5", "about 5")]
+)
+def test_a_remark_in_one_cell_costs_its_row_and_not_its_column(usual, odd):
+    rows = [f"{usual},1.5,no", "7,2.5,yes", "7,0.5,no", "2,3.5,yes", f"{odd},1.5,no"]
+    chosen = wv.select_columns(parse_table("\n".join(["dose,weight,cured", *rows])))
+    assert (chosen.X.shape, chosen.rows_left_out) == ((4, 2), 1)

@@ -18,6 +18,7 @@ _FEWEST_COUNTED = 5  # rows before 1, 2, 3, … is taken for a row number
 _LEAST_KEPT = 2 / 3  # of the labelled rows
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+|")
 _ID = re.compile(r"(?i:(.*[\W_])?id(_.*)?|index|idx|row ?names?)|.*[a-z](Id|ID)")
+_CODE = re.compile(r"(?![<>~≤≥≈]|[a-z]+\.? ).*\d.*")  # K-714, but not a remark such as <5 or about 5
 _NUMBERING = re.compile(r"(.*[\W_])?(no|nr|num|number|code|key|row|obs|case|subject|#)\.?", re.I)
 _DATED = re.compile(r"(.*[\W_])?(date|datum|timestamp)([\W_].*)?", re.I)
 _YEARLY = re.compile(r"year|yr|jahr|année|año", re.I)
@@ -60,14 +61,13 @@ def _is_date(name: str, values: Array) -> bool:
 
 
 def _flaw_of_numbers(name: str, column: pd.Series, values: Array, is_first: bool) -> str | None:
-    words = column[np.isnan(values)].dropna().head(1000)
-    if any(character.isdigit() for word in words for character in str(word)):
-        return "codes"
-    values = values[np.isfinite(values)]
+    words, values = column[np.isnan(values)].dropna().head(1000), values[np.isfinite(values)]
     if _DATED.fullmatch(name):
         return "a date"
     if (values != values.round()).any():
         return None
+    if any(_CODE.fullmatch(str(word)) for word in words):
+        return "codes"
     if _ID.fullmatch(name):
         return "an identifier"
     if _is_date(name, values):
