@@ -135,7 +135,7 @@ def _compare_code(s: Scenario) -> str:
 
 def _design(s: Scenario, key: str) -> experiment.Design:
     radius = getattr(s, RADII[key])
-    return experiment.Design(radius, REPEATS, (radius,), key, even=31)
+    return experiment.Design(radius, REPEATS, (radius,), key)
 
 
 def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:

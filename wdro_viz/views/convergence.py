@@ -53,8 +53,9 @@ def _slope_stats(run: Convergence | NearTie) -> list[Markup]:
 
 
 def _design(s: Scenario) -> experiment.Design:
-    """Plain ERM's risk is a staircase in θ. A coarser class would steer it to the crowd, and flatter it."""
-    return experiment.Design(s.radius, s.repeats, centres=(s.radius, 0.0), even=301, crowd=13)
+    """Where the loss jumps, the plain risk is a staircase in θ, and a coarser class would flatter plain ERM."""
+    even, crowd = (301, 13) if line.typical_trace(s).has_jump else (101, 21)
+    return experiment.Design(s.radius, s.repeats, centres=(s.radius, 0.0), even=even, crowd=crowd)
 
 
 def _class_in_words(s: Scenario, run: Convergence) -> Markup:

@@ -28,17 +28,18 @@ class Design:
     centres: tuple[float, ...]  # the radii whose best θ the class crowds round
     ambiguity: str = "wasserstein"
     sizes: tuple[int, ...] = SIZES
-    even: int = 61
+    even: int = 31
     crowd: int = 21  # round each centre
 
 
 def check_work(s: Scenario, *designs: Design) -> None:
-    solves = samples = 0
+    solves = samples = searches = 0
     for design in designs if line.has_parameter(s) else ():
-        count = design.even + design.crowd * len(design.centres)
-        solves += _SOLVES_A_HYPOTHESIS * count + work.SEARCH_SOLVES
-        samples += count * design.repeats * len(design.sizes)
-    work.check_solves(s, s.order, solves, samples=samples)
+        if design.radius:  # plain risks are one product of matrices
+            count = design.even + design.crowd * len(design.centres)
+            solves, searches = solves + _SOLVES_A_HYPOTHESIS * count, searches + 1
+            samples += count * design.repeats * len(design.sizes)
+    work.check_solves(s, s.order, solves, samples=samples, searches=searches)
 
 
 @depends_on(*line.POPULATION, "order")
@@ -87,8 +88,7 @@ def whose_samples(s: Scenario) -> Markup:
 
 def loss_range(s: Scenario) -> float:
     """A scale for the risk axis that does not depend on the radius or the sample."""
-    support = line.support_of(s)
-    lowest, highest = line.hypothesis_at(s, sum(support) / 2).traced(support).bounds
+    lowest, highest = line.typical_trace(s).bounds
     return highest - lowest or 1.0
 
 

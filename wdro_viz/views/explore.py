@@ -32,9 +32,7 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
 
 
 def _design(s: Scenario) -> experiment.Design:
-    return experiment.Design(
-        s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000), even=31
-    )
+    return experiment.Design(s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000))
 
 
 def _convergence(s: Scenario, progress: Progress) -> Scene:

@@ -11,7 +11,7 @@ from wdro_viz.views import line, work
 
 def least_risk(s: Scenario, sample: Atoms, radius: float, order: float, progress: Progress) -> WorstCase:
     """The worst case at the θ where it is least."""
-    work.check_solves(s, order, 2 * work.SEARCH_SOLVES, sample.positions.size)
+    work.check_solves(s, order, points=sample.positions.size, searches=1)
     theta = minimax_theta(line.loss_of(s), sample, radius, order, line.support_of(s), progress=progress)
     return line.solve_for(s, sample, theta, radius, order)
 

@@ -12,6 +12,7 @@ from wdro_viz.core.family import Support
 from wdro_viz.core.formula import parse_formula
 from wdro_viz.core.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.tracing import TracedLoss
 from wdro_viz.core.populations import Atoms
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.core.wasserstein import WassersteinBall
@@ -117,6 +118,12 @@ def hypothesis_at(s: Scenario, theta: float) -> Hypothesis:
                 "Smooth it, narrow the support, or use wv.worst_case from Python."
             )
     return made
+
+
+def typical_trace(s: Scenario) -> TracedLoss:
+    """The loss with θ in the middle of the support."""
+    support = support_of(s)
+    return hypothesis_at(s, sum(support) / 2).traced(support)
 
 
 @depends_on(*SCORED)

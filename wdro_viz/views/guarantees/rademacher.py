@@ -22,7 +22,8 @@ def _run(
     sizes: tuple[int, ...],
     progress: Progress = ignore_progress,
 ) -> guarantees.Rademacher:
-    problem.check_work(s, order, solves=10 * len(radii), samples=s.repeats * len(sizes) * len(radii))
+    # No price is searched for, so a sample takes a fifth of the usual work.
+    problem.check_work(s, order, solves=10 * len(radii), samples=s.repeats * len(sizes) * len(radii) // 5)
     known = problem.constants_of(s, order, progress=progress)
     return guarantees.rademacher(
         problem.class_of(s), known, line.population_of(s), radii, sizes, s.repeats, s.trials, progress
