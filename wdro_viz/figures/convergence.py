@@ -133,7 +133,9 @@ def _learners(run: Convergence, of_hypotheses: Array) -> list[Trace]:
         ("plain ERM", "plain", run.plain_chosen),
         ("minimax ERM", "minimax", run.chosen),
     ):
-        low, median, high = np.quantile(of_hypotheses[chosen], (QUANTILES[0], 0.5, QUANTILES[1]), axis=1)
+        # Values that occurred: halfway between two separate optima is a θ that no run picked.
+        shares = QUANTILES[0], 0.5, QUANTILES[1]
+        low, median, high = np.quantile(of_hypotheses[chosen], shares, axis=1, method="inverted_cdf")
         traces += [
             marks.band(
                 run.sizes, low, high, concept, f"{name}: middle 80%", showlegend=False, legendgroup=name

@@ -135,7 +135,7 @@ def lesson_bar(lesson: Lesson, step: Step, visit: Visit, site: Site) -> Element:
         group(
             "lesson-words",
             None if is_brief else words("say", _filled(step, step.say, before, site), "said"),
-            question and group("ask", question, *_answers(step, visit, site)),
+            question and group("ask", question, group("choices", *_answers(step, visit, site))),
             words("reveal", outcome, "said"),
             live=True,
         ),
