@@ -25,6 +25,13 @@ def number(value: float, digits: int = 3) -> str:
     return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPTS)}" if exponent else mantissa
 
 
+def place(value: float, digits: int = 3) -> str:
+    """As `number`, but owning up to a hair's breadth, which matters beside a jump."""
+    off = value - float(f"{value:.{digits}g}")
+    is_a_hair = bool(1e-14 * abs(value) < abs(off) < 1e-7 * abs(value))
+    return f"just {'above' if off > 0 else 'below'} " * is_a_hair + number(value, digits)
+
+
 def percent(share: float) -> str:
     """A share that rounds to 0% or 100% only if it is that."""
     if 1e-12 < share < 0.001:

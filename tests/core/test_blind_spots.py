@@ -121,3 +121,59 @@ def test_a_float32_point_on_the_end_is_inside_the_support():
     assert wv.worst_case("z", np.float32([0.1, 0.3]), 0, 1, (0, 0.3)).risk == pytest.approx(0.2)
     with pytest.raises(ValueError, match=r"0\.3000001 lies outside"):
         wv.worst_case("z", [0.3000001], 0, 1, (0, 0.3))
+
+
+@pytest.mark.parametrize("end", [1e2, 1e4, 1e7])
+@pytest.mark.parametrize(
+    ("loss", "order"),
+    [
+        *[("squared", order) for order in (2, 3, math.inf)],
+        *[(loss, 2) for loss in ("huber", "logistic", "hinge", "pinball")],
+        ("z^4", 4),
+        ("-(z - 1)^4", 1),
+        ("-(z^2 - 1)^2", 1),
+        ("-(z^2 - 1)^2", 1.5),
+        ("z^2 + 5*exp(-100*(z - 1)^2)", math.inf),
+        ("z^2 + (z <= -0.5)", 2),
+        ("(abs(z - 0.6) < 0.001) - z^2", 1),
+        ("sin(5*z) - z^2", 2),
+    ],
+)
+def test_a_huge_loss_far_away_does_not_blur_what_is_near(loss, order, end):
+    near, wide = (wv.worst_case(loss, [0, 0.4, 0.7], 0.3, order, (-at, at)) for at in (5, end))
+    assert wide.risk == pytest.approx(near.risk, abs=1e-5) and wide.gap < 1e-5
+
+
+def test_the_squared_loss_meets_its_closed_form_on_a_wide_support():
+    found = wv.worst_case("squared", [-1, 0, 2], 0.5, 2, (-1e6, 1e6))
+    assert found.risk == pytest.approx((math.sqrt(5 / 3) + 0.5) ** 2, abs=1e-7)
+
+
+def test_an_excess_is_not_lost_in_a_huge_loss_far_away():
+    family = [wv.hypothesis("squared", theta) for theta in np.linspace(-1, 1, 41)]
+    near, wide = (
+        wv.convergence(family, wv.population("bell", (-3, 3)), 0.1, 2, (-at, at), [10, 100], 30)
+        for at in (9, 1e6)
+    )
+    assert wide.risks == pytest.approx(near.risks) and wide.excess == pytest.approx(near.excess, abs=1e-6)
+
+
+@pytest.mark.parametrize("formula", ["not (z - 1)", "0 if z - 1 else 1", "1 - ((z - 1) and 1)"])
+def test_a_number_used_as_a_truth_value_has_its_spike(formula):
+    assert wv.worst_case(formula, [0, 0.4], 0.3, 1, (-2.1, 3.3)).risk == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("law", "support", "mean"),
+    [
+        (stats.rv_discrete(values=([1, 2], [0.5, 0.5]))(loc=1), (0, 10), 2.5),
+        (getattr(stats, "Binomial", stats.binom)(n=5, p=0.5), (0, 10), 2.5),
+        (stats.poisson(3, loc=0.5), (0, 100), 3.5),
+        (stats.norm(), (8, 10), stats.truncnorm(8, 10).mean()),
+        (stats.Normal(), (8, 10), stats.truncnorm(8, 10).mean()),
+    ],
+)
+def test_a_scipy_law_keeps_its_mean(law, support, mean):
+    assert wv.convergence(["absolute"], law, 0, 1, support, [10]).minimax_risk == pytest.approx(
+        mean, abs=1e-4
+    )

@@ -10,6 +10,9 @@ import pytest
 import wdro_viz as wv
 from wdro_viz.core.linear import search
 
+ANGLES = np.linspace(0, 2 * np.pi, 20_001)
+DIRECTIONS = np.array([np.cos(ANGLES), np.sin(ANGLES)])
+
 
 def noisy_diagonal(n=500):
     rng = np.random.default_rng(0)
@@ -84,3 +87,43 @@ def test_rows_of_one_class_can_be_attacked(label, risk):
 def test_a_lone_word_needs_its_side():
     with pytest.raises(ValueError, match="classes="):
         wv.attack([2, 2], ["cat"] * 2, [1])
+
+
+@pytest.mark.parametrize("loss", ["hinge", "logistic", "zero-one"])
+@pytest.mark.parametrize(("n", "seed"), [(20, 1), (50, 4), (200, 5)])
+def test_plain_erm_on_a_fragile_feature_matches_a_sweep_for_the_widest_margin(loss, n, seed):
+    data = wv.datasets.load("fragile", n=n, seed=seed)
+    along = data.X @ DIRECTIONS
+    widest = (along[data.y > 0].min(axis=0) - along[data.y < 0].max(axis=0)).max() / 2
+    model = wv.fit(data.X, data.y, loss, 0)
+    margin = (data.y * model.decision_function(data.X)).min() / np.linalg.norm(model.coef)
+    assert margin == pytest.approx(widest, rel=2e-3) and (model.risk == 0 or loss == "logistic")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_tied_and_collinear_points_do_not_stop_the_search_converging(seed):
+    data = wv.datasets.load("iris", seed=seed)
+    model = wv.fit(data.X, data.y, "zero-one", 0)
+    along = (data.X @ DIRECTIONS[:, 1::7]).T
+    ranks = along.argsort(axis=1)
+    mistakes = (data.y < 0).sum() + data.y[ranks].cumsum(axis=1)[:, :-1]
+    least = mistakes[np.diff(np.sort(along), axis=1) > 1e-9].min() / data.y.size
+    assert model.converged and model.risk <= least + 1e-12
+
+
+def test_an_outlier_in_a_column_of_flags_does_not_widen_the_ramp():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=500)
+    y, X = np.sign(x + 0.3 * rng.normal(size=500)), np.column_stack([x, rng.random(500) < 0.15])
+    clean = wv.fit(X, y, "ramp", 0.003).risk
+    X[0, 1] = 99_999
+    assert wv.fit(X, y, "ramp", 0.003).risk == pytest.approx(clean, abs=0.005)
+
+
+def test_named_weights_and_rows_go_by_their_names():
+    X, y = pd.DataFrame({"a": [-2.0, -1, 1, 2], "b": [1.0, -1, 1, -1]}), [0, 0, 1, 1]
+    weights = pd.Series({"b": 0.0, "a": 1.0})
+    assert wv.attack(X, y, weights, radius=0.1).risk == pytest.approx(0.1)
+    assert wv.attack_curve(X, y, weights, 0, [0]) == [0]
+    with pytest.raises(ValueError, match="fitted on a, b"):
+        wv.fit(X, y).predict(pd.Series({"b": 1.0, "c": 2.0}))

@@ -132,3 +132,22 @@ def test_a_setting_that_would_be_ignored_is_an_error(page, settings, message):
 
 def test_settings_at_their_defaults_or_with_no_control_may_be_given():
     assert wv.view("learning", loss="band", seed=3).facts != wv.view("learning").facts
+
+
+def test_a_best_theta_just_past_a_jump_is_not_printed_as_the_jump():
+    target = wv.view("convergence", section="target", population="uniform", repeats=20)
+    assert "just below −2" in target.panels["headline"].html
+    valley = wv.view("learning", section="landscape", population="uniform", n=1000)
+    assert "just above 2" in valley.panels["headline"].html
+
+
+def test_every_curve_says_when_there_is_nothing_to_learn():
+    assert "nothing to learn" in wv.view("explore", radius=0.5).panels["convergence"].title
+    assert (
+        "every θ" in wv.view("convergence", section="radii", radius=0.3, repeats=20).panels["headline"].html
+    )
+    assert "every θ" in wv.view("balls", section="convergence", radius=0.5).panels["wasserstein_words"].html
+
+
+def test_a_choice_that_is_a_number_may_be_given_as_one():
+    assert wv.view("learning", ground_norm=1).facts == wv.view("learning", ground_norm="1").facts

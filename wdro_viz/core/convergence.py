@@ -13,7 +13,7 @@ from wdro_viz.core import checks
 from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.bounds import RiskBounds, middle_best
 from wdro_viz.core.hypothesis import LossLike, hypothesis
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.scoring import ORDINARY_RANGE, Points, ScoredPoints
 from wdro_viz.core.populations import as_atoms
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
@@ -45,6 +45,11 @@ class Convergence:
     plain_chosen: Array  # *
     thetas: Array  # θ of each hypothesis
     radius: float
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether there are several hypotheses and all tie, so that there is nothing to learn."""
+        return self.risks.size > 1 and bool(np.ptp(self.risks) <= 1e-9 * np.abs(self.risks).max())
 
 
 def convergence(
@@ -81,8 +86,10 @@ def convergence(
         progress(0.2 * len(scored) / len(family))
         scored.append(ScoredPoints(candidate, points))
     losses = np.stack([member.losses for member in scored])
-    lowest, highest = min(member.lowest for member in scored), max(member.highest for member in scored)
-    scale = highest - lowest + 1e-4 * max(abs(lowest), abs(highest))
+    spread = max(member.highest for member in scored) - min(member.lowest for member in scored)
+    scales = np.maximum([[member.local_scale] for member in scored], min(spread, ORDINARY_RANGE))
+    scales += 1e-4 * np.abs(losses) @ probabilities[:, None]  # rounding grows with the loss's size
+    scale = scales.min()
 
     thetas = np.array([member.theta for member in family])
     places = thetas if np.ptp(thetas) else np.arange(thetas.size)
@@ -100,7 +107,7 @@ def convergence(
         for member in scored:
             report(0.2 * len(bounds) / len(scored))
             bounds.append(ball.bounds(member, weights, radius, order))
-        lower, upper = _tighten_contenders(bounds, scale, report)
+        lower, upper = _tighten_contenders(bounds, scales, report)
         risks = lower[:, 0]
         plain = losses @ weights[1:].T
         outcomes.append(
@@ -141,7 +148,7 @@ def _listed(hypotheses: Any) -> list[LossLike]:
     return list(hypotheses)
 
 
-def _tighten_contenders(bounds: list[RiskBounds], scale: float, progress: Progress) -> tuple[Array, Array]:
+def _tighten_contenders(bounds: list[RiskBounds], scale: Array, progress: Progress) -> tuple[Array, Array]:
     """Bounds of shape (hypotheses, 1 + samples), exact wherever it matters; column 0 is the population.
 
     A sample's risk matters while it may still be the least, or the farthest from the population's.
@@ -158,7 +165,7 @@ def _tighten_contenders(bounds: list[RiskBounds], scale: float, progress: Progre
         open_ |= (at_most > at_least.max(axis=0) + DEVIATION_TOLERANCE * scale) & (
             gap > SAMPLE_TOLERANCE * scale
         )
-        open_[:, 0] = gap[:, 0] > POPULATION_TOLERANCE * scale
+        open_[:, 0] = gap[:, 0] > POPULATION_TOLERANCE * scale[:, 0]
         (members,) = open_.any(axis=1).nonzero()
         if not members.size:
             return lower, upper

@@ -49,7 +49,7 @@ def attempt(best: WorstCase, wishes: Sequence[tuple[int, float]]) -> Attempt:
             targets[point], shares[point] = target, share
     added = float((weights * shares) @ (scored.losses_at(targets) - scored.losses))
     most = best.risk - best.nominal_risk
-    score = min(added / most, 1.0) if most > 1e-12 * scored.scale else None
+    score = min(added / most, 1.0) if most > 1e-12 * scored.local_scale else None
     return Attempt(targets, shares, spent, best.nominal_risk + added, score)
 
 

@@ -29,6 +29,10 @@ def _at_zero(x: Interval, *_others: Interval) -> Alarm:
     return Alarm(holds_zero(x) & (x.low < x.high))
 
 
+def _either_at_zero(x: Interval, y: Interval) -> Alarm:
+    return Alarm(_at_zero(x).unsettled | _at_zero(y).unsettled)
+
+
 def _where_equal(first: Interval, *others: Interval) -> Alarm:
     return Alarm(reduce(np.logical_or, (_at_zero(intervals.subtract(first, x)).unsettled for x in others)))
 
@@ -79,7 +83,11 @@ def _comparison(function: Callable[[Any, Any], Any]) -> Operation:
 
 
 def _connective(function: Callable[[Any, Any], Any], pick: Callable[[Any, Any], Any]) -> Operation:
-    return Operation(_as_number(function), lambda x, y: rising(pick)(intervals.truth(x), intervals.truth(y)))
+    return Operation(
+        _as_number(function),
+        lambda x, y: rising(pick)(intervals.truth(x), intervals.truth(y)),
+        _either_at_zero,
+    )
 
 
 def _choose(condition: Any, chosen: Any, otherwise: Any) -> Any:
@@ -101,7 +109,7 @@ OPERATORS: dict[type, Operation] = {
     ast.Or: _connective(np.logical_or, np.maximum),
     ast.USub: Operation(np.negative, intervals.negative),
     ast.UAdd: Operation(np.positive, lambda x: x),
-    ast.Not: Operation(_as_number(np.logical_not), intervals.untruth),
+    ast.Not: Operation(_as_number(np.logical_not), intervals.untruth, _at_zero),
     ast.Lt: _comparison(np.less),
     ast.LtE: _comparison(np.less_equal),
     ast.Gt: _comparison(np.greater),
@@ -133,5 +141,5 @@ FUNCTIONS: dict[str, Operation] = {
     "minimum": _MIN,
     "maximum": _MAX,
     "clip": _monotone(np.clip, _where_equal)._replace(arity=3),
-    "where": Operation(_choose, intervals.choose, arity=3),
+    "where": Operation(_choose, intervals.choose, _at_zero, arity=3),
 }

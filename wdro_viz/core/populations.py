@@ -93,21 +93,34 @@ def as_atoms(law: Any, support: Any) -> Atoms:
     return Atoms(positions, checks.probabilities("probabilities", law[1], positions.size), *law[2:])
 
 
+def _method(law: Any, frozen: str, modern: str) -> Any:
+    """scipy has two kinds of law, with different names for one function."""
+    return getattr(law, frozen, None) or getattr(law, modern)
+
+
 def _discretise(law: Any, low: float, high: float) -> Atoms:
-    if hasattr(getattr(law, "dist", law), "pmf") and not hasattr(law, "icdf"):
-        first, last = max(low, law.ppf(1e-15)), min(high, law.isf(1e-15))
+    below, above = (
+        (law.cdf, _method(law, "ppf", "icdf")),
+        (_method(law, "sf", "ccdf"), _method(law, "isf", "iccdf")),
+    )
+    if hasattr(getattr(law, "dist", law), "pmf") and law.pmf(median := below[1](0.5)) > 0:
+        first, last = max(low, below[1](1e-15)), min(high, above[1](1e-15))
         if last - first > MAX_ATOMS:
             raise ValueError(f"The law has more than {MAX_ATOMS:,} atoms in the support. Narrow the support.")
         listed = getattr(getattr(law, "dist", law), "xk", None)
-        positions = np.arange(np.ceil(first), np.floor(last) + 1) if listed is None else listed.astype(float)
+        if listed is None:
+            positions = median + np.arange(np.ceil(first - median), np.floor(last - median) + 1)
+        else:
+            positions = listed + float(law.support()[0] - listed[0])
         positions = positions[(low <= positions) & (positions <= high)]
         masses = law.pmf(positions)
     else:
-        inverse = law.ppf if hasattr(law, "ppf") else law.icdf
-        below, upto = law.cdf(np.array([low, high]))
+        # Far out in the upper tail, the distribution function rounds to 1.
+        share, inverse = above if law.cdf(low) > 0.5 else below
+        start, stop = share(np.array([low, high]))
         middles = (_LEVELS[:-1] + _LEVELS[1:]) / 2
-        positions = np.clip(inverse(below + (upto - below) * middles), low, high)
-        masses = np.diff(_LEVELS) * (upto - below)
+        positions = np.clip(inverse(start + (stop - start) * middles), low, high)
+        masses = np.diff(_LEVELS) * abs(stop - start)
     if not masses.sum() > 0:
         raise ValueError(f"The population has no mass in the support [{low:g}, {high:g}]. Widen the support.")
     return Atoms(positions, masses / masses.sum())

@@ -37,7 +37,7 @@ def moves_at(scored: ScoredPoints, multipliers: Array, radius: float, order: flo
     metric = _metric(scored, radius or high - low, order)
     unit_cost = power(metric.unit, order)
     prices = multipliers * unit_cost
-    cheapest = FREE * scored.scale * power(metric.unit / (high - low), order)
+    cheapest = FREE * scored.local_scale * power(metric.unit / (high - low), order)
     targets, gains, costs = scored.best_moves(np.maximum(prices, max(cheapest, 1e-300)), metric)
     with np.errstate(over="ignore"):
         return Moves(targets, gains, costs * unit_cost), scored.losses + gains - prices[:, None] * costs

@@ -123,6 +123,8 @@ def convergence_chart(run: Convergence, n: int | None = None, scale: float | Non
         Series("deviation", run.deviation, "deviation"),
     ]
     title = f"Convergence at ϱ = {number(run.radius)}: mean and middle 80% of {run.excess.shape[1]} runs"
+    if run.is_flat:
+        title = f"At ϱ = {number(run.radius)} every θ has risk {number(run.minimax_risk)}: nothing to learn"
     return rate_chart(title, run.sizes, series, n, scale)
 
 

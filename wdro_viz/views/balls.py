@@ -15,7 +15,7 @@ from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.convergence import Series, rate_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.line import TYPED
-from wdro_viz.text import rich
+from wdro_viz.text import place, rich
 from wdro_viz.views import experiment, line, line_controls, line_words
 from wdro_viz.views.convergence import RERUN
 from wdro_viz.views.page import NOTE, Action, Page, Row, Scene, Section, Words, note
@@ -147,10 +147,10 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
     ]
     target = rich(
         "target min <i>R</i><sub>{symbol}</sub>(<i>P</i>, <i>f</i>) = <b>{risk}</b>"
-        + (" at\u00a0θ\u00a0=\u00a0{theta}" if line.has_parameter(s) else ""),
+        + (" at every θ" if run.is_flat else " at\u00a0θ\u00a0=\u00a0{theta}" * line.has_parameter(s)),
         symbol=_SYMBOL[key],
         risk=run.minimax_risk,
-        theta=run.thetas[run.best],
+        theta=place(run.thetas[run.best]),
     )
     title = f"{BALLS[key].name}, {REPEATS} runs"
     panels: dict[str, Chart | Words] = {

@@ -13,7 +13,7 @@ from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.figures import marks
 from wdro_viz.figures.convergence import Series, rate_chart, slope_in_words, spread_chart, target_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import number, rich
+from wdro_viz.text import number, place, rich
 from wdro_viz.views import experiment, line, line_controls
 from wdro_viz.views.page import (
     HEADLINE,
@@ -61,7 +61,7 @@ def _design(s: Scenario) -> experiment.Design:
 def _class_in_words(s: Scenario, run: Convergence) -> Markup:
     if not line.has_parameter(s):
         return rich("The formula has no <code>theta</code>, so there is nothing to learn.")
-    if np.ptp(run.risks) <= 1e-9 * experiment.loss_range(s):
+    if run.is_flat:
         return rich(
             "<b>At this ϱ every θ has the worst-case risk {risk}, so there is nothing to learn.</b>",
             risk=run.minimax_risk,
@@ -121,7 +121,7 @@ def _target(s: Scenario, progress: Progress) -> Scene:
             x=run.minimax_risk,
         ),
         stat("its plain risk", "E <i>f</i> = <c-data><b>{x}</b></c>", x=plain_risk),
-        *[stat("best θ", "<b>{x}</b>", x=theta)] * line.has_parameter(s),
+        *[stat("best θ", "<b>{x}</b>", x="any" if run.is_flat else place(theta))] * line.has_parameter(s),
     ]
     words = rich(
         "More data removes the sampling error, not the adversary: <c-minimax>minimax ERM</c> tends to the "
@@ -160,7 +160,9 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
         series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", False, *style))
         stats.append(
             stat(
-                f"target at ϱ = {number(radius)}", "min <i>R</i><sub>ϱ</sub> = <b>{x}</b>", x=run.minimax_risk
+                f"target at ϱ = {number(radius)}" + ": every θ ties" * run.is_flat,
+                "min <i>R</i><sub>ϱ</sub> = <b>{x}</b>",
+                x=run.minimax_risk,
             )
         )
         facts |= _facts(run) if radius == s.radius else {}

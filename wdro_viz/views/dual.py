@@ -99,7 +99,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
         solution.risk - lift if s.multiplier is None else dual_curve(solution, [multiplier]).envelope[0]
     )
     ceiling = envelope + lift
-    is_best = ceiling - solution.risk <= 1e-9 * solution.scored.scale
+    is_best = ceiling - solution.risk <= 1e-9 * solution.scored.local_scale
     if is_best:
         ceiling, parcels, targets = solution.risk, Parcels.of(solution), _longest_moves(solution)
         spent = float(parcels.masses @ np.abs(parcels.targets - parcels.sources) ** s.order)

@@ -9,7 +9,7 @@ from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.solution import WorstCase
 from wdro_viz.scenario import Scenario
 from wdro_viz.scenario.line import TYPED
-from wdro_viz.text import rich
+from wdro_viz.text import place, rich
 from wdro_viz.views import line
 from wdro_viz.views.page import stat
 
@@ -22,7 +22,7 @@ def budget_symbol(order: float) -> Markup:
 
 def loss_story(s: Scenario, theta_is_learned: bool = False) -> Markup:
     """The formula of the loss and its one-line story."""
-    theta = rich("θ to be learned" if theta_is_learned else "θ&nbsp;=&nbsp;{x:6}", x=line.theta_of(s))
+    theta = rich("θ to be learned" if theta_is_learned else "θ&nbsp;=&nbsp;{x}", x=place(line.theta_of(s), 6))
     if s.loss == TYPED:
         return theta if line.has_parameter(s) else Markup()
     loss = CATALOGUE[s.loss]

@@ -7,6 +7,8 @@ import numpy as np
 
 from wdro_viz.core.types import Array
 
+_MOST_NARROWED = 4096
+
 
 def spread(counts: Array) -> tuple[Array, Array]:
     """For groups of these sizes, each member's group and its place in the group."""
@@ -110,6 +112,15 @@ class Cells:
         widest = (self.right[-1] - self.left[0]) / 256
         counts = np.where(self.curve != 0, np.ceil(self.width / widest), 1).astype(int)
         parents, left, right = split(self.left, self.right, counts)
+        # On a wide support that is still too wide where the loss is small.
+        while True:
+            sizes = np.abs(self.at(parents, np.array([left, right]) - self.left[parents])).min(axis=0)
+            is_wide = np.abs(self.curve[parents]) * (right - left) ** 2 > 0.01 * np.maximum(sizes, 1.0)
+            is_wide &= right - left > 1e-12 * np.abs(left)
+            if not is_wide.any() or left.size > _MOST_NARROWED:
+                break
+            origins, left, right = split(left, right, np.where(is_wide, 4, 1))
+            parents = parents[origins]
         # A point at the bottom of a bowl has a good move each way, and one cell can offer only one.
         at = left.searchsorted(self._vertices) - 1
         inside = (at >= 0) & (self._vertices < right[at])

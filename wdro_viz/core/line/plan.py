@@ -54,13 +54,13 @@ class _Purchase(NamedTuple):
 
 
 def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> Plan:
-    noise = 4 * _EPS * max(abs(scored.lowest), abs(scored.highest))
-    nominal, free, nothing = float(weights @ scored.losses), FREE * scored.scale, np.zeros(weights.size)
+    noise = 4 * _EPS * (weights @ np.abs(scored.losses) + scored.local_scale)
+    nominal, free, nothing = float(weights @ scored.losses), FREE * scored.local_scale, np.zeros(weights.size)
     # No price above the loss's range can overspend.
     under = _Offer(2 * scored.scale, np.float64(0), 0.0, scored.points.positions, nothing, nothing)
     over = best = None
     low, high = scored.points.support
-    guess = scored.scale * min(max(metric.unit / (high - low), 4 * FREE), 0.25)
+    guess = scored.local_scale * min(max(metric.unit / (high - low), 4 * FREE), 0.25)
     prices = [0.5772 * guess, math.pi * guess]
 
     def offers(prices: list[float]) -> Iterator[_Offer]:
@@ -80,7 +80,8 @@ def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> Plan:
             if under.price <= free:
                 # At a high order a peak can be out of reach although the budget has no better use.
                 at_the_top = (
-                    weights @ (scored.peaks - scored.losses - under.gains) <= _GAP * scored.scale + noise
+                    weights @ (scored.peaks - scored.losses - under.gains)
+                    <= _GAP * scored.local_scale + noise
                 )
                 return Plan(under.targets, 0.0 if at_the_top else free, nominal + under.ceiling)
             prices = [free, under.price / 7]

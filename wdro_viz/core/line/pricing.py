@@ -14,9 +14,9 @@ from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.types import Array
 
 BUDGET = 1 + 1e-12  # in units of radius^order; the slack absorbs rounding in a budget that is spent exactly
-FREE = 1e-12  # of the loss's range: a budget left over at this price is worth nothing
+FREE = 1e-12  # of the loss's scale: a budget left over at this price is worth nothing
 
-_OPENING = np.array([FREE, 1e-3, 0.01, 0.04, 0.12, 0.35, 1.01])  # no price above the range can overspend
+_OPENING = np.array([FREE, 1e-3, 0.01, 0.04, 0.12, 0.35])
 
 
 def secant_price(dear: Any, spent: Any, cheap: Any, overspent: Any) -> Any:
@@ -33,9 +33,10 @@ class PriceSearch:
         rows = len(weights)
         # The price, cost and gain of the nearest offer on each side of the budget.
         self._under = np.array([[np.inf], [0.0], [0.0]]).repeat(rows, axis=1)
-        self._over = np.array([[FREE * scored.scale], [np.inf], [0.0]]).repeat(rows, axis=1)
+        self._over = np.array([[FREE * scored.local_scale], [np.inf], [0.0]]).repeat(rows, axis=1)
         self.lower, self.upper = self._nominal.copy(), np.full(rows, np.inf)
-        self._offer(_OPENING * scored.scale, np.arange(rows))
+        # No price above the loss's range can overspend.
+        self._offer(np.append(_OPENING * scored.local_scale, 1.01 * scored.scale), np.arange(rows))
 
     def tighten(self, rows: Array, effort: int) -> None:
         """Narrow the bounds of `rows` by trying about `effort` more prices, which all rows share."""

@@ -14,6 +14,8 @@ from wdro_viz.core.line.window import best_within
 from wdro_viz.core.populations import Atoms
 from wdro_viz.core.types import Array
 
+ORDINARY_RANGE = 100.0
+
 
 @dataclass(frozen=True)
 class Points:
@@ -70,6 +72,13 @@ class ScoredPoints:
         self.lowest = min(loss.bounds[0] for loss in self.traces.values())
         self.highest = max(loss.bounds[1] for loss in self.traces.values())
         self.scale = self.highest - self.lowest or 1.0
+
+    @cached_property
+    def local_scale(self) -> float:
+        """The yardstick for tolerances: the loss's range, unless that dwarfs the loss at the points."""
+        if self.scale <= ORDINARY_RANGE:
+            return self.scale
+        return min(self.scale, ORDINARY_RANGE * max(float(np.median(np.abs(self.losses))), 1.0))
 
     @property
     def lipschitz(self) -> float | None:

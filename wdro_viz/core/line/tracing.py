@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +10,18 @@ from wdro_viz.core.line.cells import Cells, split
 from wdro_viz.core.types import Array, Function
 
 TOLERANCE = 1e-7  # of the loss's range
+# A loss that is huge far away is also traced to this share of its own size at each place, or of 1 if that is more.
+LOCAL_TOLERANCE = 1e-6
 BLIND_BLOCKS = 256  # with 32 probes a block, a feature 1/8192 of the support wide cannot hide
 
 _FIRST_PROBES, _LATER_PROBES, _ZOOM_PROBES = (np.linspace(0.0, 1.0, count) for count in (33, 9, 257))
 _CROWD = 4096  # past this many open blocks the tolerance eases threefold, which admits float32 noise
+_LOCAL_BLOCKS = 8192  # to spend on the local tolerance, which rounding may put out of reach
 _MAX_OPEN_BLOCKS = 1 << 16
 _MAX_BLOCKS = 1 << 19
 _APPROACH = np.outer([2.0**26, 2.0**18, 2.0**10, 2.0**2], [-1, 1])[:, :, None]
 _SPOT_CHECKS = np.array([0.618, 0.0, 0.09, 0.236, 0.382, 0.51, 0.764, 0.9, 1.0])
+_QUIET = 1e-10  # rounding errors below this are too small to tell apart by place
 _EPS = float(np.finfo(float).eps)
 
 
@@ -107,19 +112,22 @@ def trace(
     _, left, right = split(stops[:-1], stops[1:], counts.astype(int))
 
     finished: list[Array] = []
-    least, greatest, total, depth = np.inf, -np.inf, 0, 0
+    least, greatest, total, depth, spare = np.inf, -np.inf, 0, 0, _LOCAL_BLOCKS
     while left.size:
         z, values = _probe(function, left, right, _LATER_PROBES if depth else _FIRST_PROBES)
         least, greatest = min(least, values.min()), max(greatest, values.max())
         noise = 16 * _EPS * max(abs(least), abs(greatest))
         # A few blocks still open after two rounds hold kinks, where an error counts in full.
         ease = 3 if left.size > _CROWD else 1 if depth < 2 else 0.05
-        tolerance = max(ease * TOLERANCE * (greatest - least), noise, 1e-300)
+        tolerance: Any = max(ease * TOLERANCE * (greatest - least), noise, 1e-300)
 
         thirds = slice(None, None, len(z) // 2)
         table = np.concatenate([z[thirds], values[thirds]])
         sliver = right - left <= 2 * grain
         misfit = np.abs(_parabola(table, z) - values).max(axis=0)
+        if tolerance > LOCAL_TOLERANCE:
+            misfit = np.maximum(misfit, 16 * _EPS * np.abs(values).max(axis=0))
+            tolerance, spare = _local_tolerances(values, misfit, tolerance, spare)
         open_ = (misfit > tolerance) & ~sliver
         finished.append(table[:, ~(open_ | sliver)])
         jumps = sliver & (misfit + np.abs(table[5] - table[3]) > tolerance)
@@ -130,9 +138,7 @@ def trace(
         if not open_.any():
             break
 
-        # A parabola's misfit falls with the cube of the width. Powers of two keep the old probes.
-        halvings = np.minimum(np.ceil(np.log2(misfit[open_] / tolerance) / 3 + 0.1), 5)
-        _, left, right = split(left[open_], right[open_], 1 << halvings.astype(int))
+        _, left, right = split(left[open_], right[open_], _parts((misfit / tolerance)[open_]))
         if not depth:
             cuts = _zoom_on_steps(function, z[:, open_], values[:, open_], grain)
             left, right = np.sort(np.concatenate([left, cuts])), np.sort(np.concatenate([right, cuts]))
@@ -145,7 +151,7 @@ def trace(
             )
 
     table = np.concatenate(finished, axis=1)
-    table = _merge(table[:, np.lexsort((table[2], table[0]))], 8 * noise)
+    table = _merge(table[:, np.lexsort((table[2], table[0]))], noise)
     has_jump = bool((table[0] == table[2]).any())
     end = np.array([[high]] * 3 + [function(np.array([high]))] * 3)
     return TracedLoss(
@@ -154,6 +160,21 @@ def trace(
         has_jump,
         max(TOLERANCE * (greatest - least), noise),
     )
+
+
+def _parts(excess: Array) -> Array:
+    """A parabola's misfit falls with the cube of the width. Powers of two keep the old probes."""
+    return 1 << np.minimum(np.ceil(np.log2(excess) / 3 + 0.1), 5).astype(int)
+
+
+def _local_tolerances(values: Array, misfit: Array, overall: float, spare: int) -> tuple[Array, int]:
+    """Each block's tolerance, and the blocks left to spend. They go first to where the loss is smallest."""
+    local = np.minimum(LOCAL_TOLERANCE * np.maximum(np.abs(values).min(axis=0), 1.0), overall)
+    (extra,) = ((local < misfit) & (misfit <= overall)).nonzero()
+    extra = extra[local[extra].argsort(kind="stable")]
+    spent = _parts(misfit[extra] / local[extra]).cumsum()
+    local[extra[spent > spare]] = overall
+    return local, spare - spent[spent <= spare].max(initial=0)
 
 
 def _probe(function: Function, left: Array, right: Array, fractions: Array) -> tuple[Array, Array]:
@@ -215,10 +236,15 @@ def _parabola(table: Array, z: Array) -> Array:
     return table[3] + (z - table[0]) * (first + second * (z - table[1]))
 
 
+def _rounding(values: Array, noise: float) -> Any:
+    """The rounding error in each column of values, given that of the loss at its largest."""
+    return noise if noise < _QUIET else np.clip(16 * _EPS * np.abs(values).max(axis=0), _QUIET, noise)
+
+
 def _cells(table: Array, noise: float) -> Cells:
     left, middle, right = table[:3]
     first, second = _differences(table)
-    curve = np.where(np.abs(second) * (right - left) ** 2 > 8 * noise, second, 0.0)
+    curve = np.where(np.abs(second) * (right - left) ** 2 > 8 * _rounding(table[3:], noise), second, 0.0)
     return Cells(left, right, table[3], first - curve * (middle - left), curve)
 
 
@@ -228,7 +254,9 @@ def _merge(table: Array, noise: float) -> Array:
     width = table[2] - table[0]
     wider = np.where(width[:-1] >= width[1:], before, after)
     both = np.concatenate([before[:2], after[1:3]]), np.concatenate([before[3:5], after[4:]])
-    joined = np.abs(_parabola(wider, both[0]) - both[1]).max(axis=0, initial=0) <= noise
+    joined = np.abs(_parabola(wider, both[0]) - both[1]).max(axis=0, initial=0) <= 8 * _rounding(
+        both[1], noise
+    )
     starts = np.concatenate([[True], ~(joined & (width[:-1] > 0) & (width[1:] > 0))])
     (first,) = starts.nonzero()
     if first.size == starts.size:
@@ -239,5 +267,5 @@ def _merge(table: Array, noise: float) -> Array:
     # Small misfits can add up along a run. Such a run stays as it was.
     runs = starts.cumsum() - 1
     misfit = np.abs(_parabola(merged[:, runs], table[:3]) - table[3:]).max(axis=0)
-    holds = (np.maximum.reduceat(misfit, first) <= 8 * noise)[runs]
+    holds = np.logical_and.reduceat(misfit <= 64 * _rounding(table[3:], noise), first)[runs]
     return np.where(holds, merged[:, runs], table)[:, starts | ~holds]

@@ -11,7 +11,7 @@ from wdro_viz.core import checks
 from wdro_viz.core.linear import bounded_attacks, convex_attacks
 from wdro_viz.core.linear.plan import Plan
 from wdro_viz.core.linear.results import Attack, Escape
-from wdro_viz.core.linear.sample import Sample, as_labels, bounded_array, read_sample
+from wdro_viz.core.linear.sample import Sample, as_labels, bounded_array, in_order_of, names_of, read_sample
 from wdro_viz.core.linear.settings import SUPPORTED, Settings, check_magnitude, read_settings
 from wdro_viz.core.types import Array
 
@@ -111,7 +111,9 @@ def attack_sample(sample: Sample, coef: Array, intercept: float, settings: Setti
     )
 
 
-def _read_model(coef: Any, intercept: Any) -> tuple[Array, float]:
+def _read_model(X: Any, coef: Any, intercept: Any) -> tuple[Array, float]:
+    if hasattr(X, "columns") and set(names_of(coef) or ()) == set(X.columns):
+        coef = in_order_of(names_of(X), coef)
     offset = checks.vector("intercept", intercept)
     if offset.size != 1:
         raise ValueError(f"intercept has {offset.size} entries. Give one number.")
@@ -147,7 +149,7 @@ def attack(
     `classes=(negative, positive)` overrides both.
     """
     settings = read_settings(loss, radius, order, norm, label_cost)
-    coef, intercept = _read_model(coef, intercept)
+    coef, intercept = _read_model(X, coef, intercept)
     return attack_sample(
         read_sample(X, y, settings.classifies, classes, coef.size), coef, intercept, settings
     )
@@ -168,7 +170,7 @@ def attack_curve(
 ) -> Array:
     """The risk that `attack` gives at each of `radii`, without the work of building the laws."""
     settings = read_settings(loss, 0.0, order, norm, label_cost)
-    coef, intercept = _read_model(coef, intercept)
+    coef, intercept = _read_model(X, coef, intercept)
     # No risk depends on the order of the rows, and the adversaries rank sorted scores at once.
     scores = np.sort(read_sample(X, y, settings.classifies, classes, coef.size).scores(coef, intercept))
     steepness = float(settings.steepness(coef))

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from wdro_viz.core import checks
 from wdro_viz.core.linear.attacking import attack_sample, risk_of
 from wdro_viz.core.linear.convex_fits import fit_convex
@@ -59,32 +61,43 @@ def _limit_at_zero(
 
     Any other would be an arbitrary baseline. On separable data this is the boundary of widest margin.
     """
-    if plain.separable and sample.scores(plain.coef, plain.intercept).min() > 0:
-        widest = solve(sample, replace(settings, loss=CATALOGUE["hinge"]), None, progress)
-        if (margin := sample.scores(widest.coef, widest.intercept).min()) > 0:
-            stretch = _SURE_MARGIN / margin
+    least = risk_of(sample, plain.coef, plain.intercept, settings)
+    separates = settings.classifies and sample.scores(plain.coef, plain.intercept).min() > 0
+    if separates and (plain.separable or least <= _SAME_RISK):
+        widest = _faint_minimiser(sample, replace(settings, loss=CATALOGUE["hinge"]), 0.0, None, progress)
+        if widest and (margin := sample.scores(widest.coef, widest.intercept).min()) > 0:
+            stretch = (_SURE_MARGIN if plain.separable else 1 + 1e-9) / margin
+            if plain.resolution:  # a search holds the length of w
+                stretch = float(settings.steepness(plain.coef) / settings.steepness(widest.coef))
             return replace(plain, coef=widest.coef * stretch, intercept=widest.intercept * stretch)
-    if plain.unique or plain.separable or not plain.coef.any():
+    is_crowded = plain.resolution and least > 0 and sample.response.size > _MANY_ROWS
+    if plain.unique or plain.separable or is_crowded or not plain.coef.any():
         return plain
-    least, unit = (
-        risk_of(sample, plain.coef, plain.intercept, settings),
+    if not (near := _faint_minimiser(sample, settings, least, ramp_width, progress)):
+        return plain
+    cost = risk_of(sample, near.coef, near.intercept, settings) - least
+    return replace(plain, coef=near.coef, intercept=near.intercept, gap=plain.gap + max(cost, 0.0))
+
+
+def _faint_minimiser(
+    sample: Sample, settings: Settings, least: float, ramp_width: float | None, progress: Progress
+) -> Model | None:
+    """Minimax ERM at a radius so small that its plain risk is still `least`, if one can be found."""
+    unit, middle = (
         sample.spread() / sample.response.size,
+        0.0 if settings.classifies else sample.response.mean(),
     )
-    constant = risk_of(
-        sample, 0 * plain.coef, 0.0 if settings.classifies else sample.response.mean(), settings
-    )
-    if plain.resolution and least > 0 and sample.response.size > _MANY_ROWS:
-        return plain
-    for share in _FAINT_RADII:
-        order = 2.0 if settings.loss.key == "squared" else 1.0  # at p = 1 its risk is infinite
+    constant = risk_of(sample, np.zeros(sample.features.shape[1]), middle, settings)
+    order = 2.0 if settings.loss.key == "squared" else 1.0  # at p = 1 its risk is infinite
+    # Any such radius gives a convex loss its limit. For the others it must also move no more than one point.
+    for share in _FAINT_RADII[0 if SUPPORTED[settings.loss.key].convex else 1 :]:
         faint = replace(settings, radius=share * unit, order=order, label_cost=math.inf)
         near = _minimiser(sample, faint, ramp_width, progress)
         if not near.converged:
             break
-        cost = risk_of(sample, near.coef, near.intercept, settings) - least
-        if cost <= _SAME_RISK * constant:
-            return replace(plain, coef=near.coef, intercept=near.intercept, gap=plain.gap + max(cost, 0.0))
-    return plain
+        if risk_of(sample, near.coef, near.intercept, settings) - least <= _SAME_RISK * constant:
+            return near
+    return None
 
 
 def _notes(model: Model, settings: Settings) -> list[str]:
@@ -130,7 +143,8 @@ def fit(
     X is (n, d), or (n,) for one feature, and y is (n,): any two labels for a margin loss, numbers for a
     residual loss. Features may move anywhere in R^d, at the distance `norm` (1, 2 or inf). `label_cost`
     is the distance of one flip, or of one unit of y; inf freezes the labels. A radius of 0 is plain ERM;
-    among its minimisers, the one returned is the limit as the radius falls to 0.
+    among its minimisers, the one returned is the limit as the radius falls to 0 with frozen labels, at
+    p = 1 (or 2, for the squared loss).
     `SUPPORTED` lists the losses with their orders.
 
     The ramp loss would steepen into the 0-1 loss, so its width 1/‖w‖_* is held at `ramp_width`,

@@ -13,7 +13,7 @@ MAX_FEATURES = 1_000
 MAX_ROWS = 2_000_000
 MAX_CELLS = 50_000_000
 
-_FENCE = 20
+_FENCE = 40
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,13 @@ class Sample:
         return Sample(self.features[rows], self.response[rows], self.classes, self.feature_names)
 
     def without_outliers(self) -> "Sample":
-        """The rows within 20 interquartile ranges of each feature's median: all, of any ordinary data."""
-        lower, median, upper = np.quantile(self.features, (0.25, 0.5, 0.75), axis=0, method="nearest")
-        is_far = (np.abs(self.features - median) > _FENCE * (upper - lower)) & (lower < upper)
-        kept = ~is_far.any(axis=1)
+        """The rows within 40 usual deviations of each feature's median: all, of any ordinary data."""
+        is_far = np.zeros(self.response.size, dtype=bool)
+        for column in self.features.T:
+            deviations = np.abs(column - np.median(column))
+            if (off := deviations[deviations > 0]).size:  # in a column of flags, most rows are at the median
+                is_far |= deviations > _FENCE * np.quantile(off, 0.5, method="lower")
+        kept = ~is_far
         return self.take(kept) if 1 < kept.sum() < kept.size else self
 
     def spread(self) -> float:
@@ -68,7 +71,8 @@ def in_order_of(names: tuple[Any, ...] | None, values: Any) -> Any:
         return values
     if len(given) == len(names) and set(given) == set(names) and len(set(names)) == len(names):
         return values[list(names)]
-    if not hasattr(values, "columns") or not any(isinstance(name, str) for name in names + given):
+    is_a_column = not hasattr(values, "columns") and (len(names) == 1 or not isinstance(given[0], str))
+    if is_a_column or not any(isinstance(name, str) for name in names + given):
         return values
     raise ValueError(
         f"X has the columns {', '.join(map(str, given[:8]))}, but the model was fitted on "

@@ -23,7 +23,7 @@ MAX_FEATURES = 2
 WIDTH_PER_SPREAD = 0.25
 
 _FIRST_GRID = Resolution(directions=16, offsets=8)
-_LEVELS = 24
+_LEVELS = 24  # a cell still open after these is a point, such as the line through three rows
 _TOLERANCE = 1e-7
 _WORK = 600_000  # cells times rows, at the first level that has to leave cells out
 _FEWEST_CELLS = 12
@@ -47,6 +47,7 @@ class _Landscape:
     design: Array  # (3, n): y·x and y, with a second feature of 0 if there is just one
     basis: Array  # (d, 2)
     lengths: Array  # (n,): ‖x‖₂
+    twins: tuple[Array, Array]  # pairs of rows at one place with opposite labels
     settings: Settings
     width: float
 
@@ -77,8 +78,23 @@ class _Landscape:
                 margins += (np.abs(turn * normals[part] @ self.design[:2]) + bend + slides[part]) * scale[
                     part
                 ]
+                if self.twins[0].size:  # no boundary has both of a pair on the right side
+                    first, second = (margins[:, rows] for rows in self.twins)
+                    margins[:, self.twins[0]] = np.maximum(first, second)
+                    margins[:, self.twins[1]] = np.minimum(np.minimum(first, second), 0.0)
             result[part] = bounded_attacks.risks(margins, 1 / self.width, self.settings)
         return result
+
+
+def _twins(sample: Sample) -> tuple[Array, Array]:
+    ranks = np.lexsort((sample.response, *sample.features.T))
+    places = np.append(0, np.diff(sample.features[ranks], axis=0).any(axis=1).cumsum())
+    # At each place class −1 comes first, so a row's twin is as far from the last as it is from the first.
+    mirrors = (
+        places.searchsorted(places) + places.searchsorted(places, side="right") - 1 - np.arange(ranks.size)
+    )
+    has_twin = sample.response[ranks] < sample.response[ranks[mirrors]]
+    return ranks[has_twin], ranks[mirrors[has_twin]]
 
 
 def _landscape(sample: Sample, coordinates: Coordinates, settings: Settings, width: float) -> _Landscape:
@@ -86,7 +102,7 @@ def _landscape(sample: Sample, coordinates: Coordinates, settings: Settings, wid
     basis = np.pad(coordinates.basis, ((0, 0), (0, missing)))
     design = np.vstack([((sample.features - coordinates.centre) @ basis).T, np.ones(sample.response.size)])
     design *= sample.response
-    return _Landscape(design, basis, np.hypot(design[0], design[1]), settings, width)
+    return _Landscape(design, basis, np.hypot(design[0], design[1]), _twins(sample), settings, width)
 
 
 def _pairs(first: Array, second: Array) -> Array:
@@ -142,7 +158,6 @@ def search(sample: Sample, settings: Settings, ramp_width: float | None, progres
         kept = np.arange(ranking.size) < max(quota, _FEWEST_CELLS)
         if floor > best - USEFUL_GAP:
             kept |= (floors[ranking] < best - USEFUL_GAP) & (np.arange(ranking.size) < patience)
-        kept &= level < _LEVELS - 1
         floor = floors[ranking[~kept]].min(initial=floor)
         if floor < math.inf:
             quota /= 2  # from here on the search only polishes

@@ -66,8 +66,8 @@ def _at_radius(s: Scenario, progress: Progress) -> Scene:
             rich(
                 "The proof needs only the prices up to a cap Λ, and pays 48 Λ<i>D</i><sup><i>p</i></sup>/√<i>n</i> for "
                 "them: any 1/ϱ in the bounds enters here. Lemma 2 covers the minimiser only, so <i>f̂</i> is learned "
-                "anew at each radius. Where a loss jumps, λ* stays bounded as ϱ shrinks only because a sample has "
-                "atoms; under a continuous law it can grow without limit."
+                "anew at each radius. If λ* levels off at small ϱ for a loss that jumps, that is because a sample "
+                "has atoms; under a continuous law it can grow without limit."
             ),
         ),
     }

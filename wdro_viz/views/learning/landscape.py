@@ -13,7 +13,7 @@ from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.core.wasserstein import power
 from wdro_viz.figures.learning.landscape import landscape_chart, valley_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import place, rich
 from wdro_viz.views import line, line_controls, line_words, prices, work
 from wdro_viz.views.learners import learned
 from wdro_viz.views.page import (
@@ -68,11 +68,11 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
     work.check_solves(s, s.order, 30 * _columns(s), line.sample_of(s).positions.size)
     best, plain = _learners(s, within(progress, 0, 0.5))
     valley = _valley(s, progress=within(progress, 0.5, 1))
-    objective, place = "min<sub>θ</sub>", "θ = <c-minimax><b>{theta}</b></c>"
+    objective, pair = "min<sub>θ</sub>", "θ = <c-minimax><b>{theta}</b></c>"
     reading = rich("With no λ left, minimax ERM searches over θ alone.")
     if s.order < math.inf:
         objective = "min<sub>θ, λ</sub>" if s.radius else "inf<sub>θ, λ</sub>"
-        place += f", λ {'=' if s.radius else '→'} <c-psi><b>{{price}}</b></c>"
+        pair += f", λ {'=' if s.radius else '→'} <c-psi><b>{{price}}</b></c>"
         reading = rich(
             "Learning is one minimisation over θ and the price λ. Each upright slice is convex in λ, and its "
             "lowest point is the worst-case risk of that θ."
@@ -85,8 +85,8 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
                 objective + " <c-psi>E ψ</c> = <c-adversary><b>{x}</b></c>",
                 x=best.risk,
             ),
-            stat("minimax ERM", place, theta=best.theta, price=best.multiplier),
-            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=plain.theta),
+            stat("minimax ERM", pair, theta=place(best.theta), price=best.multiplier),
+            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=place(plain.theta)),
             stat("its worst-case risk", "<c-adversary>{risk}</c>", risk=plain.risk),
         ),
         "valley": valley_chart(

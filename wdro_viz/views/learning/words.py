@@ -102,7 +102,7 @@ def caveats(s: Scenario, learner: Learner) -> list[Markup]:
             "no best model exists, as the risk keeps falling while <i>w</i> grows; its size is arbitrary"
         )
     elif (
-        fit.classes is not None and fit.risk < 1e-12 and (learner.key == "plain" or problem.order == math.inf)
+        fit.classes is not None and fit.risk < 1e-7 and (learner.key == "plain" or problem.order == math.inf)
     ):
         which = "this has the widest margin" if learner.key == "plain" else "this is one"
         said.append(f"many models have zero risk, and {which}")
