@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -41,6 +41,10 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listing(names: Sequence[str], most: int = 4) -> str:
     """The first few of a table's names, each cut to fit."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
@@ -70,3 +74,10 @@ def rich(template: str, **values: Any) -> Markup:
 def chart_text(text: str) -> str:
     """Users' text for a plotly label, which would otherwise read tags, %{templates} and $LaTeX$ in it."""
     return str(escape(text)).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def one_against_the_rest(positive: str, classes: Iterable[str]) -> Markup:
+    """Names the classes if there are more than two, so that a stray spelling shows."""
+    rest = [name for name in classes if name != positive]
+    template = " <b>{one} is set against {rest}.</b>" * (len(rest) > 1)
+    return rich(template, one=listing([positive]), rest=listing(rest))

@@ -138,3 +138,24 @@ def test_the_last_sections_charts_never_stand_under_the_next_ones_name(visit):
     tab.page.locator("[data-key=experiment][aria-pressed=true]").wait_for()
     assert not tab.page.locator(".wv-figure:visible").count()
     tab.page.get_by_text("Computing…").first.wait_for()
+
+
+@pytest.mark.firefox
+def test_a_slow_click_counts_although_leaving_a_box_moves_the_button(visit):
+    tab = visit("?loss=typed")
+    tab.page.get_by_role("textbox", name="Your loss").click()
+    tab.keyboard.press("Control+a")
+    tab.keyboard.type("abs(z)")
+    button = tab.page.get_by_role("button", name="New sample").bounding_box()
+    tab.mouse.click(button["x"] + 40, button["y"] + button["height"] - 4, delay=500)
+    assert (tab.settle().link["formula"], tab.link["seed"]) == ("abs(z)", "1")
+
+
+def test_the_controls_work_all_through_a_long_outage(visit, line):
+    tab = visit(base=line.url)
+    line.cut()
+    for _ in range(8):
+        tab.page.wait_for_timeout(1500)
+        tab.page.get_by_role("button", name="New sample").click(timeout=2000)
+    line.mend()
+    assert tab.settle().link["seed"] == "8"

@@ -47,7 +47,7 @@ class Walker:
     def click(self, selector, times=1):
         if box := self.any(selector):
             for _ in range(times):
-                self.mouse.click(*self.spot(box))
+                self.mouse.click(*self.spot(box), delay=self.rng.choice([0, 0, 120]))
         return box
 
     def drag(self, start, end):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import combinations
 from urllib.parse import parse_qsl, urlsplit
 
 import openpyxl
@@ -158,3 +159,23 @@ def test_pasted_text_takes_the_place_of_a_file_and_a_sheet_can_be_picked(visit):
 def test_a_table_of_several_pieces_arrives_whole(visit):
     content = "x\n" + "".join(f"{at % 1000}.123456789012\n" for at in range(400_000))
     assert "Read 400,000 rows" in upload(visit(), content.encode()).page.get_by_role("dialog").inner_text()
+
+
+@pytest.mark.parametrize("path", ["convergence?repeats=20", "guarantees?section=bounds&talk=true"])
+def test_no_words_of_a_saved_chart_overlap_or_are_cut(visit, tmp_path, path):
+    tab = visit(path)
+    tab.page.get_by_role("button", name="Save chart").first.click()
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role("button", name="SVG").click()
+    download.value.save_as(tmp_path / "chart.svg")
+    tab.page.goto((tmp_path / "chart.svg").as_uri())
+    edges = "all => all.map(e => e.getBoundingClientRect()).map(b => [b.left, b.top, b.right, b.bottom])"
+    words = tab.page.locator(
+        ".legendtext, .legendlines, .xtitle, .xtick text, .ytick text, .gtitle, .gtitle-subtitle"
+    )
+    boxes = words.evaluate_all(edges)
+    ((left, top, right, bottom),) = tab.page.locator("svg").evaluate_all(edges)
+    assert len(boxes) > 8
+    assert all(left <= box[0] and top <= box[1] and box[2] <= right and box[3] <= bottom for box in boxes)
+    for one, other in combinations(boxes, 2):
+        assert min(min(one[at + 2], other[at + 2]) - max(one[at], other[at]) for at in (0, 1)) < 2

@@ -99,3 +99,43 @@ def test_a_step_holds_an_uploaded_column_as_points(visitor, settings):
 def test_a_step_that_cannot_hold_the_table_says_so(visitor, page, rows):
     one = visitor(page).upload(csv(rows))
     assert step_of(one) and "cannot hold your table" in one.words
+
+
+def test_correcting_a_table_keeps_its_settings(visitor):
+    one = (
+        visitor("learning").upload(csv()).set(label_column="site", positive="e", radius=0.15, features=["b"])
+    )
+    before = one.link
+    one.do("dialog", name="table")
+    roles = {name: one.element(name, "group")["children"][0]["value"] for name in ("a", "b", "site")}
+    assert roles == {"a": "unused", "b": "feature", "site": "label"}
+    assert one.do("table-option", name="last_line", value="50").do("table-use").link == before
+    one.do("dialog", name="table").do("table-role", name="kind", value="label")
+    one.do("table-role", name="a", value="feature").do("table-use").do("more")
+    assert one.element("label_column", "menu")["value"] == "kind" and "positive" not in one.link
+    assert one.element("features", "checks")["value"] == ["a", "b"] and one.link["radius"] == "0.15"
+
+
+def test_the_roles_of_a_target_table_count(visitor):
+    one = visitor("shift").upload(csv()).upload(csv(seed=1).replace("kind", "outcome"), "target_table")
+    assert "Without the target's labels" in one.words
+    one.do("dialog", name="target_table").do("table-role", name="b", value="unused")
+    one.do("table-role", name="outcome", value="label").do("table-use").do("more")
+    assert one.element("drift_features", "checks")["value"] == ["a"] and "With its hidden labels" in one.words
+
+
+def test_more_than_two_classes_are_named(visitor):
+    untidy = csv().replace("yes", "Yes", 5)
+    assert "“yes” is set against “Yes”, “no”" in visitor("learning").upload(untidy).words
+    assert (
+        "“yes” is set against “Yes”, “no”"
+        in visitor("shift").upload(untidy).upload(untidy, "target_table").words
+    )
+
+
+def test_the_dialog_refuses_in_its_own_words(visitor):
+    assert "no column of numbers" in visitor("").upload("name,kind\nAda,x\nBo,y\n").words
+    one = (
+        visitor("").upload(csv()).do("dialog", name="table").do("table-option", name="last_line", value="-3")
+    )
+    assert "last_line" not in one.words and "The last line must be" in one.words

@@ -58,12 +58,8 @@ def budget_chart(solution: WorstCase) -> Chart:
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
-    xaxis = axis(
-        "share of the budget" if shared else "share of its own ϱ",
-        (0, 1.4),
-        tickformat=".0%",
-        tickvals=[0, 0.5, 1],
-    )
+    # Each bar carries its number, so the axis needs none.
+    xaxis = axis("share" if shared else "share of ϱ", (0, 1.6), tickvals=[])
     yaxis = axis("", (MAX_BARS + 0.5, -0.6), tickvals=rows, ticktext=names, showgrid=False, fixedrange=True)
     spoken = ", ".join(f"{name}: {percent(length)}" for name, length in zip(names, lengths, strict=True))
     frame = layout(xaxis, yaxis, left=100, showlegend=False)

@@ -1,5 +1,6 @@
 """Settings of the Domain shift page. The shared `table` is the source."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,15 +41,27 @@ def _motion(label: str, least: float, most: float, stops: tuple[float, ...]) -> 
     )
 
 
-def _in_target(s: Any) -> set[str]:
-    """The source's columns that the target has too, however it capitalises them."""
-    source, target = list(s.table.frame.columns), list(s.target_table.frame.columns)
-    return {*target, *matching_names(target, source).values()}
+def _in_target(s: Any, target: Collection[str]) -> set[str]:
+    """The source's columns that are among these of the target's, however it capitalises them."""
+    return {*target, *matching_names(list(target), list(s.table.frame.columns)).values()}
+
+
+def target_columns(s: Any) -> dict[str, str]:
+    """The target's columns that its roles leave in use, and the name by which each goes."""
+    told, label = dict(s.target_table.reading.roles), label_of(s)
+    kept = (name for name in s.target_table.frame.columns if told.get(name) != "unused")
+    names = {name: label if told.get(name) == "label" else name for name in kept}
+    is_replaced = "label" in told.values() and told.get(label) != "label"
+    return {name: new for name, new in names.items() if not (is_replaced and name == label)}
 
 
 def label_of(s: Any) -> str:
     """The table's usual label if it holds classes, unless a column that the target lacks is likelier."""
-    columns, roles, shared = list(s.table.frame.columns), s.table.roles, _in_target(s)
+    columns, roles, shared = (
+        list(s.table.frame.columns),
+        s.table.roles,
+        _in_target(s, s.target_table.frame.columns),
+    )
     if s.drift_label in columns:
         return str(s.drift_label)
     told = dict(s.table.reading.roles)
@@ -61,7 +74,7 @@ def label_of(s: Any) -> str:
 
 
 def _feature_options(s: Any) -> dict[str, str]:
-    shared = _in_target(s) - {label_of(s)}
+    shared = _in_target(s, target_columns(s).values()) - {label_of(s)}
     return as_options(name for name in s.table.roles.numeric if name in shared)
 
 
@@ -72,7 +85,7 @@ def features_of(s: Any) -> list[str]:
 
 
 def unshared_features(s: Any) -> list[str]:
-    shared = _in_target(s)
+    shared = _in_target(s, target_columns(s).values())
     return [name for name in s.table.roles.features(label_of(s)) if name not in shared]
 
 

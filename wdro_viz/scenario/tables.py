@@ -42,6 +42,11 @@ class Table:
     def name(self) -> str:
         return self.reading.file.name or PASTED
 
+    @property
+    def origin(self) -> tuple[File, str | None]:
+        """The file and its sheet, which a correction leaves as they are."""
+        return self.reading.file, self.frame.attrs.get("sheet")
+
     @cached_property
     def digest(self) -> str:
         """Names all that results depend on, so that equal tables share them."""

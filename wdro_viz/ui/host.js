@@ -13,6 +13,14 @@ const app = document.querySelector(".stApp");
 const followTheme = () => setDark(Number(getComputedStyle(app).color.match(/[\d.]+/g)[1]) > 128);
 new MutationObserver(followTheme).observe(app, { attributeFilter: ["class"] });
 followTheme();
+
+// Streamlit's dialog about a lost connection would block the controls, which work without one.
+const dismiss = () => {
+  const dialog = document.querySelector('[data-testid="stDialog"]');
+  if (dialog?.textContent.includes("Connection error")) dialog.querySelector('[aria-label="Close"]')?.["click"]();
+};
+new MutationObserver(dismiss).observe(document.body, { childList: true });
+
 start((request) => post("request", request));
 
 export function render({ data, parentElement, setStateValue }) {

@@ -123,7 +123,7 @@ PAGE = Page(
         Section(
             "attack",
             "The best attack",
-            rows=(HEADLINE, Row(("line", "budget"), 1.1, widths=(7, 3)), Row(("risk", "orders")), NOTE),
+            rows=(HEADLINE, Row(("line", "budget"), 1.1, widths=(2, 1)), Row(("risk", "orders")), NOTE),
             parts=(_attack, _orders),
             controls=line_controls.CONTROLS,
             more=line_controls.MORE,

@@ -17,7 +17,7 @@ from wdro_viz.scenario.kinds import (
     Upload,
     spell_number,
 )
-from wdro_viz.text import number, rich
+from wdro_viz.text import counted, number, rich
 from wdro_viz.views.page import Action, Aside, Control, Section, control_key
 from wdro_viz.visit.board import signature
 from wdro_viz.visit.elements import Element, button, checks, element, event, group, menu, words
@@ -78,8 +78,14 @@ def _upload(name: str, scenario: Scenario) -> Element:
     about = rich("")
     if table := scenario.tables.get(name):
         (rows, columns), notes = table.frame.shape, " ".join(table.frame.attrs["notes"])
-        template = "{name}: {rows} rows, {columns} columns. {notes}"
-        about = rich(template, name=table.name, rows=rows, columns=columns, notes=notes)
+        template = "{name}: {rows}, {columns}. {notes}"
+        about = rich(
+            template,
+            name=table.name,
+            rows=counted(rows, "row"),
+            columns=counted(columns, "column"),
+            notes=notes,
+        )
     opener = button("open", f"{KINDS[name].label}…", event("dialog", name=name))
     return group(name, opener, words("about", about), look="stack")
 

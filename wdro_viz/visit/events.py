@@ -111,10 +111,10 @@ def _reset(visit: Visit, _site: Site) -> Visit:
     return visit.starting_from(DEFAULT.changed(section=visit.scenario.section, **visit.scenario.tables))
 
 
-def _show_dialog(visit: Visit, _site: Site, name: str) -> Visit:
+def _show_dialog(visit: Visit, site: Site, name: str) -> Visit:
     """The dialog of a table that is loaded opens on that table, so that its reading can be corrected."""
-    table = visit.scenario.tables.get(name)
-    return replace(visit, dialog=name, draft=table.reading if table else None, share_hide=visit.scenario.hide)
+    visit = replace(visit, dialog=name, share_hide=visit.scenario.hide)
+    return replace(visit, draft=table_events.reading_in_use(visit, site))
 
 
 _HANDLERS: dict[str, Callable[..., Visit]] = {

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from wdro_viz.core.tables import MAX_CELLS, MAX_ROWS, NeedsOption, is_workbook, sheet_names
 from wdro_viz.scenario.kinds import as_options
 from wdro_viz.scenario.tables import Reading, Table
-from wdro_viz.text import rich
+from wdro_viz.text import counted, rich
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, notices, text, words
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit
@@ -103,7 +103,8 @@ def _column(table: Table, name: str) -> Element:
 
 def _preview(table: Table) -> list[Element | None]:
     (rows, count), names = table.frame.shape, list(table.frame.columns)
-    said = [f"Read {rows:,} rows and {count:,} columns from {table.reading.file.name or 'the pasted text'}."]
+    source = table.reading.file.name or "the pasted text"
+    said = [f"Read {counted(rows, 'row')} and {counted(count, 'column')} from {source}."]
     if count > _FIRST_COLUMNS + _LAST_COLUMNS:
         names = names[:_FIRST_COLUMNS] + names[-_LAST_COLUMNS:]
         said.append(f"The first {_FIRST_COLUMNS} and the last {_LAST_COLUMNS} are shown.")

@@ -3,11 +3,49 @@
 from dataclasses import replace
 from typing import Any
 
-from wdro_viz.scenario import KINDS
+from wdro_viz.scenario import DEFAULT, KINDS
 from wdro_viz.scenario.kinds import Upload
 from wdro_viz.scenario.tables import File, Reading, Table
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit, view_of
+
+_OPTIONS = ("sheet", "separator", "decimal", "encoding", "header", "last_line")
+_LABELS, _FEATURES = {"label_column", "drift_label"}, {"features", "drift_features"}
+
+
+def _column_settings(visit: Visit, site: Site) -> dict[str, Any]:
+    """The open view's own choices of columns, which overrule the table's roles."""
+    view = view_of(visit, site)
+    names = view[1].settings if view and visit.dialog == "table" else ()
+    return {name: getattr(visit.scenario, name) for name in names if name in {*_LABELS, *_FEATURES, "column"}}
+
+
+def reading_in_use(visit: Visit, site: Site) -> Reading | None:
+    """That of the dialog's table, with the roles that the page gives its columns."""
+    if not (table := visit.scenario.tables.get(visit.dialog)):
+        return None
+    roles, settings = dict(table.reading.roles), _column_settings(visit, site)
+    label = next(filter(None, map(settings.get, _LABELS)), table.roles.label)
+    for chosen in filter(None, map(settings.get, _FEATURES)):
+        roles |= dict.fromkeys(table.roles.features(label), "unused") | dict.fromkeys(chosen, "feature")
+    if label and label != table.roles.label:
+        roles = {name: role for name, role in roles.items() if role != "label"} | {label: "label"}
+    return replace(table.reading, roles=tuple(sorted(roles.items())))
+
+
+def _overruled(visit: Visit, site: Site, table: Table) -> dict[str, Any]:
+    """Defaults for the choices of columns that the corrected roles contradict."""
+    roles = table.roles
+
+    def agrees(name: str, value: Any) -> bool:
+        if name in _FEATURES:
+            return set(value) == set(roles.features(roles.label))
+        return bool(
+            value == roles.label if name in _LABELS else dict(table.reading.roles).get(value) != "unused"
+        )
+
+    settings = _column_settings(visit, site)
+    return {name: getattr(DEFAULT, name) for name, value in settings.items() if not agrees(name, value)}
 
 
 def drafted_table(visit: Visit, site: Site) -> Table:
@@ -32,14 +70,7 @@ def choose_file(visit: Visit, _site: Site, value: dict[str, Any] | None) -> Visi
 
 
 def set_option(visit: Visit, _site: Site, name: str, value: str) -> Visit:
-    if visit.draft is None or name not in (
-        "sheet",
-        "separator",
-        "decimal",
-        "encoding",
-        "header",
-        "last_line",
-    ):
+    if visit.draft is None or name not in _OPTIONS:
         return visit
     is_line = name in ("header", "last_line") and value.isdecimal()
     options = dict(visit.draft.options) | {name: int(value) if is_line else value}
@@ -65,10 +96,18 @@ def use(visit: Visit, site: Site) -> Visit:
     if not isinstance(kind, Upload) or view is None:
         return visit
     table = drafted_table(visit, site)
+    if "column" in view[1].settings and not table.roles.numeric:
+        raise ValueError("This table has no column of numbers. Check the separator and the decimal mark.")
+    if (old := visit.scenario.tables.get(visit.dialog)) and old.origin == table.origin:
+        # A correction is not a new table, so settings stay.
+        corrected = visit.scenario.changed(**{visit.dialog: table})
+        visit = replace(
+            visit, scenario=corrected.changed(**_overruled(visit, site, table)).following(corrected)
+        )
     visit = _put(visit, table)
     changes = dict(kind.implies)
     if "column" in view[1].settings and not visit.scenario.uses_column:
-        changes["column"] = next(iter(table.roles.inputs), "")
+        changes["column"] = (*table.roles.inputs, *table.roles.numeric)[0]
     return replace(visit, scenario=visit.scenario.changed(**changes))
 
 

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 import { reconcile } from "./elements.js";
 import { updateLook } from "./look.js";
 import { prepareFrames } from "./slider.js";
-import { connect, send, status } from "./visit.js";
+import { connect, pause, send, status } from "./visit.js";
 
 const TURNS = { PageDown: "lesson-forward", PageUp: "lesson-back" };
 const ARROW_TURNS = { ArrowRight: "lesson-forward", ArrowLeft: "lesson-back" };
@@ -53,6 +53,18 @@ function turnPage(event) {
   send({ type });
 }
 
+// A control that moves between the press and the release is not clicked.
+function holdStill({ button, target }) {
+  if (button || !target.closest("button, a, label, [type=checkbox], [type=file]")) return;
+  pause(true);
+  const pressing = new AbortController();
+  const resume = () => {
+    pressing.abort();
+    setTimeout(pause, 0, false); // after the click
+  };
+  for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, resume, { signal: pressing.signal });
+}
+
 export function setDark(dark) {
   document.documentElement.dataset.wvDark = dark;
   if (updateLook({ dark })) board.redraw();
@@ -63,5 +75,6 @@ export function start(post) {
   connect(post, { screen: drawScreen, part: board.receivePart, frames: board.receiveFrames, drawn: board.drawn, status: showStatus });
   followHistory();
   addEventListener("keydown", turnPage, { capture: true });
+  root.addEventListener("pointerdown", holdStill);
   addEventListener("resize", () => updateLook({}) && board.redraw());
 }

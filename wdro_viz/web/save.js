@@ -14,12 +14,14 @@ const save = (panel, extension, blob) => download(`wdro-viz-${panel.name}.${exte
 // The chart as it stands, zoom included, under the title that the page shows. The legend goes below, where it can wrap.
 function titled({ plot, content, caption }) {
   const lines = caption.match(/.{1,110}(?:, |$)/g) ?? [];
-  const title = { text: escaped(content.title), x: 0.01, y: 0.96, yref: "container", yanchor: "top", font: { size: 15 * look.zoom } };
+  const title = { text: escaped(content.title), x: 0.01, y: 1, yref: "container", yanchor: "top", pad: { t: 22 * look.zoom }, font: { size: 15 * look.zoom } };
   title["subtitle"] = { text: lines.map(escaped).join("<br>"), font: { size: 11 * look.zoom } };
-  const margin = { ...plot.layout.margin, t: (50 + 15 * lines.length) * look.zoom };
-  const legend = { ...plot.layout.legend, y: 0, yanchor: "bottom" };
+  const margin = { ...plot.layout.margin, t: (62 + 15 * lines.length) * look.zoom };
+  const legend = { ...plot.layout.legend, y: -0.15, yref: "paper", yanchor: "top" };
+  // A saved picture cannot load the page's font, and must be laid out in the one that it is drawn in.
+  const font = { ...plot.layout.font, family: "Arial, Helvetica, sans-serif" };
   const yaxis = { ...plot.layout.yaxis, scaleanchor: content.layout.yaxis.scaleanchor };
-  return { data: plot.data, layout: { ...plot.layout, yaxis, title, margin, legend, width: undefined, height: undefined } };
+  return { data: plot.data, layout: { ...plot.layout, yaxis, title, margin, legend, font, width: undefined, height: undefined } };
 }
 
 async function saveImage(panel, format) {

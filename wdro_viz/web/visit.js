@@ -14,6 +14,7 @@ let heard = 0; // how many of the request's messages have been handled
 let isAnswered = false; // its first panels have come
 let isDone = false;
 let isLate = false;
+let isPaused = false;
 let batchTimer = 0;
 let retryTimer = 0;
 const early = new Map(); // messages that overtook one before them, by their place
@@ -92,7 +93,17 @@ export function receive(message) {
   // A server that restarts in mid-answer may ask for a file at any place.
   if (message.kind === "needs") sendPiece(message);
   else if (message.place >= heard) early.set(message.place, message);
-  while (early.has(heard)) {
+  catchUp();
+}
+
+/** While paused, messages wait, and nothing on the screen moves. */
+export function pause(wanted) {
+  isPaused = wanted;
+  catchUp();
+}
+
+function catchUp() {
+  while (!isPaused && early.has(heard)) {
     const next = early.get(heard);
     early.delete(heard++);
     handle(next);

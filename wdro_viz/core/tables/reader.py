@@ -85,9 +85,9 @@ def parse_table(
     if not (encoding is None or isinstance(encoding, str)):
         raise ValueError(f'encoding must be a name such as "cp1250", not {encoding!r}.')
     if header is not None:
-        header = checks.whole_number("header", header, 0, MAX_ROWS)
+        header = checks.whole_number("The header line", header, 0, MAX_ROWS)
     if last_line is not None:
-        last_line = checks.whole_number("last_line", last_line, 1, 10 * MAX_ROWS)
+        last_line = checks.whole_number("The last line", last_line, 1, 10 * MAX_ROWS)
     if separator is not None and not (isinstance(separator, str) and re.fullmatch(r'[^\w"\r\n]', separator)):
         raise ValueError(f'separator must be one mark, such as ";", not {separator!r}.')
     heading, far_rows = f"{name}: " if name else "", 0

@@ -84,9 +84,10 @@ def _flaw_of_numbers(name: str, column: pd.Series, values: Array, is_first: bool
 
 
 def _flaw_of_words(name: str, classes: list[str], present: int) -> str:
-    if _REMARK.fullmatch(name) or len(classes) > min(max(present / 2, 3), _MOST_CLASSES):
-        return "names or remarks"
-    return "a date" if all(map(_WRITTEN_DATE.fullmatch, classes)) else _TEXT
+    if classes and all(map(_WRITTEN_DATE.fullmatch, classes)):
+        return "a date"
+    is_varied = len(classes) > min(max(present / 2, 3), _MOST_CLASSES)
+    return "names or remarks" if is_varied or _REMARK.fullmatch(name) else _TEXT
 
 
 def _thin_out(inputs: list[str], present: Mapping[str, Array], labelled: Array) -> list[str]:

@@ -8,7 +8,7 @@ from wdro_viz.core.datasets import PRESETS
 from wdro_viz.core.linear import SUPPORTED
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import listing, number, percent, rich
+from wdro_viz.text import listing, number, one_against_the_rest, percent, rich
 from wdro_viz.views.learning import data as rows
 from wdro_viz.views.learning.models import Learner, problem_of, radius_of
 
@@ -59,6 +59,8 @@ def about_data(s: Scenario) -> Markup:
             unused=listing(unused),
             s="s" * (count > 1),
         )
+        if data.class_names:
+            story += one_against_the_rest(data.class_names[1], s.table.classes(s.predicted_column))
     else:
         story = rich("{story}", story=preset.story)
     if rows.is_synthetic(s):

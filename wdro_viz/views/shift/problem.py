@@ -19,6 +19,7 @@ from wdro_viz.scenario.shift import (
     features_of,
     label_of,
     positive_of,
+    target_columns,
 )
 from wdro_viz.stops import even_stops, round_step
 
@@ -61,9 +62,9 @@ def domains_of(s: Scenario) -> shift.Domains:
         return shift.gapminder(year_of(s))
     if s.drift_example == OWN:
         assert s.table is not None and s.target_table is not None
-        return shift.from_tables(
-            s.table.frame, s.target_table.frame, *_columns(s), s.standardise, seed=s.seed
-        )
+        names = target_columns(s)
+        target = s.target_table.frame[list(names)].rename(columns=names)
+        return shift.from_tables(s.table.frame, target, *_columns(s), s.standardise, seed=s.seed)
     return shift.simulate(
         s.drift_example, s.drift_n, s.seed, **{name: motion_of(name, s) for name in MOTIONS}
     )
@@ -76,8 +77,11 @@ def domains_code(s: Scenario) -> str:
     elif s.drift_example == OWN:
         assert s.table is not None and s.target_table is not None
         columns = "features={!r}, label={!r}, positive={!r}".format(*_columns(s))
+        names = target_columns(s)
+        kept = f"target = target[{list(names)!r}].set_axis({list(names.values())!r}, axis=1)\n"
         code = (
             f"source, target = {s.table.code()}, {s.target_table.code()}\n"
+            f"{kept * bool(s.target_table.reading.roles)}"
             f"domains = wv.shift.from_tables(source, target, {columns}, standardise={s.standardise}, seed={s.seed})"
         )
     else:

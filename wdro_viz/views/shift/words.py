@@ -5,8 +5,8 @@ from markupsafe import Markup
 from wdro_viz.core.shift import Outcome
 from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.shift import GAPMINDER, OWN, unshared_features
-from wdro_viz.text import listing, rich
+from wdro_viz.scenario.shift import GAPMINDER, OWN, label_of, positive_of, unshared_features
+from wdro_viz.text import listing, one_against_the_rest, rich
 from wdro_viz.views.shift import problem
 
 _STORIES = {
@@ -53,7 +53,10 @@ def provenance(s: Scenario) -> Markup:
         )
     missing = unshared_features(s) if s.drift == OWN else []
     words = "<b>The target has no {missing}, so any drift there goes unseen.</b> " * bool(missing)
-    return rich(words + "{notes}", missing=listing(missing), notes=" ".join(problem.domains_of(s).notes))
+    said = rich(words + "{notes}", missing=listing(missing), notes=" ".join(problem.domains_of(s).notes))
+    if s.drift == OWN and s.table is not None:
+        said += one_against_the_rest(positive_of(s), s.table.classes(label_of(s)))
+    return said
 
 
 def is_inside(radius: float, entry: float | None) -> bool | None:
