@@ -46,7 +46,8 @@ class Student:
         self.number = self.turn = number
         self.drawn, self.finished = asyncio.Event(), asyncio.Event()
         self.widget, self.is_stock = "", False
-        self.request, self.screen, self.has_reached = 0, dict[str, Any](), False
+        self.request, self.screen = 0, dict[str, Any]()
+        self.has_reached = self.has_frames = False
 
     async def send(self, *states: WidgetState) -> None:
         request = BackMsg()
@@ -88,6 +89,7 @@ class Student:
             self.finished.set()
         elif heading[2] == b"frames":
             self.record.frames_received += 1
+            self.has_frames = True
 
     async def rerun(self, *states: WidgetState) -> tuple[float, float]:
         """Seconds to the first chart and to the last."""
@@ -114,15 +116,22 @@ class Student:
         if name == "radius" and (self.record.wandering or not self.has_reached):
             self.has_reached = True
             self.record.frames_asked += 1
-            asking = self._asking(reel=name, drawn=self.screen["board"]["signature"])
-            await asyncio.gather(self.send(asking), asyncio.sleep(_HOVER))
+            await asyncio.gather(self._ask_for_frames(), asyncio.sleep(_HOVER))
         control = next(each for each in _walk(self.screen["elements"]) if each["key"] == name)
         event = control["event"]
         if control["type"] == "slider":
             others = [value for index, value in enumerate(control["values"]) if index != control["index"]]
         else:
             others = [value for value, _ in control.get("options", ()) if value != control["value"]]
-        return await self.rerun(self._asking(event | {"value": self.rng.choice(others)} if others else event))
+        times = await self.rerun(
+            self._asking(event | {"value": self.rng.choice(others)} if others else event)
+        )
+        if name == "radius" and not (self.record.wandering or self.has_frames):
+            await self._ask_for_frames()  # the pointer is still on the slider
+        return times
+
+    async def _ask_for_frames(self) -> None:
+        await self.send(self._asking(reel="radius", drawn=self.screen["board"]["signature"]))
 
 
 def _walk(elements: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

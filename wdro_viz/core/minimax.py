@@ -75,7 +75,9 @@ class _Search:
         """The higher risk of two laws in the ball: the attack as it is, and with its targets following θ."""
         labels = attack.labels if -1 in self.points.classes else 1
         losses = self.family.values(attack.targets, labels, thetas)
-        fixed, moved = losses @ attack.masses, attack.moved
+        # With budget to spare, the mass that stayed can follow too.
+        has_spare = attack.multiplier == 0 and isinstance(self.ball, WassersteinBall)
+        fixed, moved = losses @ attack.masses, attack.moved | has_spare
         if self.order == math.inf or not moved.any():
             return fixed
         low, high = attack.support

@@ -57,11 +57,8 @@ def target_columns(s: Any) -> dict[str, str]:
 
 def label_of(s: Any) -> str:
     """The table's usual label if it holds classes, unless a column that the target lacks is likelier."""
-    columns, roles, shared = (
-        list(s.table.frame.columns),
-        s.table.roles,
-        _in_target(s, s.target_table.frame.columns),
-    )
+    columns, roles = list(s.table.frame.columns), s.table.roles
+    shared = _in_target(s, s.target_table.frame.columns)
     if s.drift_label in columns:
         return str(s.drift_label)
     told = dict(s.table.reading.roles)

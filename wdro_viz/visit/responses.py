@@ -48,9 +48,8 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
 
     if view and (reel := screen["board"]["reels"].get(name := request.get("reel", ""))):
         frames = None
-        with suppress(
-            ValueError
-        ):  # they take too long, or some stop has no picture: the board follows on release
+        # If they take too long, or some stop has no picture, the board follows on release.
+        with suppress(ValueError):
             frames = board.frames_of(
                 reel, section=view[1], scenario=visit.scenario, name=name, progress=site.progress
             )

@@ -254,9 +254,8 @@ def _merge(table: Array, noise: float) -> Array:
     width = table[2] - table[0]
     wider = np.where(width[:-1] >= width[1:], before, after)
     both = np.concatenate([before[:2], after[1:3]]), np.concatenate([before[3:5], after[4:]])
-    joined = np.abs(_parabola(wider, both[0]) - both[1]).max(axis=0, initial=0) <= 8 * _rounding(
-        both[1], noise
-    )
+    misfit = np.abs(_parabola(wider, both[0]) - both[1]).max(axis=0, initial=0)
+    joined = misfit <= 8 * _rounding(both[1], noise)
     starts = np.concatenate([[True], ~(joined & (width[:-1] > 0) & (width[1:] > 0))])
     (first,) = starts.nonzero()
     if first.size == starts.size:
