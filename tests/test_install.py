@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(
 FIRST_VISIT = """
 from streamlit.testing.v1 import AppTest
 from wdro_viz import cli, lessons
-assert "site-packages" in str(cli.app_path()) and lessons.built_in("talk").steps
+assert cli.app_path().parent.name == "_app" and lessons.built_in("talk").steps
 assert (cli.app_path().parent / ".streamlit" / "config.toml").exists()
 app = AppTest.from_file(str(cli.app_path().parent / "pages" / "explore.py"), default_timeout=120).run()
 assert not app.exception and b"0.703" in app.get("bidi_component")[3].proto.bytes, app.exception
@@ -39,15 +39,8 @@ def test_the_command_runs_from_another_folder(source, tmp_path):
     run(sys.executable, "-m", "venv", "env", folder=tmp_path)
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     if source == "linked wheel":
-        linked = [
-            "--link-mode",
-            "symlink",
-            "--cache-dir",
-            tmp_path / "env" / "cache",
-            "--python",
-            programs / "python",
-        ]
-        run(sys.executable, "-m", "uv", "pip", "install", "-q", *linked, package, folder=tmp_path)
+        uv = (sys.executable, "-m", "uv", "pip", "install", "-q", "--python", programs / "python")
+        run(*uv, "--link-mode", "symlink", "--cache-dir", "env/cache", package, folder=tmp_path)
     else:
         run(programs / "pip", "install", "-q", package, folder=tmp_path)
     run(programs / "python", "-c", FIRST_VISIT, folder=tmp_path)
