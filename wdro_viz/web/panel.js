@@ -142,6 +142,7 @@ export class Panel {
   }
 
   noteZoom(changes) {
+    if (!this.traces) return; // the chart went while the zoom was being dragged
     const ranges = { ...this.zoom?.ranges };
     for (const [name] of Object.keys(changes).map((key) => key.split("."))) {
       if (/^[xy]axis\d*$/.test(name)) ranges[name] = [...this.plot._fullLayout[name].range];
