@@ -107,7 +107,7 @@ class Choice(Kind):
     options: Mapping[str, str]
 
     def read(self, raw: Any) -> str:
-        raw = f"{raw:g}" if type(raw) is float else str(raw) if type(raw) is int else raw
+        raw = spell_number(raw) if type(raw) is float else str(raw) if type(raw) is int else raw
         if not isinstance(raw, str) or raw not in self.options:
             raise ValueError(f"must be one of {', '.join(self.options)}")
         return raw

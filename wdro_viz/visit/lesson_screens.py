@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from wdro_viz.lessons import BUILT_IN, FOLDER, MAX_BYTES, Lesson, Step, glossary
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import counted, rich
 from wdro_viz.visit import controls
 from wdro_viz.visit.answers import is_right
 from wdro_viz.visit.board import signature
@@ -16,7 +16,7 @@ from wdro_viz.visit.state import Visit, find_lesson, view_name
 
 def _card(key: str, lesson: Lesson, visit: Visit, is_first: bool) -> Element:
     number = min(visit.bookmarks.get(key, 1), len(lesson.steps))
-    label = f"Start ({len(lesson.steps)} step{'s' * (len(lesson.steps) > 1)})"
+    label = f"Start ({counted(len(lesson.steps), 'step')})"
     begin = button("start", label, event("lesson-start", lesson=key), "primary" * is_first)
     if number > 1:
         onward = event("lesson-start", lesson=key, step=number)

@@ -60,8 +60,9 @@ def _preset(s: Scenario) -> Dataset:
 
 def source_of(s: Scenario) -> tuple[Dataset, int]:
     """The data before any edits, and the number of the table's rows that were left out."""
-    if s.table is None or not s.use_table:
+    if not s.learns_from_table:
         return _preset(s), 0
+    assert s.table is not None
     table, arguments = s.table, selection_arguments(s)
 
     def split() -> tuple[Dataset, int]:

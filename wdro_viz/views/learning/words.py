@@ -8,7 +8,7 @@ from wdro_viz.core.datasets import PRESETS
 from wdro_viz.core.linear import SUPPORTED
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import listing, number, one_against_the_rest, percent, rich
+from wdro_viz.text import counted, listing, number, one_against_the_rest, percent, rich
 from wdro_viz.views.learning import data as rows
 from wdro_viz.views.learning.models import Learner, problem_of, radius_of
 
@@ -45,9 +45,9 @@ def about_data(s: Scenario) -> Markup:
     if rows.is_edited(s):
         story = rich("Your own {n} points. The test rows are still the preset's.", n=data.y.size)
     elif s.learns_from_table:
-        template = "{n} rows to fit, {test} to test, {out} left out as incomplete; {count} feature{s}."
+        template = "{n} rows to fit, {test} to test, {out} left out as incomplete; {features}."
         assert s.table is not None
-        count, used = len(data.feature_names), {*data.feature_names, data.label_name}
+        used = {*data.feature_names, data.label_name}
         unused = [name for name in s.table.frame.columns if name not in used]
         template += " Not used: {unused}." * bool(unused)
         story = rich(
@@ -55,9 +55,8 @@ def about_data(s: Scenario) -> Markup:
             n=data.y.size,
             test=data.y_test.size if data.held_out else "none",
             out=rows.source_of(s)[1],
-            count=count,
+            features=counted(len(data.feature_names), "feature"),
             unused=listing(unused),
-            s="s" * (count > 1),
         )
         if data.class_names:
             story += one_against_the_rest(data.class_names[1], s.table.classes(s.predicted_column))
