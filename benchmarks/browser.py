@@ -8,9 +8,10 @@ from statistics import median
 
 from playwright.sync_api import Browser, Locator, Page
 
-from benchmarks import harness
+from benchmarks.stock import serve_stock
 from benchmarks.timing import Row
-from wdro_viz.views import TITLES, load_page
+from tests import harness
+from wdro_viz.topics import TITLES, load_page
 
 REPEATS = 11
 
@@ -81,7 +82,7 @@ def _stock_move(page: Page, turn: int) -> float:
 
 def radius_to_repaint() -> Iterator[Row]:
     """A change of ϱ to the repainted main chart on the home page, beside the stock page: median of 11"""
-    with harness.chromium() as browser, harness.serve() as app, harness.serve_stock("tiny") as stock:
+    with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
         tiny, cold, warm = (_open(browser, url) for url in (stock.url, app.url, f"{app.url}/?seed=1"))
         warm.get_by_role("slider", name="Radius").hover()
         warm.wait_for_selector(".wv-board[data-frames]")
@@ -140,7 +141,7 @@ def _each_control(page: Page) -> Iterator[tuple[str, float, float]]:
 
 def every_control() -> Iterator[Row]:
     """Every control of every section, each changed once, beside the stock page: the median and the slowest"""
-    with harness.chromium() as browser, harness.serve() as app, harness.serve_stock("tiny") as stock:
+    with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
         tiny = _open(browser, stock.url)
         floor = median(_stock_move(tiny, turn) for turn in range(REPEATS))
         for key, title in TITLES.items():
@@ -176,6 +177,6 @@ def start_up() -> Iterator[Row]:
 
     with harness.chromium() as browser:
         ours, theirs = zip(
-            *((timed(harness.serve()), timed(harness.serve_stock("tiny"))) for _ in range(5)), strict=True
+            *((timed(harness.serve()), timed(serve_stock("tiny"))) for _ in range(5)), strict=True
         )
     yield "start to first chart", median(ours), median(theirs)

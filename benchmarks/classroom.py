@@ -17,8 +17,9 @@ from streamlit.proto.Element_pb2 import Element
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from benchmarks import harness
+from benchmarks.stock import serve_stock
 from benchmarks.timing import Row
+from tests import harness
 
 STUDENTS, PERIOD, DURATION = 60, 3.0, 120.0
 CONTROLS = ("radius", "loss", "n", "order", "new-sample")
@@ -172,7 +173,7 @@ async def _hold_class(server: harness.Server, duration: float, wandering: bool =
 
 def rows(duration: float = DURATION) -> Iterator[Row]:
     """60 students for two minutes, beside a stock page with three charts: the 95th percentile"""
-    with harness.serve_stock("three_charts") as server:
+    with serve_stock("three_charts") as server:
         stock = asyncio.run(_hold_class(server, duration))
     for name, wandering in (("each on one control", False), ("each on all five in turn", True)):
         with harness.serve() as server:

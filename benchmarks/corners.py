@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 import wdro_viz as wv
-from benchmarks.fits import make_data
 from benchmarks.timing import Row, best_of
+from tests.oracles.fits import make_data
 from wdro_viz.core.tables import parse_table
 
 _FORMULA = "(abs(z) >= 1) + sin(3*z)^2 / 4"

@@ -5,13 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-import numpy as np
-
-from benchmarks.cvxpy_fits import cvxpy_fit
 from benchmarks.timing import Row, best_of
+from tests.oracles.fits import cvxpy_fit, make_data
 from wdro_viz.core.linear import fit
-from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.core.types import Array
 
 RADIUS = 0.1
 
@@ -30,14 +26,6 @@ PROBLEMS = (
     ("squared", 2, math.inf),
     ("squared", math.inf, math.inf),
 )
-
-
-def make_data(loss: str, size: int, features: int, seed: int = 0, noise: float = 1.0) -> tuple[Array, Array]:
-    """Normal features and a noisy linear response, or its sign for a margin loss."""
-    generator = np.random.default_rng(seed)
-    X, direction = generator.normal(size=(size, features)), generator.normal(size=features)
-    y = 2 * X @ direction / np.linalg.norm(direction) + 0.3 + noise * generator.normal(size=size)
-    return X, np.sign(y) if CATALOGUE[loss].kind == "margin" else y
 
 
 def rows() -> Iterator[Row]:

@@ -8,8 +8,8 @@ import cvxpy as cp
 import numpy as np
 
 import wdro_viz as wv
-from benchmarks.line_peers import dense_dual, transport_lp
 from benchmarks.timing import Row, best_of
+from tests.oracles.line import dense_dual, transport_lp
 from wdro_viz.core.types import Array
 
 SUPPORT, RADIUS = (-3.0, 3.0), 0.1

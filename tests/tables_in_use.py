@@ -1,7 +1,7 @@
 """Tables as a visit holds them."""
 
 from wdro_viz.core.tables import parse_table
-from wdro_viz.scenario.tables import File, Reading, Table
+from wdro_viz.settings.tables import File, Reading, Table
 
 
 def table_of(frame, name="mine.csv"):

@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from benchmarks import harness
+from tests import harness
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CI"), reason="installs every dependency three times; set CI=true to run"

@@ -12,7 +12,7 @@ from pytest import approx
 
 from wdro_viz.lessons import BUILT_IN, MAX_BYTES, built_in, check_numbers, read_lesson, step_as_toml
 from wdro_viz.scenario import DEFAULT
-from wdro_viz.views import load_page
+from wdro_viz.topics import load_page
 
 ROOT = Path(__file__).parent.parent
 THIRD = approx(1 / 3)

@@ -13,10 +13,10 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 import wdro_viz as wv
-from benchmarks.harness import ROOT
+from tests.harness import ROOT
 from wdro_viz import cache
 from wdro_viz.scenario import Scenario
-from wdro_viz.views import TITLES
+from wdro_viz.topics import TITLES
 
 
 def test_importing_loads_only_numpy():
@@ -66,7 +66,7 @@ def test_the_cache_is_bounded_in_bytes_and_keyed_by_what_is_read():
 
 @pytest.mark.parametrize("module", ["worst_case", "convergence", "hypothesis", "minimax"])
 def test_docstring_examples(module):
-    outcome = doctest.testmod(import_module(f"wdro_viz.core.{module}"))
+    outcome = doctest.testmod(import_module(f"wdro_viz.core.line.{module}"))
     assert outcome.attempted and not outcome.failed
 
 
@@ -82,7 +82,7 @@ def test_the_loss_in_the_recipe_can_be_pasted_into_the_catalogue():
     (entry,) = re.findall(
         r"```\w*\n(.*?)```", (ROOT / "docs" / "adding-a-loss.md").read_text(encoding="utf-8"), re.DOTALL
     )
-    source = (ROOT / "wdro_viz" / "core" / "losses.py").read_text(encoding="utf-8")
+    source = (ROOT / "wdro_viz" / "core" / "losses" / "__init__.py").read_text(encoding="utf-8")
     exec(
         source.replace("    for loss in (\n", f"    for loss in (\n{entry}"), module := {"__name__": __name__}
     )

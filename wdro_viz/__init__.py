@@ -6,18 +6,18 @@ Importing the package loads NumPy only. Names that need SciPy, pandas or POT loa
 from importlib import import_module
 from typing import Any
 
-from wdro_viz.core.convergence import Convergence, convergence
-from wdro_viz.core.duality import dual_curve, risk_curve
-from wdro_viz.core.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.line.convergence import Convergence, convergence
+from wdro_viz.core.line.duality import dual_curve, risk_curve
+from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.line.minimax import minimax_theta, thetas_around
+from wdro_viz.core.line.populations import population, sample
+from wdro_viz.core.line.rates import fitted_slope, near_tie
+from wdro_viz.core.line.worst_case import worst_case
 from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.core.minimax import minimax_theta, thetas_around
-from wdro_viz.core.populations import population, sample
-from wdro_viz.core.rates import fitted_slope, near_tie
-from wdro_viz.core.solution import WorstCase
-from wdro_viz.core.worst_case import worst_case
+from wdro_viz.core.results import WorstCase
 
 _ON_FIRST_USE = {
-    "view": "views",
+    "view": "panels",
     "read_table": "core.tables",
     "select_columns": "core.tables",
     "fit": "core.linear",
@@ -29,7 +29,7 @@ _ON_FIRST_USE = {
 _MODULES = {
     "guarantees": "core.guarantees",
     "shift": "core.shift",
-    "datasets": "core.datasets",
+    "datasets": "core.linear.datasets",
     "figures": "figures",
 }
 

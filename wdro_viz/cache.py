@@ -10,7 +10,7 @@ import cachetools
 import numpy as np
 
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.tables import Table
+from wdro_viz.settings.tables import Table
 
 MAX_BYTES = 128 * 2**20
 

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 pytest.register_assert_rewrite("tests.browser.tab")
 
-from benchmarks import harness  # noqa: E402
+from tests import harness  # noqa: E402
 from tests.browser.line import Line  # noqa: E402
 from tests.browser.tab import Tab  # noqa: E402
 

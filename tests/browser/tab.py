@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 
-from benchmarks import harness
+from tests import harness
 
 # Everything that plotly has put on the screen, in an order that does not depend on how it got there.
 MARKS = """plot => [...plot.querySelectorAll('.main-svg :is(path, text, image)')]

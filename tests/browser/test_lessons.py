@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from benchmarks import harness
+from tests import harness
 from wdro_viz.lessons import BUILT_IN, built_in
 
 OWN = """version = 1

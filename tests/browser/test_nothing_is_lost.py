@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import harness
+from tests import harness
 
 TABLE = {"name": "mine.csv", "mimeType": "text/csv", "buffer": b"x\n1.5\n2.5\n6.5\n"}
 LESSON = 'version = 1\ntitle = "Mine"\n' + "".join(

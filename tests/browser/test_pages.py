@@ -4,8 +4,8 @@ import psutil
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from benchmarks import harness
-from wdro_viz.views import TITLES, load_page
+from tests import harness
+from wdro_viz.topics import TITLES, load_page
 
 PATHS = [
     f"{'' if page == 'explore' else page}?section={s.key}"

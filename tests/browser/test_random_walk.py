@@ -9,7 +9,7 @@ import random
 import pytest
 
 from wdro_viz.lessons import BUILT_IN, built_in
-from wdro_viz.views import TITLES, load_page
+from wdro_viz.topics import TITLES, load_page
 
 STARTS = [f"{page}?section={section.key}" for page in TITLES for section in load_page(page).sections]
 STARTS += [f"lessons?lesson={key}" for key in BUILT_IN]

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from benchmarks import harness
+from tests import harness
 from wdro_viz.lessons import read_lesson
 from wdro_viz.scenario import LINKED
 

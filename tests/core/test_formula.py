@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wdro_viz as wv
-from wdro_viz.core.formula import MAX_LENGTH, parse_formula
+from wdro_viz.core.formula.parsing import MAX_LENGTH, parse_formula
 
 Z = np.linspace(-2, 2, 9)
 

@@ -9,7 +9,7 @@ from tests.tables_in_use import table_of
 from wdro_viz import cache
 from wdro_viz.core import tables
 from wdro_viz.scenario import DEFAULT
-from wdro_viz.views import load_page
+from wdro_viz.topics import load_page
 
 WAVE = {"loss": "typed", "formula": "sin(40*(z-theta))", "order": 1.01}
 

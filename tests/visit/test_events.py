@@ -5,7 +5,7 @@ import random
 import pytest
 
 from wdro_viz.lessons import BUILT_IN
-from wdro_viz.views import TITLES
+from wdro_viz.topics import TITLES
 from wdro_viz.visit import events
 
 FOUR = "loss=typed&formula=z>=0.8&low=0&high=1&points=0.1+0.3+0.5+0.7&radius=0.05"

@@ -2,12 +2,12 @@
 
 from typing import Protocol
 
-from wdro_viz.core.bounds import RiskBounds
 from wdro_viz.core.divergences import CHI_SQUARED, KULLBACK_LEIBLER
+from wdro_viz.core.line.bounds import RiskBounds
 from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.line.wasserstein import WassersteinBall
+from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
-from wdro_viz.core.wasserstein import WassersteinBall
 
 
 class Ball(Protocol):

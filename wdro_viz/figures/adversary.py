@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wdro_viz.core.duality import marginal_risk
-from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.line.duality import marginal_risk
+from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart

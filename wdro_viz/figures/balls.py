@@ -1,12 +1,10 @@
 """One sample and loss under several balls, on the same axes: mass that moves, and mass that is reweighted."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from wdro_viz.core.ambiguity import BALLS
 from wdro_viz.core.divergences import Reweighting
-from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.line import MAX_ARROWS, LineCanvas, Parcels
@@ -20,13 +18,6 @@ def shifted_mass(solution: WorstCase) -> float:
     if isinstance(solution, Reweighting):
         return float(np.abs(solution.masses - solution.weights).sum() / 2)
     return float(solution.masses[solution.moved].sum())
-
-
-def with_sparse_ticks(chart: Chart) -> Chart:
-    """Every other x tick, for a chart that has a third of the width."""
-    xaxis = chart.layout["xaxis"]
-    ticks = {key: xaxis[key][::2] for key in ("tickvals", "ticktext")}
-    return replace(chart, layout=chart.layout | {"xaxis": xaxis | ticks})
 
 
 def _psi(canvas: LineCanvas, label: int) -> Trace:

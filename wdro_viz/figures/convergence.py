@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.convergence import Convergence
-from wdro_viz.core.rates import slope_with_margin
+from wdro_viz.core.line.convergence import Convergence
+from wdro_viz.core.line.rates import slope_with_margin
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.duality import require_transport
-from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.line.duality import require_transport
+from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
-from wdro_viz.core.wasserstein import power
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.theme import axis, colour, layout

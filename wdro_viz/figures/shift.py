@@ -1,23 +1,19 @@
 """Source and target in the plane, the radius that they suggest, and the risk on the target."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from wdro_viz.core.linear import Attack
-from wdro_viz.core.shift import Coupling, Domains, Outcome, Radius
+from wdro_viz.core.shift import Coupling, Domains, Radius
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.guarantees.frame import shade, tag
-from wdro_viz.figures.learning.curves import NAMES
-from wdro_viz.figures.theme import axis, colour, layout, upright
+from wdro_viz.figures.theme import LEARNERS, axis, colour, layout
 from wdro_viz.text import chart_text, number
 
 MAX_DRAWN = 250
-_HIGHEST_RISK = 6.0  # on the axis; ignoring the features costs at most 1
 
 
 def _drawn(count: int) -> Array:
@@ -122,12 +118,12 @@ def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
 
 def _boundary(model: Attack, concept: str, points: Array) -> Trace:
     if not model.coef.any():
-        return marks.curve([np.nan], [np.nan], concept, f"{NAMES[concept]}: constant", 2.5)
+        return marks.curve([np.nan], [np.nan], concept, f"{LEARNERS[concept]}: constant", 2.5)
     normal, centre = model.coef / np.linalg.norm(model.coef), points.mean(axis=0)
     nearest = centre - normal * model.decision_function(centre) / np.linalg.norm(model.coef)
     along = np.outer([-1, 1], [-normal[1], normal[0]]) * 10 * np.ptp(points, axis=0).max()
     x, y = (nearest + along).T
-    return marks.curve(x, y, concept, NAMES[concept], 2.5)
+    return marks.curve(x, y, concept, LEARNERS[concept], 2.5)
 
 
 def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array | None = None) -> Chart:
@@ -143,7 +139,9 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array
     else:
         points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []
         xaxis, yaxis = (
-            axis(f"score of {NAMES[concept]} (boundary at 0)", zeroline=True, zerolinecolor=colour(concept))
+            axis(
+                f"score of {LEARNERS[concept]} (boundary at 0)", zeroline=True, zerolinecolor=colour(concept)
+            )
             for concept in models
         )
         frame = layout(xaxis, yaxis)
@@ -159,47 +157,3 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array
     return Chart(
         title, "The target's points, and the boundaries learned on the source.", cloud + lines, frame
     )
-
-
-def target_risk_chart(
-    radii: Array, outcomes: Sequence[Outcome], plain_ceilings: Array, radius: float, entry: float | None
-) -> Chart:
-    """Each learner's target risk and ceiling. `radii` start at 0, and must include `entry`.
-
-    Lines between radii then keep their order, so a drawn ceiling holds wherever the true one does.
-    """
-    ceilings, plain = [outcome.ceiling for outcome in outcomes], outcomes[0].target_risk
-    highest = 1.2 * max(1.25, *(outcome.target_risk or 0 for outcome in outcomes))
-    top, reach = min(1.5 * 2 ** math.ceil(math.log2(highest / 1.5) - 1e-9), _HIGHEST_RISK), radii[-1]
-    traces = [
-        marks.curve(radii, ceilings, "bound", "minimax ceiling", 2.5),
-        marks.curve(radii, plain_ceilings, "plain", "plain ceiling", 1.2, "dot"),
-    ]
-    shapes, tags = upright(radius, radii), []
-    description = f"The ceiling of minimax ERM goes from {number(ceilings[0])} to {number(ceilings[-1])}."
-    if plain is not None and entry is not None:
-        name = "plain ERM" + (f": {number(plain)}, off the chart" if plain > top else "")
-        inside = entry < 0.6 * reach
-        words = "target in the ball →" if inside else "target enters the ball"
-        traces = [
-            marks.curve(radii, [outcome.target_risk for outcome in outcomes], "minimax", "minimax ERM", 3),
-            marks.curve([0, reach], [plain] * 2, "plain", name, 2.5),
-            *traces,
-        ]
-        tags.append(tag(entry, top, words, "adversary", "bottom right" if inside else "bottom left"))
-        edge = {"line": {"color": colour("adversary"), "width": 1.5, "dash": "dash"}}
-        shapes += [
-            shade(entry, reach, colour("bound", 0.08)),
-            *(line | edge for line in upright(entry, radii)),
-        ]
-        description += (
-            f" The target enters the ball at radius {number(entry)}; from there its risk stays below."
-        )
-    frame = layout(
-        axis("radius ϱ (solid upright line: yours)", (0, reach)),
-        axis("mean loss", (0, top)),
-        shapes=shapes,
-        annotations=tags,
-    )
-    title = "Worst-case ceilings" if plain is None else "Risk on the target, and each learner's ceiling"
-    return Chart(title, description, traces, frame)

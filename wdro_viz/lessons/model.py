@@ -13,9 +13,9 @@ from markupsafe import Markup, escape
 
 from wdro_viz.core.types import Progress, ignore_progress, within
 from wdro_viz.scenario import DEFAULT, LINKED, Scenario
-from wdro_viz.scenario.presentation import PRESENTATION
+from wdro_viz.settings.presentation import PRESENTATION
 from wdro_viz.text import rich
-from wdro_viz.views import load_page
+from wdro_viz.topics import load_page
 from wdro_viz.views.page import Section
 
 _PLACEHOLDER = re.compile(r"\{(\w+)(:%|:[1-9])?\}")

@@ -6,8 +6,8 @@ from typing import Any
 
 from wdro_viz.lessons.model import Lesson, Step
 from wdro_viz.scenario import DEFAULT
-from wdro_viz.scenario.presentation import MAX_STEPS, PRESENTATION
-from wdro_viz.views import TITLES, load_page
+from wdro_viz.settings.presentation import MAX_STEPS, PRESENTATION
+from wdro_viz.topics import TITLES, load_page
 from wdro_viz.views.page import control_key
 
 VERSION = 1

@@ -6,14 +6,15 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.cache import depends_on
-from wdro_viz.core.convergence import Convergence, convergence
-from wdro_viz.core.minimax import minimax_theta, thetas_around
-from wdro_viz.core.rates import NearTie, fitted_slope
+from wdro_viz.core.line.convergence import Convergence, convergence
+from wdro_viz.core.line.minimax import minimax_theta, thetas_around
+from wdro_viz.core.line.rates import NearTie, fitted_slope
 from wdro_viz.core.types import Progress, ignore_progress, within
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.views import line, work
 from wdro_viz.views.line_controls import literal
+from wdro_viz.views.page import Action
 
 SIZES = (10, 50, 200, 1_000, 5_000, 20_000, 100_000)
 _SOLVES_A_HYPOTHESIS = 3  # what the prices that all samples share amount to
@@ -120,3 +121,6 @@ def run_code(s: Scenario, design: Design) -> str:
         "minimax_risk = run.minimax_risk\n"
         "print(minimax_risk, excess_slope, deviation_slope)\n"
     )
+
+
+RERUN = Action("new-trials", "New samples", lambda s, _: s.changed(trials=(s.trials + 1) % 10**9))

@@ -1,9 +1,9 @@
 """Minimax and plain ERM over every θ, for the sample on the line."""
 
 from wdro_viz.cache import depends_on
-from wdro_viz.core.minimax import minimax_theta
-from wdro_viz.core.populations import Atoms
-from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.line.minimax import minimax_theta
+from wdro_viz.core.line.populations import Atoms
+from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Progress, ignore_progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import line, work

@@ -6,18 +6,18 @@ from typing import Literal
 import numpy as np
 
 from wdro_viz.cache import depends_on
-from wdro_viz.core import populations
 from wdro_viz.core.ambiguity import find_ball
-from wdro_viz.core.family import Support
-from wdro_viz.core.formula import parse_formula
-from wdro_viz.core.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.formula.parsing import parse_formula
+from wdro_viz.core.line import populations
+from wdro_viz.core.line.family import Support
+from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.line.populations import Atoms
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.line.tracing import TracedLoss
-from wdro_viz.core.populations import Atoms
-from wdro_viz.core.solution import WorstCase
-from wdro_viz.core.wasserstein import WassersteinBall
+from wdro_viz.core.line.wasserstein import WassersteinBall
+from wdro_viz.core.results import WorstCase
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.line import TYPED
+from wdro_viz.settings.line import TYPED
 from wdro_viz.stops import even_stops, geometric_stops, round_step
 
 _MAX_CELLS = 20_000  # a page holds a few hundred hypotheses at once

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wdro_viz.core.populations import tidy
+from wdro_viz.core.line.populations import tidy
 from wdro_viz.core.types import Progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.views import line

@@ -6,9 +6,9 @@ from typing import Any
 from markupsafe import Markup
 
 from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.core.solution import WorstCase
+from wdro_viz.core.results import WorstCase
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.line import TYPED
+from wdro_viz.settings.line import TYPED
 from wdro_viz.text import place, rich
 from wdro_viz.views import line
 from wdro_viz.views.page import stat

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import KINDS, Scenario
-from wdro_viz.scenario.kinds import Slider
+from wdro_viz.settings.kinds import Slider
 from wdro_viz.text import rich
 
 

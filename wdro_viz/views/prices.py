@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from wdro_viz.cache import depends_on
-from wdro_viz.core.duality import DualCurve, dual_curve
+from wdro_viz.core.line.duality import DualCurve, dual_curve
+from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.types import Progress, ignore_progress
-from wdro_viz.core.wasserstein import power
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.text import rich

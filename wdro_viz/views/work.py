@@ -4,7 +4,7 @@ import math
 
 from wdro_viz.core.linear.settings import SUPPORTED, Settings
 from wdro_viz.scenario import Scenario
-from wdro_viz.scenario.line import TYPED
+from wdro_viz.settings.line import TYPED
 from wdro_viz.views import line
 
 MAX_WORK = 15_000  # in units of about a millisecond; the rates below are fitted to timings

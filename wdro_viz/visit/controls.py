@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wdro_viz.scenario import KINDS, Scenario
-from wdro_viz.scenario.kinds import (
+from wdro_viz.settings.kinds import (
     Choice,
     Flag,
     Kind,

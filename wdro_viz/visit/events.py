@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from wdro_viz.scenario import DEFAULT, KINDS, LINKED, Scenario
-from wdro_viz.scenario.kinds import Names, is_typed
+from wdro_viz.settings.kinds import Names, is_typed
 from wdro_viz.views.page import Action, Gesture
 from wdro_viz.visit import lesson_events, table_events
 from wdro_viz.visit.files import Missing

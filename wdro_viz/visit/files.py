@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from wdro_viz.lessons import Lesson, read_lesson
-from wdro_viz.scenario.tables import File, Reading, Table
+from wdro_viz.settings.tables import File, Reading, Table
 
 
 class Missing(Exception):

@@ -5,7 +5,7 @@ from typing import Any
 
 from wdro_viz.lessons import MAX_BYTES, check_numbers
 from wdro_viz.scenario import DEFAULT, LINKED
-from wdro_viz.scenario.tables import File
+from wdro_viz.settings.tables import File
 from wdro_viz.visit.answers import read_number
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import LESSONS, Visit, find_lesson, step_of, view_name

@@ -5,9 +5,9 @@ from typing import Any
 from wdro_viz.figures.theme import CONCEPTS
 from wdro_viz.lessons import Step
 from wdro_viz.scenario import KINDS
-from wdro_viz.scenario.kinds import Upload
+from wdro_viz.settings.kinds import Upload
 from wdro_viz.text import rich
-from wdro_viz.views import load_page
+from wdro_viz.topics import load_page
 from wdro_viz.views.page import Section, control_key
 from wdro_viz.visit import board, controls, sharing
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, notices, words

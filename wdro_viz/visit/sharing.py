@@ -7,7 +7,7 @@ import numpy as np
 
 from wdro_viz.lessons import step_as_toml
 from wdro_viz.scenario import DEFAULT, KINDS, Scenario
-from wdro_viz.scenario.kinds import Numbers
+from wdro_viz.settings.kinds import Numbers
 from wdro_viz.text import rich
 from wdro_viz.views import line
 from wdro_viz.views.page import Action, Aside, Section, control_key

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 from wdro_viz.lessons import BUILT_IN, Lesson, Step, built_in
 from wdro_viz.scenario import DEFAULT, Scenario
-from wdro_viz.scenario.tables import File, Reading
-from wdro_viz.views import TITLES, load_page
+from wdro_viz.settings.tables import File, Reading
+from wdro_viz.topics import TITLES, load_page
 from wdro_viz.views.page import Section
 from wdro_viz.visit.files import Shelf
 from wdro_viz.visit.site import Site

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from wdro_viz.core.tables import MAX_CELLS, MAX_ROWS, NeedsOption, is_workbook, sheet_names
-from wdro_viz.scenario.kinds import as_options
-from wdro_viz.scenario.tables import Reading, Table
+from wdro_viz.settings.kinds import as_options
+from wdro_viz.settings.tables import Reading, Table
 from wdro_viz.text import counted, rich
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, notices, text, words
 from wdro_viz.visit.site import Site

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from wdro_viz.scenario import DEFAULT, KINDS
-from wdro_viz.scenario.kinds import Upload
-from wdro_viz.scenario.tables import File, Reading, Table
+from wdro_viz.settings.kinds import Upload
+from wdro_viz.settings.tables import File, Reading, Table
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit, view_of
 

@@ -12,8 +12,8 @@ from wdro_viz.core.guarantees.envelopes import nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.wasserstein import moves_at, power
 from wdro_viz.core.types import Array
-from wdro_viz.core.wasserstein import moves_at, power
 
 PRICES = 300
 

@@ -9,8 +9,8 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.wasserstein import WassersteinBall, moves_at, power
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
-from wdro_viz.core.wasserstein import WassersteinBall, moves_at, power
 
 MAX_ENTRIES = 20_000_000
 MAX_RADII = 1_000

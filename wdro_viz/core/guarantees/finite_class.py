@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.family import Support
-from wdro_viz.core.formula import parse_formula
-from wdro_viz.core.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.formula.parsing import parse_formula
+from wdro_viz.core.line.family import Support
+from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.line.populations import as_atoms, tidy
 from wdro_viz.core.line.scoring import Points
 from wdro_viz.core.line.tracing import TracedLoss
 from wdro_viz.core.losses import find_loss
-from wdro_viz.core.populations import as_atoms, tidy
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 MAX_MEMBERS = 501

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.formula import parse_formula
+from wdro_viz.core.formula.parsing import parse_formula
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.losses import Loss, find_loss
 from wdro_viz.core.types import Array

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.convergence import convergence
 from wdro_viz.core.guarantees.assumptions import Constants
 from wdro_viz.core.guarantees.envelopes import envelopes, nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta, multiplier_caps
+from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
-from wdro_viz.core.wasserstein import power
 
 MAX_REPEATS = 100_000
 LADDER = 16

@@ -9,8 +9,8 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.envelopes import finite_order, nonnegative
+from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.types import Array, Progress, ignore_progress
-from wdro_viz.core.wasserstein import power
 
 MAX_SIZE = 500
 MAX_REPEATS = 1_000_000

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.family import Support
-from wdro_viz.core.hypothesis import Hypothesis
+from wdro_viz.core.line.family import Support
+from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.moves import Metric, best_targets
+from wdro_viz.core.line.populations import Atoms
 from wdro_viz.core.line.window import best_within
-from wdro_viz.core.populations import Atoms
 from wdro_viz.core.types import Array
 
 ORDINARY_RANGE = 100.0

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from wdro_viz.core.line.worst_case import worst_case
 from wdro_viz.core.linear.plan import Move, Plan, in_order, price
 from wdro_viz.core.linear.settings import Settings
 from wdro_viz.core.types import Array
-from wdro_viz.core.worst_case import worst_case
 
 # A fitted model sits on ties (a margin of 1, a flip worth just its cost) only to the solver's accuracy.
 _TIE = 1e-7

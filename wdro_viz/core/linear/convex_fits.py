@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wdro_viz.core.linear import interior, newton
+from wdro_viz.core.convex import interior, newton
+from wdro_viz.core.convex.coordinates import Coordinates, make_coordinates
+from wdro_viz.core.convex.programs import make_program
 from wdro_viz.core.linear.attacking import risk_of
-from wdro_viz.core.linear.coordinates import Coordinates, make_coordinates
 from wdro_viz.core.linear.model import Model
-from wdro_viz.core.linear.programs import make_program
 from wdro_viz.core.linear.sample import Sample
 from wdro_viz.core.linear.settings import Settings
 from wdro_viz.core.types import Array, Progress

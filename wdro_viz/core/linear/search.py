@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wdro_viz.core.convex.coordinates import Coordinates, make_coordinates
 from wdro_viz.core.linear import bounded_attacks
 from wdro_viz.core.linear.attacking import risk_of
-from wdro_viz.core.linear.coordinates import Coordinates, make_coordinates
 from wdro_viz.core.linear.model import Model
 from wdro_viz.core.linear.results import Resolution
 from wdro_viz.core.linear.sample import Sample

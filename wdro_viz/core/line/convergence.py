@@ -1,0 +1,176 @@
+"""Minimax ERM on repeated samples from a population on finitely many atoms.
+
+A sample is a vector of multinomial counts, so the cost does not grow with n and population risks are exact.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core import checks
+from wdro_viz.core.ambiguity import find_ball
+from wdro_viz.core.line.bounds import RiskBounds, middle_best
+from wdro_viz.core.line.hypothesis import LossLike, hypothesis
+from wdro_viz.core.line.populations import as_atoms
+from wdro_viz.core.line.scoring import ORDINARY_RANGE, Points, ScoredPoints
+from wdro_viz.core.types import Array, Progress, ignore_progress
+
+SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
+MAX_HYPOTHESES = 5_000
+MAX_SAMPLES = 1_000_000
+
+# As fractions of the loss's range: for the population's risks, for telling which of a sample's risks is
+# least, and for the deviation, which is orders of magnitude larger than the excess.
+POPULATION_TOLERANCE = 1e-10
+SAMPLE_TOLERANCE = 1e-8
+DEVIATION_TOLERANCE = 2e-7
+
+_BATCH = 1 << 19  # samples × atoms, or samples × hypotheses, held at once
+
+
+@dataclass(frozen=True, eq=False)
+class Convergence:
+    """What happened on each sample. Arrays of shape (sizes, repeats) are marked *."""
+
+    sizes: Array
+    risks: Array  # R_ϱ(P, f) for each hypothesis
+    minimax_risk: float  # the least of `risks`
+    best: int  # the hypothesis that has it
+    excess: Array  # * R_ϱ(P, f̂) − minimax_risk
+    deviation: Array  # * max over f of |R_ϱ(P_n, f) − R_ϱ(P, f)|
+    chosen: Array  # * the index of f̂, the pick of minimax ERM
+    plain_excess: Array  # * the same excess worst-case risk, for the pick of plain ERM
+    plain_chosen: Array  # *
+    thetas: Array  # θ of each hypothesis
+    radius: float
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether there are several hypotheses and all tie, so that there is nothing to learn."""
+        return self.risks.size > 1 and bool(np.ptp(self.risks) <= 1e-9 * np.abs(self.risks).max())
+
+
+def convergence(
+    hypotheses: Sequence[LossLike],
+    population: Any,
+    radius: float,
+    order: float = 1,
+    support: tuple[float, float] | None = None,
+    sizes: Sequence[int] = SIZES,
+    repeats: int = 200,
+    seed: int = 0,
+    ambiguity: str = "wasserstein",
+    progress: Progress = ignore_progress,
+) -> Convergence:
+    """Draw `repeats` samples of each size, and let minimax ERM and plain ERM pick from `hypotheses`.
+
+    population: (atoms, probabilities), (atoms, probabilities, labels), or a frozen scipy.stats law, which
+    is cut to the support and put on 1,000 atoms. Among hypotheses that tie, both learners pick the middle one,
+    by θ if they have different ones and else by their place in the list.
+
+    >>> run = convergence(["abs(z)", "abs(z - 1)"], ([0, 1], [0.9, 0.1]), 0.1, support=(0, 1), sizes=[1000])
+    >>> round(run.minimax_risk, 6), float(run.excess.max())
+    (0.2, 0.0)
+    """
+    ball, radius, order = find_ball(ambiguity), checks.radius(radius), checks.order(order)
+    points, probabilities = Points.of(as_atoms(population, support), support)
+    counts = np.array([checks.whole_number("A size", n, 1, 10**12) for n in checks.vector("sizes", sizes)])
+    repeats = checks.whole_number("repeats", repeats, 1, MAX_SAMPLES // counts.size)
+    generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))
+    family = [hypothesis(loss) for loss in _listed(hypotheses)]
+
+    scored: list[ScoredPoints] = []
+    for candidate in family:
+        progress(0.2 * len(scored) / len(family))
+        scored.append(ScoredPoints(candidate, points))
+    losses = np.stack([member.losses for member in scored])
+    spread = max(member.highest for member in scored) - min(member.lowest for member in scored)
+    scales = np.maximum([[member.local_scale] for member in scored], min(spread, ORDINARY_RANGE))
+    scales += 1e-4 * np.abs(losses) @ probabilities[:, None]  # rounding grows with the loss's size
+    scale = scales.min()
+
+    thetas = np.array([member.theta for member in family])
+    places = thetas if np.ptp(thetas) else np.arange(thetas.size)
+    draws = counts.repeat(repeats)
+    batch = max(16, _BATCH // max(probabilities.size, len(family)))
+    outcomes = []
+    for start in range(0, draws.size, batch):
+        n = draws[start : start + batch]
+
+        def report(fraction: float, start: int = start, size: int = n.size) -> None:
+            progress(0.2 + 0.8 * (start + fraction * size) / draws.size)
+
+        weights = np.vstack([probabilities, generator.multinomial(n, probabilities) / n[:, None]])
+        bounds: list[RiskBounds] = []
+        for member in scored:
+            report(0.2 * len(bounds) / len(scored))
+            bounds.append(ball.bounds(member, weights, radius, order))
+        lower, upper = _tighten_contenders(bounds, scales, report)
+        risks = lower[:, 0]
+        plain = losses @ weights[1:].T
+        outcomes.append(
+            (
+                middle_best(lower[:, 1:], upper[:, 1:], 1e-3 * SAMPLE_TOLERANCE * scale, places),
+                middle_best(plain, plain, 1e-3 * SAMPLE_TOLERANCE * scale, places),
+                np.maximum(lower[:, 1:] - risks[:, None], risks[:, None] - upper[:, 1:]).max(axis=0),
+            )
+        )
+
+    chosen, plain_chosen, deviation = (
+        np.concatenate(part).reshape(-1, repeats) for part in zip(*outcomes, strict=True)
+    )
+    tie = 10 * POPULATION_TOLERANCE * scale
+    regret = np.where(risks - risks.min() > tie, risks - risks.min(), 0.0)
+    return Convergence(
+        sizes=counts,
+        risks=risks.copy(),
+        minimax_risk=float(risks.min()),
+        best=int(middle_best(risks[:, None], risks[:, None], tie, places)[0]),
+        excess=regret[chosen],
+        deviation=np.where(deviation > tie, deviation, 0.0),
+        chosen=chosen,
+        plain_excess=regret[plain_chosen],
+        plain_chosen=plain_chosen,
+        thetas=thetas,
+        radius=radius,
+    )
+
+
+def _listed(hypotheses: Any) -> list[LossLike]:
+    if (
+        isinstance(hypotheses, str)
+        or not hasattr(hypotheses, "__len__")
+        or not 0 < len(hypotheses) <= MAX_HYPOTHESES
+    ):
+        raise ValueError(f"hypotheses must be a list of 1 to {MAX_HYPOTHESES:,} losses.")
+    return list(hypotheses)
+
+
+def _tighten_contenders(bounds: list[RiskBounds], scale: Array, progress: Progress) -> tuple[Array, Array]:
+    """Bounds of shape (hypotheses, 1 + samples), exact wherever it matters; column 0 is the population.
+
+    A sample's risk matters while it may still be the least, or the farthest from the population's.
+    """
+    rounds = 0
+    while True:
+        lower, upper = np.stack([b.lower for b in bounds]), np.stack([b.upper for b in bounds])
+        may_be_least = lower <= upper.min(axis=0)
+        may_be_least &= may_be_least.sum(axis=0) > 1
+        at_most = np.maximum(upper - lower[:, :1], upper[:, :1] - lower)
+        at_least = np.maximum(lower - upper[:, :1], lower[:, :1] - upper)
+        gap = upper - lower
+        open_ = may_be_least & (gap > SAMPLE_TOLERANCE * scale)
+        open_ |= (at_most > at_least.max(axis=0) + DEVIATION_TOLERANCE * scale) & (
+            gap > SAMPLE_TOLERANCE * scale
+        )
+        open_[:, 0] = gap[:, 0] > POPULATION_TOLERANCE * scale[:, 0]
+        (members,) = open_.any(axis=1).nonzero()
+        if not members.size:
+            return lower, upper
+        effort = min(6 << (rounds // 2), 256) if rounds else 6
+        for done, member in enumerate(members):
+            progress(1 - 0.8 * 0.7 ** (rounds + done / members.size))
+            bounds[member].tighten(open_[member].nonzero()[0], effort)
+        rounds += 1

@@ -1,1 +1,0 @@
-"""Charts of the proof, the bounds and the two-hypothesis example."""

@@ -1,0 +1,158 @@
+"""Points, models and an attack in one chart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdro_viz.core.linear import Attack
+from wdro_viz.core.linear.datasets import Dataset
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.projection import Line, Projection, short
+from wdro_viz.figures.theme import axis, layout
+from wdro_viz.text import chart_text
+
+MAX_POINTS = 200
+_CLASS_CONCEPTS = {1: "data", -1: "other"}
+
+_FAR = 40  # lines run this many frames past the data, for wide screens and zooming out
+
+
+def drawn_rows(y: Array, classifies: bool) -> Array:
+    """Every row, or a seeded random subset that misses neither class."""
+    if y.size <= MAX_POINTS:
+        return np.arange(y.size)
+    rows = np.random.default_rng(0).choice(y.size, MAX_POINTS, replace=False)
+    if classifies and np.ptp(y[rows]) == 0:
+        rows[0] = (y != y[rows[0]]).argmax()
+    return np.sort(rows)
+
+
+def frame_round(places: Array, margin: float = 0.14) -> Array:
+    """The limits of both axes, of shape (2, 2)."""
+    low, high = places.min(axis=1), places.max(axis=1)
+    room = margin * np.where(high > low, high - low, np.maximum(np.abs(low), 1.0))
+    return np.column_stack([low - room, high + room])
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    """A projection of the data, and the part of it that is in view."""
+
+    HANDLE_REACH = 0.4
+
+    data: Dataset
+    projection: Projection
+    frame: Array
+    same_scale: bool = False  # of both axes, so that lengths and right angles look true
+
+    def points(self, X: Array, y: Array, draggable: bool = False, opacity: float = 0.75) -> list[Trace]:
+        rows = drawn_rows(y, self.projection.classifies)
+        places, size = self.projection.place(X[rows], y[rows], rows), 9 if rows.size <= 80 else 6
+        groups = [("1", "data", "data", np.ones(rows.size, dtype=bool))]
+        if names := self.data.class_names:
+            groups = [
+                (str(sign), concept, chart_text(short(names[sign > 0], 16)), y[rows] == sign)
+                for sign, concept in _CLASS_CONCEPTS.items()
+            ]
+        traces = []
+        for group, concept, name, members in groups:
+            across, up = places[:, members]
+            fill = opacity if concept == "data" else 0.08  # the two colours are close, so one class is hollow
+            trace = marks.dots(across, up, concept, name, size, opacity=fill, uid=concept)
+            trace["marker"]["line"]["width"] = 1.5
+            traces.append(marks.draggable(trace, group, "xy", editable=True) if draggable else trace)
+        return traces
+
+    def ends(self, line: Line, reach: float) -> Array | None:
+        """Two places on the line, `reach` half-frames from its point nearest the middle; shape (2, 2)."""
+        normal, middle = self.projection.equation(line), self.frame.mean(axis=1)
+        if normal is None or not normal.any():
+            return None
+        half = np.ptp(self.frame, axis=1) / 2
+        half = np.full(2, half.max()) if self.same_scale else half
+        length = np.linalg.norm(normal * half)
+        unit = normal * half / length
+        foot = -(normal @ middle + line.intercept) / length * unit
+        return middle[:, None] + half[:, None] * (
+            foot[:, None] + np.outer([-unit[1], unit[0]], [-reach, reach])
+        )
+
+    def model(self, line: Line, X: Array) -> list[Trace]:
+        """A boundary or regression line; or its predictions, for a regression that is no line in this view."""
+        ends = self.ends(line, _FAR)
+        if ends is not None:
+            width = 3 if line.concept == "minimax" else 2
+            return [marks.curve(ends[0], ends[1], line.concept, line.name, width, hoverinfo="skip")]
+        if self.projection.classifies:
+            why = "not in this plane" if line.coef.any() else "no boundary"
+            return [marks.curve([np.nan], [np.nan], line.concept, f"{line.name}: {why}")]
+        rows = drawn_rows(X[:, 0], classifies=False)
+        across, up = self.projection.place(X[rows], X[rows] @ line.coef + line.intercept, rows)
+        return [marks.dots(across, up, line.concept, f"{line.name}: predictions", size=4)]
+
+    def handles(self, line: Line) -> list[Trace]:
+        """Two markers that turn and shift the line."""
+        ends = self.ends(line, self.HANDLE_REACH)
+        if ends is None:
+            return []
+        return [marks.draggable(marks.dots(ends[0], ends[1], line.concept, size=14), "model", "xy")]
+
+    def attack(self, attack: Attack) -> list[Trace]:
+        """Arrows, landing places with an area that shows their mass, flips, and the escaping sliver."""
+        place, classifies = self.projection.place, self.projection.classifies
+        starts = place(attack.sources, attack.source_labels, attack.indices)
+        labels = attack.source_labels if classifies else attack.target_labels
+        ends = place(attack.targets, labels, attack.indices)
+        sizes = np.sqrt(attack.masses * self.data.y.size) * (9 if self.data.y.size <= 80 else 6)
+        moved, traces = (starts != ends).any(axis=0), []
+        if moved.any():
+            (x0, y0), (x1, y1) = starts[:, moved], ends[:, moved]
+            traces += [
+                marks.arrows(x0, y0, x1, y1, legendgroup="moved"),
+                marks.dots(
+                    x1,
+                    y1,
+                    "adversary",
+                    "moved",
+                    np.maximum(sizes[moved], 3),
+                    opacity=0.3,
+                    legendgroup="moved",
+                ),
+            ]
+        if classifies and attack.flipped.any():
+            x, y = ends[:, attack.flipped]
+            size = np.maximum(2.2 * sizes[attack.flipped], 12)
+            traces.append(marks.dots(x, y, "adversary", "label flipped", size, "circle-x-open"))
+        return traces + self._sliver(attack)
+
+    def _sliver(self, attack: Attack) -> list[Trace]:
+        if attack.escape is None:
+            return []
+        rows = np.array([attack.escape.index] * 2)
+        start = self.projection.place(self.data.X[rows], self.data.y[rows], rows)[:, 0]
+        heading = np.append(self.projection.basis @ attack.escape.direction, 0.0)[:2]
+        if not heading.any():
+            return []
+        frame = self.frame
+        if self.same_scale:  # a flat frame gets more height than it asks for
+            least = np.ptp(frame[0]) / 4
+            frame = np.array(
+                [frame[0], frame[1].mean() + max(least, np.ptp(frame[1]) / 2) * np.array([-1, 1])]
+            )
+        walls, moving = np.where(heading > 0, frame[:, 1], frame[:, 0]), heading != 0
+        reach = np.abs((walls - start)[moving] / heading[moving]).min()
+        x, y = start[:, None] + np.outer(heading, reach * np.linspace(0, 0.9, 7))
+        trail = marks.curve(x, y, "adversary", "sliver leaving for ∞", 1.2, "dot")
+        fading = marks.dots(x, y, "adversary", size=9 / np.sqrt(np.arange(1, 8)), opacity=0.6)
+        return [trail, fading, marks.labels(x[-1:], y[-1:], ["to ∞"], "adversary", "bottom center")]
+
+    def chart(self, title: str, description: str, traces: Sequence[Trace]) -> Chart:
+        across, up = (axis(*pair) for pair in zip(self.projection.titles, self.frame, strict=True))
+        if self.same_scale:
+            up["scaleanchor"] = "x"
+        if self.projection.has_lanes:
+            up |= {"showticklabels": False, "showgrid": False, "title": {"text": "one lane a class"}}
+        return Chart(title, description, list(traces), layout(across, up))

@@ -1,0 +1,1 @@
+"""The kinds of setting, and the settings that several pages share."""

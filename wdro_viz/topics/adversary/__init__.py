@@ -1,0 +1,1 @@
+"""Adversary: what a budget can do."""

@@ -1,0 +1,125 @@
+"""Be the adversary: drag mass within the budget, then compare with the best attack."""
+
+import math
+
+from wdro_viz.core.types import Progress
+from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.line import plan_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.text import rich
+from wdro_viz.topics.adversary.attempts import attempt, snap
+from wdro_viz.topics.adversary.charts import attempt_chart
+from wdro_viz.views import line, line_controls, line_words
+from wdro_viz.views.page import (
+    ABSENT,
+    HEADLINE,
+    NOTE,
+    Action,
+    Gesture,
+    Panels,
+    Row,
+    Scene,
+    Section,
+    Words,
+    headline,
+    note,
+    stat,
+)
+
+
+def _wishes(s: Scenario) -> list[tuple[int, float]]:
+    return [(int(point) - 1, target) for point, target in zip(s.moves[::2], s.moves[1::2], strict=True)]
+
+
+def _play(s: Scenario, _progress: Progress) -> Scene:
+    best = line.solve(s)
+    if best.scored.points.positions.size > line_controls.MAX_DRAGGED:
+        raise ValueError(
+            f"The game takes at most {line_controls.MAX_DRAGGED} distinct points. Use a smaller sample."
+        )
+    yours = attempt(best, _wishes(s))
+    meter = '<meter value="{share}" aria-label="share used"></meter> <b>{x:%}</b>'
+    stats = [
+        stat(
+            "longest move, of ϱ" if s.order == math.inf else "budget spent",
+            meter,
+            share=f"{yours.spent:.4f}",
+            x=yours.spent,
+        ),
+        stat("plain risk", "<c-data><b>{x}</b></c>", x=best.nominal_risk),
+        stat("your risk", "<c-adversary><b>{x}</b></c>", x=yours.risk),
+    ]
+    answer: Chart | Words = ABSENT
+    if s.radius == 0:
+        words = rich("With ϱ = 0 there is no budget. Raise ϱ to play.")
+    elif s.order == math.inf:
+        words = rich("Each point may move up to ϱ = {radius}. A longer drag stops there.", radius=s.radius)
+    else:
+        words = rich(
+            "Moving mass <i>m</i> a distance <i>d</i> costs <i>m</i>·<i>d</i>{power}, out of a budget of {budget}. "
+            "If you cannot afford a whole point, part of it goes. Drag a point home to get its cost back.",
+            power=rich("" if s.order == 1 else "<sup><i>p</i></sup>"),
+            budget=line_words.budget_symbol(s.order),
+        )
+    if s.solved:
+        answer, words = plan_chart(best, title="The best attack"), line_words.attack_in_words(best)
+        stats.append(stat("best attack", "<b>{x}</b>", x=best.risk))
+        if yours.score is not None:
+            stats.append(
+                stat(
+                    "your score: share of the most risk that can be added",
+                    "<b>{x:%}</b>",
+                    x=max(yours.score, 0.0),
+                )
+            )
+    panels: Panels = {
+        "headline": headline(*stats),
+        "line": attempt_chart(best, yours),
+        "answer": answer,
+        "note": note(words, line_words.data_source(s)),
+    }
+    facts = line_words.facts_of(best) | {"your_risk": yours.risk, "spent": yours.spent, "score": yours.score}
+    return Scene(panels, facts)
+
+
+def _drag(s: Scenario, gesture: Gesture) -> Scenario:
+    best = line.solve(s)
+    part = best.scored.points.classes.get(-1 if gesture.group == "-1" else 1, slice(0, 0))
+    point = part.start + gesture.index
+    if gesture.action != "move" or not part.start <= point < part.stop:
+        return s
+    wishes = dict(_wishes(s))
+    home = best.scored.points.positions[point]
+    wishes[point] = snap(best, point, gesture.x, gesture.aim, is_away=point in wishes)
+    if wishes[point] == home:
+        del wishes[point]
+    shares = attempt(best, list(wishes.items())).shares
+    if point in wishes and not shares[point]:
+        raise ValueError("The budget is spent. Drag a point home, or raise ϱ.")
+    # A move that the budget no longer covers must not come back to life later.
+    wishes = {index: target for index, target in wishes.items() if 0 <= index < shares.size and shares[index]}
+    return s.changed(moves=[value for index, target in wishes.items() for value in (index + 1, target)])
+
+
+SECTION = Section(
+    "game",
+    "Be the adversary",
+    rows=(HEADLINE, Row(("line",)), Row(("answer",)), NOTE),
+    parts=(_play,),
+    controls=(
+        *line_controls.CONTROLS,
+        "solved",
+        Action(
+            "start-over",
+            "Start over",
+            lambda s, _: s.changed(moves=(), solved=False),
+            when=lambda s: bool(s.moves),
+        ),
+    ),
+    more=("moves", *line_controls.MORE),
+    snippet=line_controls.worst_case_code,
+    sweeps=("radius",),
+    stops=line_controls.STOPS,
+    automatic=line_controls.AUTOMATIC,
+    on_gesture=_drag,
+)

@@ -1,0 +1,139 @@
+"""Adversary: what can be done with a budget, and how the risk grows with it."""
+
+import math
+
+import numpy as np
+
+from wdro_viz.cache import depends_on
+from wdro_viz.core.line.duality import has_ties, marginal_risk, risk_curve
+from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.figures.adversary import budget_chart, budget_shares, orders_chart, risk_chart
+from wdro_viz.figures.line import plan_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.stops import round_step
+from wdro_viz.text import rich
+from wdro_viz.topics.adversary import game
+from wdro_viz.views import line, line_controls, line_words
+from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Section, headline, note, stat
+
+_ORDERS = "A higher order makes long moves dearer, so its risk is never higher."
+
+
+@depends_on(*line.SCORED, "order")
+def _usual_reach(s: Scenario) -> float:
+    """A little past the radius at which the risk stops growing, or else the slider's end."""
+    low, high = line.support_of(s)
+    spent = budget_shares(line.solve_at(s, high - low, s.order))
+    enough = (high - low) * (spent.max(initial=0) if s.order == math.inf else spent.sum() ** (1 / s.order))
+    stops = line.radius_stops(s)
+    return min(round_step(max(1.2 * enough, 10 * stops[1])), stops[-1])
+
+
+@depends_on(*line.SCORED)
+def _curve(
+    s: Scenario, order: float, reach: float, progress: Progress = ignore_progress
+) -> tuple[Array, Array]:
+    # At p = ∞ the curve may be a staircase. The others bend most near 0.
+    radii = np.linspace(0, reach, 121) if order == math.inf else reach * np.linspace(0, 1, 33) ** 1.6
+    return radii, risk_curve(line.solve_at(s, 0.0, order), radii, order, progress)
+
+
+def _reach(s: Scenario) -> float:
+    usual = _usual_reach(s)
+    return usual if s.radius <= usual else max(line.radius_stops(s)[-1], s.radius)
+
+
+def _attack(s: Scenario, progress: Progress) -> Scene:
+    solution = line.solve(s)
+    shares, slope, lipschitz = budget_shares(solution), marginal_risk(solution), solution.scored.lipschitz
+    stats = [
+        stat(
+            "worst-case risk",
+            line_words.RISK + " = sup E<sub><i>Q</i></sub> <i>f</i> = <c-adversary><b>{x}</b></c>",
+            x=solution.risk,
+        )
+    ]
+    if s.order == math.inf:
+        stats.append(
+            stat("longest move; there is no λ", "<b>{x}</b> ≤ ϱ", x=shares.max(initial=0) * s.radius)
+        )
+    elif s.radius:
+        stats.append(
+            stat(
+                "budget spent",
+                "<b>{x:%}</b> of {budget}",
+                x=shares.sum(),
+                budget=line_words.budget_symbol(s.order),
+            )
+        )
+    if slope is not None:
+        formula = "λ*" if s.order == 1 else "λ*<i>p</i>ϱ<sup><i>p</i>−1</sup>"
+        stats.append(stat("slope of the tangent", formula + " = <c-psi><b>{x}</b></c>", x=slope))
+    ceiling = None if lipschitz is None else solution.nominal_risk + lipschitz * s.radius
+    if ceiling is None:
+        stats.append(
+            stat(
+                "Lipschitz ceiling",
+                "none: <i>f</i> is too steep" if not _jumps(s) else "none: <i>f</i> jumps",
+            )
+        )
+    else:
+        stats.append(stat("Lipschitz ceiling", "E <i>f</i> + <i>L</i>ϱ = <c-bound><b>{x}</b></c>", x=ceiling))
+    ties = rich("Other plans are just as bad; among equal bargains, the shortest moves are shown.")
+    panels: Panels = {
+        "headline": headline(*stats),
+        "line": plan_chart(solution, line_controls.drag_group(s)),
+        "budget": budget_chart(solution),
+        "risk": risk_chart(solution, *_curve(s, s.order, _reach(s), progress=progress)),
+        "note": note(
+            line_words.attack_in_words(solution),
+            ties if has_ties(solution) else _ORDERS,
+            line_words.data_source(s),
+        ),
+    }
+    facts = line_words.facts_of(solution) | {
+        "slope": slope,
+        "lipschitz": lipschitz,
+        "lipschitz_ceiling": ceiling,
+    }
+    return Scene(panels, facts)
+
+
+def _jumps(s: Scenario) -> bool:
+    return any(loss.has_jump for loss in line.solve(s).scored.traces.values())
+
+
+def _orders(s: Scenario, progress: Progress) -> Scene:
+    orders = sorted({1.0, 2.0, math.inf, s.order})
+    curves = {
+        order: _curve(
+            s, order, _reach(s), progress=within(progress, index / len(orders), (index + 1) / len(orders))
+        )
+        for index, order in enumerate(orders)
+    }
+    facts = {
+        f"risk_{name}": line.solve_at(s, s.radius, order).risk
+        for name, order in (("p1", 1), ("p2", 2), ("pinf", math.inf))
+    }
+    return Scene({"orders": orders_chart(line.solve(s), curves)}, facts)
+
+
+PAGE = Page(
+    "What can be done with a budget ϱ, and how does the risk grow with it?",
+    (
+        Section(
+            "attack",
+            "The best attack",
+            rows=(HEADLINE, Row(("line", "budget"), 1.1, widths=(2, 1)), Row(("risk", "orders")), NOTE),
+            parts=(_attack, _orders),
+            controls=line_controls.CONTROLS,
+            more=line_controls.MORE,
+            snippet=line_controls.worst_case_code,
+            sweeps=("radius",),
+            stops=line_controls.STOPS,
+            automatic=line_controls.AUTOMATIC,
+            on_gesture=line_controls.edit_sample,
+        ),
+        game.SECTION,
+    ),
+)

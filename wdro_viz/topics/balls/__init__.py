@@ -1,0 +1,1 @@
+"""Other balls: Kullback–Leibler and χ² beside Wasserstein."""

@@ -1,0 +1,1 @@
+"""Convergence: how fast the excess risk vanishes."""

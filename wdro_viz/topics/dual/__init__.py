@@ -1,0 +1,1 @@
+"""Dual: the price λ."""

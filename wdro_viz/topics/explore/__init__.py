@@ -1,0 +1,1 @@
+"""Explore: ψ, the moved points and the convergence curve."""

@@ -1,0 +1,1 @@
+"""Guarantees: the theorems beside simulation."""

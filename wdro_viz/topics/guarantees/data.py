@@ -1,0 +1,126 @@
+"""Theorem 1, the data-dependent bound, as ϱ goes to 0."""
+
+import numpy as np
+
+from wdro_viz.cache import depends_on
+from wdro_viz.core import guarantees
+from wdro_viz.core.line.duality import risk_curve
+from wdro_viz.core.line.worst_case import worst_case
+from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.figures.guarantees import surplus_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.text import percent, rich
+from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees.bound_charts import data_bound_chart
+from wdro_viz.topics.guarantees.checklist import checklist, needs
+from wdro_viz.views import line, line_controls
+from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, Words, headline, note, stat
+
+
+def _radii(s: Scenario) -> Array:
+    low, high = line.support_of(s)
+    return np.geomspace(1e-5, 0.5, 29) * (high - low)
+
+
+@depends_on(*problem.CLASS)
+def _true_risks(s: Scenario, index: int, order: float, progress: Progress = ignore_progress) -> Array:
+    family, (positions, masses, labels) = problem.class_of(s), line.population_of(s)
+    plain = worst_case(family.members[index], positions, 0, order, family.support, masses, labels=labels)
+    return risk_curve(plain, _radii(s), order, progress)
+
+
+def _not_applicable(s: Scenario, known: guarantees.Constants) -> Scene:
+    panels: Panels = {
+        "headline": headline(stat("Theorem 1", "<b>{x}</b>", x=needs(["A2"]))),
+        "whole": Words(
+            rich(
+                "<b>Theorem 1 is not drawn.</b> It {needs} (A2), which is not established here.",
+                needs=needs(["A2"]),
+            ),
+            "card",
+        ),
+        "surplus": Words(checklist(known, len(problem.class_of(s).labels) > 1).html, "card"),
+        "note": note(
+            "Change the formula so that it is never negative and takes the higher value at each jump."
+        ),
+    }
+    return Scene(panels, {"theorem_1": None})
+
+
+def _data_bound(s: Scenario, progress: Progress) -> Scene:
+    (order, remark), n = problem.finite_order(s), line.sample_size(s)
+    known, family = problem.constants_of(s, order, progress=progress), problem.class_of(s)
+    if known.failing("A2"):
+        return _not_applicable(s, known)
+    given = family, known, line.theta_of(s), problem.sample_of(s), n
+    curve, yours = (
+        guarantees.theorem_1(*given, [0, *_radii(s)], s.delta),
+        guarantees.theorem_1(*given, [s.radius], s.delta),
+    )
+    facts = {
+        "theorem_1": yours.bounds[0],
+        "classical": curve.classical,
+        "limit": curve.bounds[0],
+        "limit_gap": curve.robust[0] + curve.extra[0],
+        "extra_term": curve.extra[0],
+    }
+    formula = (
+        "min<sub>λ</sub> [(λ+1)ϱ<sup><i>p</i></sup> + E<sub><i>n</i></sub> φ<sub>λ</sub> + "
+        "<c-psi><i>M</i>√(log(λ+1)/<i>n</i>)</c>] "
+        "+ <i>c</i> = <c-bound><b>{theorem_1}</b></c>"
+    )
+    words = rich(
+        "Both pay <i>c</i> = (24ℭ + <i>M</i>√(log(2/δ)/2))/√<i>n</i>. As ϱ → 0 Theorem 1 comes down to the classical "
+        "bound plus {gap}: the <c-psi>extra term</c>, for choosing λ from the data, and whatever φ "
+        "still adds to <i>f</i> at that λ. It holds for all of F at once; this is θ = {theta}.",
+        gap=facts["limit_gap"],
+        theta=family.thetas[curve.index],
+    )
+    panels: Panels = {
+        "headline": headline(
+            stat(
+                f"Theorem 1: with chance ≥ {percent(1 - s.delta)}, the true worst-case risk is at most"
+                if s.radius
+                else "Theorem 1 in the limit ϱ = 0",
+                formula,
+                **facts,
+            ),
+            stat("as ϱ → 0", "<b>{limit}</b>", **facts),
+            stat(
+                "classical bound",
+                "E<sub><i>n</i></sub> <i>f</i> + <i>c</i> = <c-plain><b>{classical}</b></c>",
+                **facts,
+            ),
+        ),
+        "whole": data_bound_chart(
+            curve, _true_risks(s, curve.index, order, progress=progress), known.height, s.radius, n
+        ),
+        "surplus": surplus_chart(curve, s.radius),
+        "note": note(remark, words),
+    }
+    return Scene(panels, facts)
+
+
+def _snippet(s: Scenario) -> str:
+    return problem.sample_code(s, problem.finite_order(s)[0]) + (
+        "theorem_1 = None\n"
+        'if not known.failing("A2"):\n'
+        f"    found = wv.guarantees.theorem_1(family, known, theta={line.theta_of(s)}, sample=sample, n=n, "
+        f"radii=[{s.radius}, 0], delta={s.delta})\n"
+        "    (theorem_1, limit), classical = found.bounds, found.classical\n"
+        "    print(theorem_1, limit, classical)\n"
+    )
+
+
+SECTION = Section(
+    "data",
+    "As ϱ → 0",
+    rows=(HEADLINE, Row(("whole", "surplus")), NOTE),
+    parts=(_data_bound,),
+    controls=(*problem.CONTROLS, problem.NEW_SAMPLE),
+    more=("theta", "delta", *problem.MORE),
+    snippet=_snippet,
+    sweeps=("radius",),
+    stops=line_controls.STOPS,
+    automatic=line_controls.AUTOMATIC,
+)

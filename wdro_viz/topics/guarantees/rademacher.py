@@ -1,0 +1,95 @@
+"""The complexity of Ψ beside that of F, by simulation."""
+
+from wdro_viz.cache import depends_on
+from wdro_viz.core import guarantees
+from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.figures.guarantees import rademacher_radius_chart, rademacher_size_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.text import rich
+from wdro_viz.topics.guarantees import problem
+from wdro_viz.views import line, line_controls
+from wdro_viz.views.experiment import RERUN
+from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note, stat
+
+_SIZES = (1, 10, 100, 1_000, 10_000, 100_000)
+
+
+@depends_on(*problem.CLASS, "repeats", "trials")
+def _run(
+    s: Scenario,
+    order: float,
+    radii: tuple[float, ...],
+    sizes: tuple[int, ...],
+    progress: Progress = ignore_progress,
+) -> guarantees.Rademacher:
+    # No price is searched for, so a sample takes a fifth of the usual work.
+    problem.check_work(s, order, solves=10 * len(radii), samples=s.repeats * len(sizes) * len(radii) // 5)
+    known = problem.constants_of(s, order, progress=progress)
+    return guarantees.rademacher(
+        problem.class_of(s), known, line.population_of(s), radii, sizes, s.repeats, s.trials, progress
+    )
+
+
+def _against_size(s: Scenario, progress: Progress) -> Scene:
+    (radius, order, remark), n = problem.priced(s), line.sample_size(s)
+    run = _run(s, order, (radius,), tuple(dict.fromkeys((n, *_SIZES))), progress=progress)
+    facts = {
+        "rademacher_psi": run.psi[0, 0],
+        "rademacher_envelopes": run.envelopes[0, 0],
+        "rademacher_losses": run.losses[0],
+        "cap": run.caps[0],
+    }
+    panels: Panels = {
+        "headline": headline(
+            stat(
+                "Rademacher average of Ψ, with random signs σ",
+                "E sup<sub>ψ</sub> Σ σ<sub><i>i</i></sub> ψ(<i>Z<sub>i</sub></i>) / <i>n</i> ≈ "
+                "<c-psi><b>{rademacher_psi:2}</b></c>",
+                **facts,
+            ),
+            stat("of the envelopes Φ", "<c-psi><b>{rademacher_envelopes:2}</b></c>", **facts),
+            stat("of the losses F", "<b>{rademacher_losses:2}</b>", **facts),
+            stat("cap on the price", "λ ≤ Λ = <b>{cap}</b>", **facts),
+        ),
+        "size": rademacher_size_chart(run, n, problem.constants_of(s, order).height or 1.0),
+        "note": note(
+            remark,
+            rich(
+                "The average says how well a class can fit random signs. That of Ψ stays bounded as ϱ shrinks, "
+                "even where Λ does not. Means of {repeats} draws; λ runs over a grid, which can only understate "
+                "Ψ and its envelopes Φ.",
+                repeats=s.repeats,
+            ),
+        ),
+    }
+    return Scene(panels, facts)
+
+
+def _against_radius(s: Scenario, progress: Progress) -> Scene:
+    radius, order, _ = problem.priced(s)
+    run = _run(s, order, tuple(problem.radii_of(s, 9).tolist()), (line.sample_size(s),), progress=progress)
+    return Scene(
+        {"radius": rademacher_radius_chart(run, radius, problem.constants_of(s, order).height or 1.0)}
+    )
+
+
+def _snippet(s: Scenario) -> str:
+    radius, order, _ = problem.priced(s)
+    return problem.class_code(s, order) + (
+        f"run = wv.guarantees.rademacher(family, known, population, radii=[{radius}], sizes=[n], "
+        f"repeats={s.repeats}, seed={s.trials})\n"
+        "rademacher_psi, rademacher_losses = run.psi[0, 0], run.losses[0]\n"
+        "print(rademacher_psi, rademacher_losses)\n"
+    )
+
+
+SECTION = Section(
+    "complexity",
+    "Complexity",
+    rows=(HEADLINE, Row(("size", "radius")), NOTE),
+    parts=(_against_size, _against_radius),
+    controls=(*problem.CONTROLS, RERUN),
+    more=("repeats", *problem.MORE),
+    snippet=_snippet,
+    stops=line_controls.STOPS,
+)

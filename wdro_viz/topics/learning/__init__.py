@@ -1,0 +1,1 @@
+"""Learning: plain and minimax ERM for linear models."""

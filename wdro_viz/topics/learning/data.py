@@ -1,0 +1,126 @@
+"""The rows that a scenario learns from, and the sliders' ranges that follow from them."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.cache import depends_on
+from wdro_viz.core.linear import datasets
+from wdro_viz.core.linear.datasets import PRESETS, Dataset
+from wdro_viz.scenario import Scenario
+from wdro_viz.stops import geometric_stops
+from wdro_viz.topics.learning.settings import chosen_class, chosen_features
+
+_COLUMNS = ("table", "use_table", "features", "label_column", "task", "positive", "standardise")
+SOURCE = (*_COLUMNS, "dataset", "n", "seed")
+DATA = (*SOURCE, "edited")
+
+MIN_DRAWN = 8  # every preset then has two rows of each class, which cross-validation needs
+MAX_DRAWN = 2_000  # synthetic rows: a link must not ask a shared server for minutes of searching
+
+_MANY_CELLS = 20_000
+
+
+def is_synthetic(s: Scenario) -> bool:
+    return not s.learns_from_table and not PRESETS[s.dataset].credit
+
+
+def is_edited(s: Scenario) -> bool:
+    return s.is_planar and bool(s.edited)
+
+
+def is_standardised(s: Scenario) -> bool:
+    return s.standardise if s.learns_from_table else not is_synthetic(s)
+
+
+def rows_asked(s: Scenario) -> int:
+    return min(max(s.n, MIN_DRAWN), MAX_DRAWN)
+
+
+def selection_arguments(s: Scenario) -> dict[str, Any]:
+    """What `select_columns` is given, with a default for every choice that this table does not have."""
+    features = chosen_features(s)
+    if not features:
+        raise ValueError(
+            "The table has no usable column of numbers besides the one to predict. Predict another, or choose "
+            "features under More."
+        )
+    arguments = {"features": list(features), "label": s.predicted_column, "standardise": s.standardise}
+    if not s.classifies:
+        return arguments | {"task": "regression"}
+    return arguments | {"task": "classification", "positive": chosen_class(s) or None}
+
+
+@depends_on("dataset", "n", "seed")
+def _preset(s: Scenario) -> Dataset:
+    return datasets.load(s.dataset, rows_asked(s), s.seed)
+
+
+def source_of(s: Scenario) -> tuple[Dataset, int]:
+    """The data before any edits, and the number of the table's rows that were left out."""
+    if not s.learns_from_table:
+        return _preset(s), 0
+    assert s.table is not None
+    table, arguments = s.table, selection_arguments(s)
+
+    def split() -> tuple[Dataset, int]:
+        from wdro_viz.core.tables import select_columns
+
+        chosen = select_columns(table.frame, **arguments)
+        return datasets.split(chosen, s.seed), chosen.rows_left_out
+
+    found: tuple[Dataset, int] = table.latest("split", (arguments, s.seed), split)
+    return found
+
+
+def data_of(s: Scenario) -> Dataset:
+    """Edited points replace the training rows. The test rows stay."""
+    source = source_of(s)[0]
+    if not is_edited(s):
+        return source
+    points = np.reshape(s.edited, (-1, 3))
+    if source.class_names is None:
+        return replace(source, X=points[:, :1], y=points[:, 1])
+    if set(points[:, 2]) != {-1, 1}:
+        raise ValueError(
+            "Your points need both classes, written 1 and −1. Correct them under More, or undo them."
+        )
+    return replace(source, X=points[:, :2], y=points[:, 2])
+
+
+@depends_on(*SOURCE)
+def spreads_of(s: Scenario) -> tuple[float, ...]:
+    """A typical distance along each feature, and last one of the label."""
+    source = source_of(s)[0]
+    if not s.learns_from_table or s.standardise:
+        return (1.0,) * (len(source.feature_names) + 1)
+    columns = (*source.X.T, source.y)
+    return tuple(float(np.clip(column.clip(-1e50, 1e50).std() or 1.0, 1e-40, 1e11)) for column in columns)
+
+
+def spread_of(s: Scenario) -> float:
+    """The features' root mean variance, which sets the range of ϱ."""
+    return math.sqrt(np.square(spreads_of(s)[:-1]).mean())
+
+
+def is_large(s: Scenario) -> bool:
+    """Whether fits are slow enough that sliders and curves should ask for fewer."""
+    return source_of(s)[0].X.size > _MANY_CELLS
+
+
+def radii_of(s: Scenario, most: int) -> tuple[float, ...]:
+    """0 and round radii, from where the fit is nearly plain to where it is usually constant."""
+    spreads = spreads_of(s)[:-1]
+    least = max(min(spreads), spread_of(s) / 1000) / 200
+    return geometric_stops(least, 2 * spread_of(s), min(most, 9) if is_large(s) else most)
+
+
+def radius_stops(s: Scenario) -> tuple[float, ...]:
+    return radii_of(s, 48)
+
+
+def label_cost_stops(s: Scenario) -> tuple[float, ...]:
+    unit = float(np.clip(spread_of(s) / (1.0 if s.classifies else spreads_of(s)[-1]), 1e-10, 1e13))
+    return (*geometric_stops(unit / 10, 10 * unit, 21)[1:], math.inf)

@@ -1,0 +1,93 @@
+"""The chart of the sample, and what dragging or clicking on it does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wdro_viz.core.types import Array
+from wdro_viz.figures.plane import Canvas, drawn_rows, frame_round
+from wdro_viz.figures.projection import Line, project
+from wdro_viz.scenario import Scenario
+from wdro_viz.topics.learning import data as rows
+from wdro_viz.topics.learning.models import own_of
+from wdro_viz.topics.learning.settings import MAX_EDITED
+from wdro_viz.views.page import Gesture
+
+_DECIMALS = 3  # keeps links short; built-in data has a spread of about 1
+
+
+def canvas_of(s: Scenario, lines: Sequence[Line]) -> Canvas:
+    """A frame round the unedited sample, which grows only for a point that has left it."""
+    data = rows.data_of(s)
+    projection = project(data, lines, rows.is_standardised(s))
+    frames = []
+    for each, margin in ((rows.source_of(s)[0], 0.14), (data, 1e-3)):
+        drawn = drawn_rows(each.y, projection.classifies)
+        places = projection.place(each.X[drawn], each.y[drawn], drawn)
+        frames.append(frame_round(places, margin))
+    frame = frame_round(np.hstack(frames), 0.0)
+    is_even = rows.is_standardised(s) or not s.learns_from_table
+    return Canvas(data, projection, frame, same_scale=is_even and len(projection.basis) == 2)
+
+
+def is_editable(s: Scenario) -> bool:
+    return s.is_planar and rows.data_of(s).y.size <= MAX_EDITED
+
+
+def _points(s: Scenario) -> Array:
+    """Rows of (across, up, class), where regression has one class."""
+    data = rows.data_of(s)
+    return np.column_stack([data.X, data.y, np.ones(data.y.size)])[:, :3]
+
+
+def _move_model(s: Scenario, gesture: Gesture) -> Scenario:
+    """The line through the dragged handle and the other, as steep as before and facing the same way."""
+    line = own_of(s).line
+    canvas = canvas_of(s, [line])
+    ends = canvas.ends(line, canvas.HANDLE_REACH)
+    if (
+        ends is None
+        or canvas.projection.is_partial
+        or gesture.action != "move"
+        or gesture.index not in (0, 1)
+    ):
+        return s
+    ends[:, gesture.index] = gesture.x, gesture.y
+    across, up = ends[:, 1] - ends[:, 0]
+    if canvas.projection.has_lanes:
+        weights = np.append(line.coef, -line.coef * gesture.x)
+    elif canvas.projection.classifies and (across or up):
+        coef = np.array([up, -across]) * np.linalg.norm(line.coef) / np.hypot(across, up)
+        weights = np.append(coef, -coef @ ends[:, 0])
+    elif across:
+        weights = np.array([up / across, gesture.y - up / across * gesture.x])
+    else:
+        return s
+    return s.changed(own_model=[float(f"{weight:.5g}") for weight in weights])
+
+
+def on_gesture(s: Scenario, gesture: Gesture) -> Scenario:
+    """Move, add or remove a point, after which the sample is the user's own list; or move their model."""
+    if gesture.group == "model":
+        return _move_model(s, gesture)
+    if not is_editable(s):
+        return s
+    points, place = _points(s), (gesture.x, gesture.y)
+    members = np.flatnonzero(points[:, 2] == (-1 if gesture.group == "-1" else 1))
+    if gesture.action == "add":
+        if len(points) == MAX_EDITED:
+            raise ValueError(
+                f"At most {MAX_EDITED} points can be edited. Remove one, or load more as a table."
+            )
+        nearest = points[np.linalg.norm(points[:, :2] - place, axis=1).argmin(), 2]
+        label = nearest if s.new_class == "nearest" or not s.classifies else int(s.new_class)
+        points = np.vstack([points, (*place, label)])
+    elif (grabbed := gesture.grabbed(points[members, :2])) is None:
+        return s
+    elif gesture.action == "move":
+        points[members[grabbed], :2] = place
+    elif members.size == 1:
+        raise ValueError("That is the last point of its kind, and a fit needs it. Add another first.")
+    else:
+        points = np.delete(points, members[grabbed], axis=0)
+    return s.changed(edited=points.round(_DECIMALS).ravel().tolist())

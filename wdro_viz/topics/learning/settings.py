@@ -1,0 +1,189 @@
+"""Settings of the learning page."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from wdro_viz.core.linear.datasets import PRESETS
+from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.settings.kinds import Choice, Flag, Names, Numbers, Pick, Slider, as_options, setting
+
+MAX_EDITED = 200
+MODELS = {"minimax": "Minimax ERM", "plain": "Plain ERM", "own": "Your model"}
+
+_TABLE = ("table",)
+_DATA = ("dataset", "table", "use_table", "features", "label_column", "task")
+
+
+def _losses(*keys: str) -> dict[str, str]:
+    return {key: CATALOGUE[key].name for key in keys}
+
+
+def _uses_table(s: Any) -> bool:
+    return bool(s.learns_from_table)
+
+
+def _feature_options(s: Any) -> dict[str, str]:
+    return as_options(name for name in s.table.roles.numeric if name != s.predicted_column)
+
+
+def chosen_features(s: Any) -> tuple[str, ...]:
+    if not s.learns_from_table:
+        return PRESETS[s.dataset].feature_names
+    options = _feature_options(s)
+    named = tuple(dict.fromkeys(name for name in s.features if name in options))
+    return named or s.table.roles.features(s.predicted_column)
+
+
+def chosen_class(s: Any) -> str:
+    classes = s.table.classes(s.predicted_column)
+    return str(s.positive if s.positive in classes else next(reversed(classes), ""))
+
+
+def drifting_feature(s: Any) -> str:
+    names = chosen_features(s)
+    return str(s.drift_feature if s.drift_feature in names else names[-1] if names else "")
+
+
+@dataclass(frozen=True)
+class LearningSettings:
+    dataset: str = setting(
+        "fragile",
+        Choice(
+            "Data",
+            {key: preset.name for key, preset in PRESETS.items()},
+            when=lambda s: not s.learns_from_table,
+        ),
+    )
+    classifier: str = setting(
+        "hinge",
+        Choice("Loss", _losses("hinge", "logistic", "zero-one", "ramp"), when=lambda s: s.classifies),
+    )
+    regressor: str = setting(
+        "absolute", Choice("Loss", _losses("absolute", "squared"), when=lambda s: not s.classifies)
+    )
+    ground_norm: str = setting(
+        "2",
+        Choice(
+            "Length of a move",
+            {"2": "ℓ₂: as the crow flies", "1": "ℓ₁: sum over features", "inf": "ℓ∞: largest change"},
+        ),
+    )
+    label_cost: float = setting(
+        math.inf,
+        Slider(
+            "Label cost κ",
+            1e-12,
+            1e15,
+            or_infinite=True,
+            help="The distance that one label flip, or one unit of y, counts as. At ∞ labels are frozen.",
+            belongs_to=_TABLE,
+        ),
+    )
+    against: str = setting("minimax", Choice("Show the attack on", MODELS))
+    own_model: tuple[float, ...] = setting(
+        (),
+        Numbers(
+            "Your weights, then the intercept", most=1001, when=lambda s: s.against == "own", belongs_to=_DATA
+        ),
+    )
+    edited: tuple[float, ...] = setting(
+        (),
+        Numbers(
+            "Your points: across, up, class",
+            most=3 * MAX_EDITED,
+            columns=3,
+            help="One point a row. The class is 1 or −1, and is ignored in regression.",
+            when=lambda s: s.is_planar,
+            belongs_to=("dataset",),
+        ),
+    )
+    new_class: str = setting(
+        "nearest",
+        Choice(
+            "A click adds a point of",
+            {"nearest": "the nearest point's class", "1": "the round class", "-1": "the square class"},
+            when=lambda s: s.is_planar and s.classifies,
+        ),
+    )
+    test_drift: float = setting(
+        0.0,
+        Slider(
+            "Drift",
+            -1e15,
+            1e15,
+            help="Added to one feature of every test row. The fits do not know.",
+            belongs_to=_TABLE,
+        ),
+    )
+    drift_feature: str = setting(
+        "",
+        Pick(
+            "Feature that drifts",
+            options=lambda s: as_options(chosen_features(s)),
+            chosen=drifting_feature,
+            belongs_to=_TABLE,
+        ),
+    )
+    cross_validate: bool = setting(False, Flag("Cross-validate ϱ"))
+
+    use_table: bool = setting(
+        True, Flag("Learn from your table", when=lambda s: s.table is not None, belongs_to=_TABLE)
+    )
+    features: tuple[str, ...] = setting(
+        (), Names("Features", _feature_options, chosen_features, when=_uses_table, belongs_to=_TABLE)
+    )
+    label_column: str = setting(
+        "",
+        Pick(
+            "Column to predict",
+            options=lambda s: as_options(s.table.frame.columns),
+            chosen=lambda s: s.predicted_column,
+            when=_uses_table,
+            belongs_to=_TABLE,
+        ),
+    )
+    task: str = setting(
+        "auto",
+        Choice(
+            "Treat that column as",
+            {"auto": "Work it out", "classification": "Classes", "regression": "A quantity"},
+            when=_uses_table,
+            belongs_to=("table", "label_column"),
+        ),
+    )
+    positive: str = setting(
+        "",
+        Pick(
+            "Class to set against the rest",
+            options=lambda s: s.table.classes(s.predicted_column),
+            chosen=chosen_class,
+            belongs_to=("table", "label_column"),
+            when=lambda s: s.learns_from_table and s.classifies,
+        ),
+    )
+
+    @property
+    def learns_from_table(self: Any) -> bool:
+        return self.table is not None and self.use_table
+
+    @property
+    def predicted_column(self: Any) -> str:
+        columns = self.table.frame.columns
+        return str(
+            self.label_column if self.label_column in columns else self.table.roles.label or columns[-1]
+        )
+
+    @property
+    def classifies(self: Any) -> bool:
+        if not self.learns_from_table:
+            return PRESETS[self.dataset].class_names is not None
+        if self.task != "auto":
+            return bool(self.task == "classification")
+        return not self.table.roles.is_quantity(self.predicted_column)
+
+    @property
+    def is_planar(self) -> bool:
+        """Whether this is built-in data that a chart shows in full, so that its points can be edited."""
+        preset = PRESETS[self.dataset]
+        return not self.learns_from_table and len(preset.feature_names) == 1 + bool(preset.class_names)

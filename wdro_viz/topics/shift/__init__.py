@@ -1,0 +1,1 @@
+"""Domain shift: a radius from unlabelled target data."""
