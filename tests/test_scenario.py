@@ -74,8 +74,3 @@ def test_stored_links_of_version_1_still_open():
     assert load_page("adversary").sections[0].scene(scenario).facts["risk"] == pytest.approx(
         0.702804, abs=1e-6
     )
-
-
-def test_the_manual_lists_every_setting():
-    manual = (STORED.parent.parent / "docs" / "links.md").read_text(encoding="utf-8")
-    assert [name for name in LINKED if f"| `{name}` |" not in manual] == []

@@ -14,7 +14,8 @@ from wdro_viz.core.line.populations import population, sample
 from wdro_viz.core.line.rates import fitted_slope, near_tie
 from wdro_viz.core.line.worst_case import worst_case
 from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.core.results import WorstCase
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.results import Fit, WorstCase
 
 _ON_FIRST_USE = {
     "view": "panels",
@@ -36,7 +37,9 @@ _MODULES = {
 __all__ = [
     "CATALOGUE",
     "Convergence",
+    "Fit",
     "Hypothesis",
+    "Problem",
     "WorstCase",
     "convergence",
     "dual_curve",

@@ -1,6 +1,5 @@
 """One cache for all visitors, bounded in bytes. A result is found only by someone who has its inputs."""
 
-import functools
 import sys
 import threading
 from collections.abc import Callable, Hashable
@@ -8,9 +7,6 @@ from typing import Any, TypeVar, cast
 
 import cachetools
 import numpy as np
-
-from wdro_viz.scenario import Scenario
-from wdro_viz.settings.tables import Table
 
 MAX_BYTES = 128 * 2**20
 
@@ -31,7 +27,7 @@ def size_in_bytes(value: Any) -> int:
         elif isinstance(item, dict):
             waiting += item.values()
         elif isinstance(item, list | tuple):
-            waiting += item
+            waiting += [*item, getattr(item, "__dict__", None)]
         elif type(item).__module__.startswith("wdro_viz") and hasattr(item, "__dict__"):
             waiting.append(vars(item))
     return total
@@ -44,51 +40,17 @@ _RESULTS: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(
 _COMPUTING = threading.Condition()
 
 
-def remembered(function: _Function) -> _Function:
-    """Cache a function by its positional arguments, which must determine its keyword arguments' effect."""
-    keep = cachetools.cached(_RESULTS, lambda *arguments, **_: (function, *arguments), condition=_COMPUTING)
-    return cast(_Function, keep(function))
+def cached(function: _Function) -> _Function:
+    """Cache a function by its positional arguments. Keyword ones, such as `progress`, must not change the result.
 
-
-def depends_on(*settings: str) -> Callable[[_Function], _Function]:
-    """Cache `function(scenario, ...)` by these settings and its other arguments, except the keyword `progress`.
-
-    The function can read no other setting, so a forgotten one is an error and never a stale number.
+    An argument with a `digest`, such as a problem or a table, is known by that, so no key keeps its data alive.
     Do not modify a result. When a whole class opens one link, one request computes and the rest wait for it.
     """
 
-    def decorate(function: _Function) -> _Function:
-        def key(scenario: Scenario, *arguments: Hashable, progress: Any = None) -> Hashable:
-            values = (getattr(scenario, name) for name in settings)
-            return (
-                function,
-                *(value.digest if isinstance(value, Table) else value for value in values),
-                *arguments,
-            )
+    def key(*arguments: Any, **_named: Any) -> Hashable:
+        return function, *(getattr(argument, "digest", argument) for argument in arguments)
 
-        @cachetools.cached(_RESULTS, key, condition=_COMPUTING)
-        @functools.wraps(function)
-        def compute(scenario: Scenario, *arguments: Hashable, **named: Any) -> Any:
-            return function(
-                _Excerpt({name: getattr(scenario, name) for name in settings}), *arguments, **named
-            )
-
-        return cast(_Function, compute)
-
-    return decorate
-
-
-class _Excerpt:
-    """Some of a scenario's settings, and the properties that follow from them."""
-
-    def __init__(self, values: dict[str, Any]) -> None:
-        vars(self).update(values)
-
-    def __getattr__(self, name: str) -> Any:
-        derived = getattr(Scenario, name, None)
-        if not isinstance(derived, property):
-            raise AttributeError(f"{name} is not among the settings that this function depends on")
-        return derived.__get__(self)
+    return cast(_Function, cachetools.cached(_RESULTS, key, condition=_COMPUTING)(function))
 
 
 def clear() -> None:

@@ -8,7 +8,6 @@ from scipy.special import rel_entr
 import wdro_viz as wv
 from wdro_viz.core.ambiguity import BALLS
 from wdro_viz.core.divergences import DivergenceBall
-from wdro_viz.core.line.bounds import settle
 
 both = pytest.mark.parametrize("ball", ["kl", "chi2"])
 DIVERGENCES = {
@@ -43,13 +42,13 @@ def check_certificate(found, weights, tolerance=1e-9):
     q, held = found.masses, weights > 0
     spent = (
         rel_entr(q, weights).sum()
-        if found.ambiguity == "kl"
+        if found.problem.ball.ambiguity == "kl"
         else ((q - weights)[held] ** 2 / weights[held]).sum()
     )
     assert q.min() >= 0 and q.sum() == pytest.approx(1) and not q[~held].any()
     assert spent <= found.radius * (1 + 1e-9) + 1e-14
     assert np.array_equal(found.sources, found.targets)
-    assert q @ found.loss(found.targets) == pytest.approx(found.risk, abs=tolerance)
+    assert q @ found.hypothesis(found.targets) == pytest.approx(found.risk, abs=tolerance)
     assert weights @ found.psi(found.sources) == pytest.approx(found.risk, abs=tolerance)
     assert 0 <= found.gap <= tolerance
 
@@ -59,7 +58,7 @@ def check_certificate(found, weights, tolerance=1e-9):
 def test_agrees_with_cvxpy(ball, seed):
     points, weights, radius = random_sample(seed)
     found = solve(ball, points, radius, weights, ["z", "band", "welsch", "squared"][seed % 4])
-    assert found.risk == pytest.approx(by_cvxpy(ball, found.loss(points), weights, radius), abs=1e-6)
+    assert found.risk == pytest.approx(by_cvxpy(ball, found.hypothesis(points), weights, radius), abs=1e-6)
     assert np.array_equal(found.sources, points)
     check_certificate(found, weights)
     for multiplier in (0, 0.01, 1, 100):
@@ -147,3 +146,10 @@ def test_a_further_set_is_one_definition_and_converges_by_the_same_code(ball, mo
     assert run.risks == pytest.approx(exact, abs=1e-6)
     assert run.deviation[0] == pytest.approx(np.abs(risks - exact).max(axis=1), abs=1e-6)
     assert risks[np.arange(6), run.chosen[0]] == pytest.approx(risks.min(axis=1), abs=1e-6)
+
+
+def settle(bounds, tolerance):
+    """Every risk within `tolerance`."""
+    while (rows := np.flatnonzero(bounds.upper - bounds.lower > tolerance)).size:
+        bounds.tighten(rows, effort=128)
+    return bounds.lower

@@ -11,6 +11,7 @@ import pytest
 from wdro_viz.core.types import ignore_progress
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.theme import CONCEPTS
+from wdro_viz.panels import python_code
 from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.settings.kinds import Choice, Flag, Pick, Slider
 from wdro_viz.topics import TITLES, load_page
@@ -85,21 +86,26 @@ def check_scene(section, scenario):
     return scene
 
 
-def check_snippet(section, scenario, facts):
-    variables = {}
-    exec(section.snippet(scenario), variables)
+def check_snippet(page, section, scenario, scene):
+    variables, facts = {}, scene.facts
+    exec(python_code(page, section, scenario, ignore_progress).replace("chart.show()", ""), variables)
     shared = [name for name in facts if name in variables]
     assert shared
     for name in shared:
         expected = None if facts[name] is None else pytest.approx(facts[name], rel=1e-6, abs=1e-9)
         assert variables[name] == expected, name
+    if isinstance(main := scene.panels[section.main_panel], Chart):
+        assert (variables["chart"].title, variables["chart"].description) == (main.title, main.description)
+        assert [trace.get("name") for trace in variables["chart"].data] == [
+            trace.get("name") for trace in main.data
+        ]
 
 
 @pytest.mark.parametrize(("page", "key"), SECTIONS)
 def test_defaults(page, key):
     section, scenario = load_page(page).section(key), Scenario(section=key)
     scene = check_scene(section, scenario)
-    check_snippet(section, scenario, scene.facts)
+    check_snippet(page, section, scenario, scene)
     for panel in scene.panels.values():
         if isinstance(panel, Chart):
             assert len(panel.figure().data) == len(panel.data)
@@ -115,4 +121,4 @@ def test_random_settings(page, key, seed):
     scenario = random_scenario(section, seed)
     scene = check_scene(section, scenario)
     if seed < 3:
-        check_snippet(section, scenario, scene.facts)
+        check_snippet(page, section, scenario, scene)

@@ -13,7 +13,7 @@ from tests.tables_in_use import table_of
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics import load_page
-from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees import setup
 from wdro_viz.views.page import Aside
 from wdro_viz.visit.wire import encode
 
@@ -134,6 +134,6 @@ def test_a_zero_in_one_label_only_is_not_reported_as_no_zero():
 
 
 def test_a_formula_without_theta_still_says_that_own_points_are_not_the_sample():
-    story = next(control for control in problem.CONTROLS if isinstance(control, Aside))
+    story = next(control for control in setup.CONTROLS if isinstance(control, Aside))
     own = Scenario().changed(loss="typed", formula="z >= 1", points=(0.1, 0.2))
     assert "not your own points" in story.text(own)

@@ -64,8 +64,8 @@ def test_no_radius_turns_the_boundary_in_a_mirror(loss, order, norm):
         s = Scenario(
             dataset="mirror", classifier=loss, order=order, ground_norm=norm, seed=seed, radius=radius
         )
-        for learner in models.learners_of(s).values():
-            (first, second), intercept = learner.line.coef, learner.line.intercept
+        for found in models.worst_cases_of(s).values():
+            (first, second), intercept = found.hypothesis
             assert abs(second) + abs(intercept) <= 1e-5 * max(first, 1)
 
 
@@ -160,13 +160,13 @@ def test_a_projected_boundary_sorts_the_points_as_its_model_does():
     s = Scenario(dataset="iris-all", radius=0.3)
     chart, data = PAGE.section("fit").scene(s).panels["plane"], data_of(s)
     points = trace(chart, "virginica")
-    for learner in models.learners_of(s).values():
-        drawn = trace(chart, learner.line.name)
+    for key, found in models.worst_cases_of(s).items():
+        drawn = trace(chart, f"{key} ERM")
         (x0, x1), (y0, y1) = drawn["x"], drawn["y"]
         distances = ((y1 - y0) * (points["x"] - x0) - (x1 - x0) * (points["y"] - y0)) / np.hypot(
             x1 - x0, y1 - y0
         )
-        true = learner.worst.decision_function(data.X[data.y > 0]) / np.linalg.norm(learner.line.coef)
+        true = found.hypothesis(data.X[data.y > 0]) / np.linalg.norm(found.hypothesis.coef)
         assert distances == pytest.approx(true, abs=1e-6)
 
 
@@ -254,3 +254,11 @@ def test_each_learner_is_marked_on_its_curve(order):
     for marker, name in (("minimax ERM", "worst-case"), ("plain ERM", "plain risk")):
         point, curve = trace(valley, marker), trace(valley, name)
         assert np.interp(point["x"], curve["x"], curve["y"]) == pytest.approx(point["y"])
+
+
+@pytest.mark.parametrize(("loss", "formula"), [("pinball", "E ℓ + 0.8 ϱ"), ("huber", "E ℓ + ϱ")])
+def test_a_lipschitz_regression_is_a_penalty_at_order_one_only(loss, formula):
+    first, second = (scene("path", dataset="tips", regressor=loss, order=order) for order in (1, 2))
+    assert formula in first.panels["headline"].html
+    assert first.facts["is_penalty"] and first.facts["penalty_gap"] < 1e-12
+    assert not second.facts["is_penalty"] and second.facts["penalty_gap"] > 1e-3

@@ -1,11 +1,15 @@
 """The learning page on a visitor's own table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.tables_in_use import table_of
+from tests.tables_in_use import drawn, table_of
+from wdro_viz.core.types import ignore_progress
 from wdro_viz.figures.chart import Chart
+from wdro_viz.panels import python_code
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.learning import words
 from wdro_viz.topics.learning.data import data_of
@@ -64,7 +68,10 @@ def test_the_snippet_repeats_the_page(section, settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     flowers().to_csv("mine.csv", index=False)
     s, variables = loaded(flowers(), **settings), {}
-    exec(PAGE.section(section).snippet(s), variables)
+    exec(python_code("learning", PAGE.section(section), s, ignore_progress), variables)
+    assert drawn(variables["chart"]) == drawn(
+        PAGE.section(section).scene(s).panels[PAGE.section(section).main_panel]
+    )
     assert variables["minimax_risk"] == pytest.approx(PAGE.section("fit").scene(s).facts["minimax_risk"])
 
 
@@ -99,3 +106,16 @@ def test_a_tables_rows_never_enter_a_link():
 def test_an_unusable_table_names_the_cause(frame, cause):
     with pytest.raises(ValueError, match=cause):
         PAGE.section("fit").scene(loaded(frame, label_column="kind"))
+
+
+def test_corrected_roles_reach_the_chart_of_the_snippet(tmp_path, monkeypatch, opened_pages):
+    monkeypatch.chdir(tmp_path)
+    flowers().to_csv("mine.csv", index=False)
+    table = table_of(flowers())
+    s, variables = (
+        Scenario(table=replace(table, reading=replace(table.reading, roles=(("a", "unused"),)))),
+        {},
+    )
+    exec(python_code("learning", PAGE.section("fit"), s, ignore_progress), variables)
+    assert drawn(variables["chart"]) == drawn(PAGE.section("fit").scene(s).panels["plane"])
+    assert len(opened_pages) == 1

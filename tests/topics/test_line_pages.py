@@ -61,7 +61,7 @@ def test_the_cone_lies_above_the_loss_and_touches_it(order):
     }
     cone = traces["chosen point"]
     z = np.append(cone["x"], traces["contact"]["x"])
-    clearance = np.interp(z, cone["x"], cone["y"]) - line.solve(scenario).loss(z)
+    clearance = np.interp(z, cone["x"], cone["y"]) - line.solve(scenario).hypothesis(z)
     assert [clearance.min(), clearance[-1]] == pytest.approx([0, 0], abs=1e-6)
 
 

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import wdro_viz as wv
-from tests.tables_in_use import table_of
+from tests.tables_in_use import drawn, table_of
+from wdro_viz.core.types import ignore_progress
+from wdro_viz.panels import python_code
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.shift.page import PAGE
 
@@ -70,7 +72,8 @@ def test_the_page_matches_its_snippet_and_keeps_names_as_text(
     target = (source + 20).assign(kind=kinds) if labelled else source + 20
     scenario = loaded(source.assign(kind=kinds), target, tmp_path, standardise=standardise)
     scene, variables = section.scene(scenario), {}
-    exec(section.snippet(scenario), variables)
+    exec(python_code("shift", section, scenario, ignore_progress), variables)
+    assert drawn(variables["chart"]) == drawn(scene.panels[section.main_panel])
     for name in set(scene.facts) & set(variables):
         assert variables[name] == pytest.approx(scene.facts[name])
     assert (scene.facts["entry_radius"] is not None) == labelled

@@ -11,7 +11,7 @@ from wdro_viz.core.types import Array
 
 
 class Ball(Protocol):
-    """A set of laws round the sample. Weights follow the order of `scored.points`."""
+    """A kind of ambiguity set, with its solver. Weights follow the order of `scored.points`."""
 
     @property
     def key(self) -> str: ...
@@ -21,6 +21,9 @@ class Ball(Protocol):
 
     def solve(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> WorstCase:
         """The worst law for one weighting, shape (points,)."""
+
+    def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
+        """The dual's integrand for a result of `solve`, at a flat list of places."""
 
     def bounds(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> RiskBounds:
         """The worst-case risks for many weightings, shape (rows, points)."""

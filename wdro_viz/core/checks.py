@@ -7,6 +7,9 @@ import numpy as np
 
 from wdro_viz.core.types import Array
 
+# Squares and products of numbers within this factor of 1 stay inside floating point.
+MAX_MAGNITUDE = 1e50
+
 
 def number(name: str, value: Any) -> float:
     """`value` as a float that is not NaN."""
@@ -71,7 +74,7 @@ def probabilities(name: str, values: Any, size: int) -> Array:
     if result.size != size:
         raise ValueError(f"There are {result.size} {name} for {size} points. Give one for each point.")
     if result.min() < 0 or result.max() == 0:
-        raise ValueError(f"{name} cannot be negative, and at least one must be positive.")
+        raise ValueError(f"{name} cannot be negative, and cannot all be zero.")
     result /= result.max()
     return result / result.sum()
 
@@ -95,3 +98,12 @@ def support(value: Any, points: Array) -> tuple[float, float]:
                 "Widen the support or remove the point."
             )
     return min(low, float(points.min())), max(high, float(points.max()))
+
+
+def magnitude(name: str, size: float) -> float:
+    if size and not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
+        raise ValueError(
+            f"{name} has size {size:g}, outside the range {1 / MAX_MAGNITUDE:g} to {MAX_MAGNITUDE:g}. "
+            "Use other units."
+        )
+    return size

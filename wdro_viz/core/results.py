@@ -1,60 +1,155 @@
-"""The result of a worst-case solve on the line."""
+"""What the solvers return: frozen values that print short, pickle and plot."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.types import Array
+from wdro_viz.core.inputs import in_order_of, read_features
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.types import Array, Support
+
+if TYPE_CHECKING:
+    from wdro_viz.core.line.scoring import ScoredPoints
+    from wdro_viz.figures.chart import Chart
+
+_MOST_LISTED = 6
 
 
-@dataclass(frozen=True, eq=False)
-class WorstCase:
-    """The worst law within a ball round the sample, and the dual that proves it worst.
+def _listed(value: Any, names: Iterable[str]) -> str:
+    return f"{type(value).__name__}({', '.join(f'{name}={_brief(getattr(value, name))}' for name in names)})"
 
-    The law is a list of parcels, unmoved mass included, in the order of the points: parcel k takes
+
+def _brief(value: Any) -> str:
+    if hasattr(value, "_fields"):
+        return _listed(value, value._fields)
+    if (isinstance(value, np.ndarray | tuple) and len(value) > _MOST_LISTED) or getattr(value, "ndim", 0) > 1:
+        return f"<{' × '.join(f'{length:,}' for length in getattr(value, 'shape', [len(value)]))} values>"
+    if isinstance(value, np.ndarray):
+        return f"[{', '.join(map(_brief, value.tolist()))}]"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Record:
+    """A frozen value. It prints the attributes in `_SHOWN`, or else every field, and pickles its fields alone."""
+
+    _SHOWN: ClassVar[tuple[str, ...]] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __repr__(self) -> str:
+        return _listed(self, self._SHOWN or self.__getstate__())
+
+
+class Result(Record):
+    def plot(self) -> "Chart":
+        """This result as a chart, which shows itself in a notebook. In a script, call its `show()`."""
+        from wdro_viz.figures.results import chart_of
+
+        return chart_of(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Escape(Record):
+    """A vanishing sliver of one row's mass that leaves for infinity.
+
+    Mass `budget / s` sent a distance s adds a risk that tends to `risk` as s grows.
+    """
+
+    index: int  # the row of X
+    direction: Array  # (d,): the change in x over a unit distance
+    label_direction: float  # and in y, if that is the cheaper way to go
+    budget: float
+    risk: float  # inf for the squared loss
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class WorstCase(Result):
+    """The worst law for one hypothesis within an ambiguity set, and its risk.
+
+    The law is a list of parcels, unmoved mass included, in the order of the points. Parcel k takes
     `masses[k]` from point `indices[k]`, at `sources[k]`, to `targets[k]`. Masses sum to 1.
     """
 
-    risk: float  # the mean loss of the parcels
+    _SHOWN: ClassVar[tuple[str, ...]] = ("problem", "risk", "nominal_risk", "multiplier")
+
+    problem: Problem
+    hypothesis: Any  # a `Hypothesis` on the line, or a model such as a `LinearModel`
+    risk: float  # the mean loss of the parcels, plus `escape.risk` if there is an escape
     nominal_risk: float  # the mean loss of the sample
-    multiplier: float | None  # λ*; None at p = ∞, and inf at radius 0, where ψ falls to f as λ grows
-    gap: float  # dual ceiling minus risk, for the loss as traced: see "Accuracy" in docs/mathematics.md
-    sources: Array
-    targets: Array
-    masses: Array
+    multiplier: float | None  # λ*; None at p = ∞, and inf where no finite λ is optimal, as at radius 0
+    gap: float  # how far `risk` may be from the optimum
     indices: Array
-    labels: Array  # of each parcel; +1 where the points have none
-    radius: float
-    order: float
-    ambiguity: str
-    scored: ScoredPoints = field(repr=False)
-    _psi: Callable[[Array, float | None, int], Array] = field(repr=False)
+    masses: Array
+    targets: Array
+    target_labels: Array
+    moved_mass: float
+    flipped_mass: float = 0.0  # whose label changes
+    escape: Escape | None = None
+    notes: tuple[str, ...] = ()  # plain sentences on whatever qualifies the numbers
 
     @property
-    def support(self) -> tuple[float, float]:
-        return self.scored.points.support
+    def radius(self) -> float:
+        return self.problem.ball.radius
 
     @property
-    def theta(self) -> float:
-        return self.scored.hypothesis.theta
+    def order(self) -> float:
+        return self.problem.ball.order
+
+    @cached_property
+    def sources(self) -> Array:
+        return self.problem.sample.positions.take(self.indices, axis=0)
+
+    @cached_property
+    def source_labels(self) -> Array:
+        """Each parcel's label before the attack; +1 where the points have none."""
+        labels = self.problem.sample.labels
+        return (
+            np.ones_like(self.indices)
+            if labels is None
+            else self.problem.names.as_labels(labels[self.indices])
+        )
 
     @property
     def moved(self) -> Array:
         """Which parcels carry mass somewhere else."""
-        return (self.targets != self.sources) & (self.masses > 0)
+        return (self.targets != self.sources).reshape(self.masses.size, -1).any(axis=1) & (self.masses > 0)
+
+    @property
+    def flipped(self) -> Array:
+        """Which parcels change their label."""
+        return self.target_labels != self.source_labels
 
     @property
     def splits(self) -> Array:
         """Which parcels share their point with the parcel before them."""
         return np.concatenate([[False], self.indices[1:] == self.indices[:-1]])
 
-    def loss(self, z: Any, label: int = 1) -> Array:
-        """f at z."""
-        return self.scored.hypothesis(z, label)
+    @property
+    def attained(self) -> bool:
+        """False if `risk` is only a limit."""
+        return self.escape is None
+
+    @property
+    def status(self) -> str:
+        """All that a reader should know about this result, in plain words."""
+        return " ".join(self.notes) or "The solver converged, and the worst case is attained."
+
+    @property
+    def support(self) -> Support:
+        return self.problem.ball.interval
+
+    @cached_property
+    def scored(self) -> "ScoredPoints":
+        """The loss as traced, at the sorted points: all that further solves on this interval need."""
+        from wdro_viz.core.line.scoring import Points, ScoredPoints
+
+        return ScoredPoints(self.hypothesis, Points.of(self.problem.sample, self.support))
 
     def psi(self, z: Any, multiplier: float | None = None, label: int = 1) -> Array:
         """ψ(z) = sup over z′ of f(z′) − λ(|z′ − z|^p − ϱ^p), at λ* unless `multiplier` is given.
@@ -62,6 +157,8 @@ class WorstCase:
         Its mean over the sample is `risk` at λ* and no less at any other λ. At p = ∞ it is the highest
         loss within ϱ of z. For a divergence ball it is the integrand of that ball's dual.
         """
+        from wdro_viz.core.ambiguity import find_ball
+
         places = checks.finite_array("z", z)
         checks.support(self.support, places)
         if label not in (-1, 1):
@@ -72,4 +169,56 @@ class WorstCase:
             raise ValueError("There is no multiplier at order p = ∞. Leave it out.")
         elif not (multiplier := checks.number("multiplier", multiplier)) >= 0:
             raise ValueError(f"multiplier is {multiplier:g}, but cannot be negative.")
-        return self._psi(np.ravel(places), multiplier, label).reshape(places.shape)[()]
+        ball = find_ball(self.problem.ball.ambiguity)
+        return ball.psi(self, np.ravel(places), multiplier, label).reshape(places.shape)[()]
+
+
+class Resolution(NamedTuple):
+    """The finest grid on which a search tried every boundary, or proved it no better."""
+
+    directions: int
+    offsets: int  # for each direction, across the data
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Optimality(Record):
+    """How well a solver knows that its model is the best."""
+
+    gap: float = 0.0  # how far the risk may lie above the least possible
+    converged: bool = True
+    separable: bool = False  # the risk keeps falling as w grows, so no best model exists
+    unique: bool = True  # False if other weights may have the same risk
+    resolution: Resolution | None = None  # of a search
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fit(WorstCase, Optimality):
+    """The model with the least worst-case risk, under its own worst case."""
+
+    _SHOWN = ("problem", "risk", "nominal_risk", "hypothesis", "converged")
+
+    @property
+    def coef(self) -> Array:
+        return self.hypothesis.coef
+
+    @property
+    def intercept(self) -> float:
+        return self.hypothesis.intercept
+
+    @property
+    def classes(self) -> Array | None:
+        """The labels predicted where the decision function is ≤ 0 and > 0; None in regression."""
+        return self.problem.names.classes
+
+    @property
+    def attained(self) -> bool:
+        return self.escape is None and not self.separable
+
+    def decision_function(self, X: Any) -> Array:
+        """w·x + b for each row, of shape (n,). A DataFrame's columns are matched by name."""
+        columns = self.problem.sample.positions.shape[1]
+        return self.hypothesis(read_features(in_order_of(self.problem.names.features, X), columns))
+
+    def predict(self, X: Any) -> Array:
+        """One of the two labels for each row, or the fitted value in regression."""
+        return self.problem.names.as_labels(self.decision_function(X))

@@ -26,7 +26,19 @@ def budget_shares(solution: WorstCase) -> Array:
 
 
 def budget_chart(solution: WorstCase) -> Chart:
-    """The dearest moves, one bar each."""
+    """The dearest moves, one bar each.
+
+    Args:
+        solution: A result of `worst_case`.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> chart = wv.figures.budget_chart(found)
+    """
     shares, shared = budget_shares(solution), solution.order < math.inf
     ranked = (-shares).argsort(kind="stable")
     named = ranked[: MAX_BARS if ranked.size <= MAX_BARS else MAX_BARS - 1]
@@ -83,7 +95,22 @@ def _through(solution: WorstCase, radii: Array, risks: Array) -> tuple[Array, Ar
 
 
 def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
-    """The risk against the radius, with its tangent, the plain risk and the Lipschitz ceiling."""
+    """The risk against the radius, with its tangent, the plain risk and the Lipschitz ceiling.
+
+    Args:
+        solution: A result of `worst_case`.
+        radii, risks: Rising radii as an array, and `risk_curve` at them.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import numpy as np
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> radii = np.linspace(0, 0.5, 11)
+        >>> chart = wv.figures.risk_chart(found, radii, wv.risk_curve(found, radii, 1))
+    """
     ends, plain = radii[[0, -1]], solution.nominal_risk
     traces = [
         marks.curve(*_through(solution, radii, risks), "adversary", "risk", width=2.5),
@@ -104,7 +131,22 @@ def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
 
 
 def orders_chart(solution: WorstCase, curves: Mapping[float, tuple[Array, Array]]) -> Chart:
-    """The risk against the radius at several orders, each given as (radii, risks)."""
+    """The risk against the radius at several orders.
+
+    Args:
+        solution: A result of `worst_case`.
+        curves: For each order, the pair (radii, risks).
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import numpy as np
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> radii = np.linspace(0, 0.5, 11)
+        >>> chart = wv.figures.orders_chart(found, {p: (radii, wv.risk_curve(found, radii, p)) for p in (1, 2)})
+    """
     traces = []
     for order, (radii, risks) in curves.items():
         own = order == solution.order

@@ -17,7 +17,7 @@ def shifted_mass(solution: WorstCase) -> float:
     """The share of the mass that is moved, or that passes from some points to others."""
     if isinstance(solution, Reweighting):
         return float(np.abs(solution.masses - solution.weights).sum() / 2)
-    return float(solution.masses[solution.moved].sum())
+    return solution.moved_mass
 
 
 def _psi(canvas: LineCanvas, label: int) -> Trace:
@@ -33,7 +33,7 @@ def _psi(canvas: LineCanvas, label: int) -> Trace:
 
 
 def _reweighted(canvas: LineCanvas, solution: Reweighting, label: int) -> list[Trace]:
-    mine = (solution.labels == label) & (solution.weights > 0)
+    mine = (solution.target_labels == label) & (solution.weights > 0)
     places, before, after = solution.sources[mine], solution.weights[mine], solution.masses[mine]
     heavier = after > before * (1 + 1e-9)
     rest, concept = ~heavier & (after > 0), "data" if label > 0 else "other"
@@ -60,7 +60,19 @@ def _moved(canvas: LineCanvas, label: int) -> list[Trace]:
 
 
 def ball_chart(solution: WorstCase) -> Chart:
-    """f and the dual's ψ, over the sample and the worst-case law of any ball."""
+    """f and the dual's ψ, over the sample and the worst-case law of any ambiguity set.
+
+    Args:
+        solution: A result of `worst_case`.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> chart = wv.figures.ball_chart(found)
+    """
     canvas, traces = LineCanvas(solution, headroom=0.6, lanes=1.1), []
     for label in canvas.classes:
         law = (
@@ -70,7 +82,7 @@ def ball_chart(solution: WorstCase) -> Chart:
         )
         traces += canvas.on(label, _psi(canvas, label), canvas.loss(label) | {"name": "f"}, *law)
     verb = "reweights" if isinstance(solution, Reweighting) else "moves mass"
-    title = f"{BALLS[solution.ambiguity].name} {verb}"
+    title = f"{BALLS[solution.problem.ball.ambiguity].name} {verb}"
     description = (
         f"{title}: a share of {number(shifted_mass(solution))} at radius {number(solution.radius)}. "
         f"The risk goes from {number(solution.nominal_risk)} to {number(solution.risk)}."

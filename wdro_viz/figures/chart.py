@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from wdro_viz.text import chart_text
+
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
@@ -20,9 +22,7 @@ class Chart:
 
     def figure(self) -> "go.Figure":
         """The chart as a plotly figure."""
-        import plotly.graph_objects as go
-
-        from wdro_viz.text import chart_text
+        from wdro_viz.figures.notebook import Figure
 
         title = {"text": chart_text(self.title), "x": 0.01, "y": 0.98, "yref": "container", "yanchor": "top"}
         legend = self.layout["legend"] | {"yref": "paper", "yanchor": "bottom"}
@@ -32,7 +32,16 @@ class Chart:
             "legend": legend,
             "template": "none",
         }
-        return go.Figure(self.data, self.layout | frame)
+        return Figure(
+            list(map(dict, self.data)), self.layout | frame
+        )  # plotly edits the dicts that it is given
+
+    def show(self) -> None:
+        """Draw it here in a notebook, and otherwise in a new tab of the browser."""
+        self.figure().show()
 
     def _ipython_display_(self) -> None:
-        self.figure().show(config={"showSendToCloud": False, "displaylogo": False})
+        self.show()
+
+    def __repr__(self) -> str:
+        return f"<Chart: {self.title}>"

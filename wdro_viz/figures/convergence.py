@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wdro_viz.core.line.convergence import Convergence
-from wdro_viz.core.line.rates import slope_with_margin
+from wdro_viz.core.line.rates import NearTie, slope_with_margin
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
@@ -76,6 +76,8 @@ def rate_chart(
     extra: Sequence[Trace] = (),
 ) -> Chart:
     """Means with their fitted slopes beside an n^(−1/2) guide. The axis is sized for a loss of range `scale`."""
+    rows = sizes.argsort(kind="stable")
+    sizes, series = sizes[rows], [entry._replace(values=entry.values[rows]) for entry in series]
     means = np.array([entry.values.mean(axis=1) for entry in series])
     positive = means[means > 0] if means.any() else np.array([scale or 1.0])
     shows_excess = any(entry.concept != "deviation" for entry in series)
@@ -116,16 +118,39 @@ def rate_chart(
     return Chart(title, description, traces, layout(xaxis, yaxis, left=60, shapes=shapes))
 
 
-def convergence_chart(run: Convergence, n: int | None = None, scale: float | None = None) -> Chart:
-    """The excess worst-case risk and the uniform deviation against n."""
-    series = [
+def excess_and_deviation(run: Convergence | NearTie) -> list[Series]:
+    return [
         Series("excess", run.excess, "minimax", in_detail=True),
         Series("deviation", run.deviation, "deviation"),
     ]
+
+
+def near_tie_chart(run: NearTie) -> Chart:
+    exact = marks.curve(run.sizes, run.exact_mean_excess, "loss", "exact mean excess", width=1.2)
+    title = f"A near tie: mean and middle 80% of {run.excess.shape[1]} runs"
+    return rate_chart(title, run.sizes, excess_and_deviation(run), extra=[exact])
+
+
+def convergence_chart(run: Convergence, n: int | None = None, scale: float | None = None) -> Chart:
+    """The excess worst-case risk and the uniform deviation against n.
+
+    Args:
+        run: A result of `convergence`.
+        n: A sample size to mark.
+        scale: The loss's range, which holds the axis still from run to run.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> run = wv.convergence(["abs(z)", "abs(z - 1)"], [0, 0, 1], 0.1, support=(0, 1), sizes=[10, 100])
+        >>> chart = wv.figures.convergence_chart(run)
+    """
     title = f"Convergence at ϱ = {number(run.radius)}: mean and middle 80% of {run.excess.shape[1]} runs"
     if run.is_flat:
         title = f"At ϱ = {number(run.radius)} every θ has risk {number(run.minimax_risk)}: nothing to learn"
-    return rate_chart(title, run.sizes, series, n, scale)
+    return rate_chart(title, run.sizes, excess_and_deviation(run), n, scale)
 
 
 def _learners(run: Convergence, of_hypotheses: Array) -> list[Trace]:
@@ -148,7 +173,20 @@ def _learners(run: Convergence, of_hypotheses: Array) -> list[Trace]:
 
 
 def spread_chart(run: Convergence, n: int | None = None) -> Chart:
-    """The spread of θ̂ against n."""
+    """The median and the middle 80% of the learned θ against n.
+
+    Args:
+        run: A result of `convergence`.
+        n: A sample size to mark.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> run = wv.convergence(["abs(z)", "abs(z - 1)"], [0, 0, 1], 0.1, support=(0, 1), sizes=[10, 100])
+        >>> chart = wv.figures.spread_chart(run)
+    """
     best, (xaxis, shapes) = run.thetas[run.best], _size_axis(run.sizes, n)
     traces = [
         *_learners(run, run.thetas),

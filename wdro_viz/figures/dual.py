@@ -25,7 +25,21 @@ def price_axis(curve: DualCurve) -> dict[str, object]:
 
 
 def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float] | None = None) -> Chart:
-    """E ψ against λ, with its minimum on the attack's value. `chosen` is another (λ, E ψ) to mark."""
+    """E ψ against λ, with its minimum on the attack's value.
+
+    Args:
+        solution, curve: A result of `worst_case`, and its `dual_curve` at rising positive prices.
+        chosen: Another pair (λ, E ψ) to mark.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import numpy as np
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> chart = wv.figures.dual_chart(found, wv.dual_curve(found, np.geomspace(0.1, 100, 50)))
+    """
     assert solution.multiplier is not None
     scored, ends = solution.scored, curve.multipliers[[0, -1]]
     top = scored.lowest + 1.25 * scored.scale

@@ -32,7 +32,7 @@ class Parcels(NamedTuple):
     @classmethod
     def of(cls, solution: WorstCase) -> "Parcels":
         require_transport(solution)
-        return cls(solution.sources, solution.targets, solution.masses, solution.labels)
+        return cls(solution.sources, solution.targets, solution.masses, solution.target_labels)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class LineCanvas:
 
     def loss(self, label: int) -> Trace:
         z = self.grid(label)
-        return marks.curve(*self.thinned(z, self.solution.loss(z, label)), "loss", "loss f", width=2.2)
+        return marks.curve(*self.thinned(z, self.solution.hypothesis(z, label)), "loss", "loss f", width=2.2)
 
     def thinned(self, z: Array, values: Array) -> tuple[Array, Array]:
         """Drop points that lie on the line between their neighbours."""
@@ -146,7 +146,7 @@ class LineCanvas:
 
     def split_label(self, label: int) -> Trace:
         solution = self.solution
-        (second,) = (solution.splits & (solution.labels == label)).nonzero()
+        (second,) = (solution.splits & (solution.target_labels == label)).nonzero()
         places = solution.sources[second]
         heights = np.full(second.size, self.lane(0.5))
         sides = [
@@ -207,10 +207,9 @@ def _listed_once(traces: list[Trace]) -> list[Trace]:
 
 
 def _describe(solution: WorstCase) -> str:
-    moved = solution.masses[solution.moved].sum()
     return (
         f"The loss, above the sample and its worst case at radius {number(solution.radius)}. "
-        f"Mass {number(moved)} moves, and the risk goes from {number(solution.nominal_risk)} to "
+        f"Mass {number(solution.moved_mass)} moves, and the risk goes from {number(solution.nominal_risk)} to "
         f"{number(solution.risk)}."
     )
 
@@ -226,7 +225,20 @@ def headroom_for(solution: WorstCase) -> float:
 
 
 def envelope_chart(solution: WorstCase, drag: str = "") -> Chart:
-    """f, the envelope φ and ψ at λ*, over the sample and the worst-case law."""
+    """f, the envelope φ and ψ at λ*, over the sample and the worst-case law.
+
+    Args:
+        solution: A result of `worst_case`.
+        drag: For the app: the name under which the sample's points can be dragged.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> chart = wv.figures.envelope_chart(found)
+    """
     canvas, parcels = LineCanvas(solution, headroom_for(solution), lanes=0.75), Parcels.of(solution)
     traces = []
     for label in canvas.classes:
@@ -240,7 +252,21 @@ def envelope_chart(solution: WorstCase, drag: str = "") -> Chart:
 def plan_chart(
     solution: WorstCase, drag: str = "", title: str = "The transport plan (area is mass)"
 ) -> Chart:
-    """The loss, over the sample and the worst-case law."""
+    """The loss, over the sample and the worst-case law.
+
+    Args:
+        solution: A result of `worst_case`.
+        drag: For the app: the name under which the sample's points can be dragged.
+        title: The chart's.
+
+    Returns:
+        A `Chart`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
+        >>> chart = wv.figures.plan_chart(found)
+    """
     canvas, parcels = LineCanvas(solution, lanes=1.3), Parcels.of(solution)
     traces = []
     for label in canvas.classes:

@@ -18,24 +18,46 @@ _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square-open", "x", "diamond-open", "triangle-up")
 
 
-def against_radius(radii: Array, yaxis: dict[str, Any], radius: float) -> dict[str, Any]:
-    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+def _places(radii: Array) -> Array:
+    """Where radii go on a log axis. 0 gets a place of its own, to the left of the rest."""
+    return np.where(radii > 0, radii, min(radii[radii > 0], default=1.0) / 3)
+
+
+def against_radius(radii: Array, yaxis: dict[str, Any], radius: float | None) -> dict[str, Any]:
+    """The frame for rising `radii`, with a line at the visitor's `radius`."""
+    places = _places(radii)
+    yours = math.nan if radius is None else radius or places[0] * (radii[0] == 0)
+    xaxis, shapes = marked_axis("radius ϱ", places, yours)
+    if radii[0] == 0:
+        positive = radii[radii > 0]
+        decades = (
+            range(math.ceil(math.log10(positive[0])), math.floor(math.log10(positive[-1])) + 1)
+            if positive.size
+            else ()
+        )
+        ticks = (
+            {10.0**e: power_of_ten(e) for e in decades}
+            if len(decades) > 1
+            else {each: number(each) for each in positive}
+        )
+        xaxis |= {"tickvals": [places[0], *ticks], "ticktext": ["0", *ticks.values()]}
     return layout(xaxis, yaxis, shapes=shapes)
 
 
-def path_chart(path: CoefficientPath, names: Sequence[str], radius: float) -> Chart:
+def path_chart(path: CoefficientPath, names: Sequence[str], radius: float | None = None) -> Chart:
     """The largest weights are named. A fit with no best size, or that did not converge, leaves a gap."""
-    coefs = np.where((path.converged & ~path.separable)[:, None], path.coefs, np.nan)
+    radii, rows = np.unique(path.radii, return_index=True)
+    coefs = np.where((path.converged & ~path.separable)[:, None], path.coefs, np.nan)[rows]
     ranking = np.argsort(-np.abs(np.nan_to_num(coefs)).max(axis=0), kind="stable")
     named, others = np.sort(ranking[: len(_DASHES)]), ranking[len(_DASHES) :]
     traces = []
     if others.size:
-        x = np.tile(np.append(path.radii, np.nan), others.size)
+        x = np.tile(np.append(_places(radii), np.nan), others.size)
         y = np.pad(coefs[:, others], ((0, 1), (0, 0)), constant_values=np.nan).T.ravel()
         traces.append(marks.curve(x, y, "guide", f"{others.size} more", 0.7, "solid"))
     for column, dash, symbol in zip(named, _DASHES, _SYMBOLS, strict=False):
         trace = marks.curve(
-            path.radii,
+            _places(radii),
             coefs[:, column],
             "minimax",
             chart_text(short(names[column], 20)),
@@ -43,51 +65,45 @@ def path_chart(path: CoefficientPath, names: Sequence[str], radius: float) -> Ch
             dash,
             marked=True,
         )
-        traces.append(trace | {"marker": trace["marker"] | {"symbol": symbol, "size": 6}})
+        trace |= {"marker": trace["marker"] | {"symbol": symbol, "size": 6}}
+        hover = {
+            "customdata": radii,
+            "hovertemplate": "%{customdata:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>",
+        }
+        traces.append(trace if radii[0] else trace | hover)
     yaxis = axis("weight", zeroline=True, zerolinecolor=colour("guide", 0.5), rangemode="tozero")
     return Chart(
         "The weights of minimax ERM",
         f"Each of {len(names)} weights against the radius.",
         traces,
-        against_radius(path.radii, yaxis, radius),
+        against_radius(radii, yaxis, radius),
     )
 
 
-def _decades(radii: Array) -> range:
-    return range(math.ceil(math.log10(radii[0])), math.floor(math.log10(radii[-1])) + 1)
-
-
-def validation_chart(found: CrossValidation, radius: float) -> Chart:
-    """The first radius is 0, which gets a place of its own to the left of the log axis, and a level."""
-    radii, means, errors = found.radii[1:], found.mean_losses[1:], found.standard_errors[1:]
-    best = found.mean_losses[found.radii == found.radius]
-    level = found.mean_losses[0]
-    top = 1.25 * max((means + errors).max(), min(level, 3 * means.max())) or 1.0
+def validation_chart(found: CrossValidation, radius: float | None = None) -> Chart:
+    """The held-out loss against the radius. That of plain ERM, if it was tried, is a level across the chart."""
+    radii, rows = np.unique(found.radii, return_index=True)
+    places, means, errors = _places(radii), found.mean_losses[rows], found.standard_errors[rows]
+    robust, best, level = radii > 0, radii == found.radius, means[0]
+    top = (
+        1.25 * max((means + errors)[robust].max(initial=0), min(level, 3 * max(means[robust], default=level)))
+        or 1.0
+    )
     name = "ϱ = 0" if level < top else f"ϱ = 0: {number(level)}, off the scale"
-    zero = radii[0] / 3
-    frame = against_radius(np.append(zero, radii), axis("held-out loss", (0, top)), radius or zero)
-    ticks = [(zero, "0"), *((10.0**e, power_of_ten(e)) for e in _decades(radii))]
-    frame["xaxis"] |= {"tickvals": [place for place, _ in ticks], "ticktext": [text for _, text in ticks]}
+    plain = marks.curve(places[[0, -1]], [level, level], "plain", name, hoverinfo="skip", hovertemplate="")
+    star = marks.dots(
+        places[best], means[best], "loss", f"best: ϱ = {number(found.radius)}", 13, "star", cliponaxis=False
+    )
+    limits = (means - errors)[robust], (means + errors)[robust]
     traces = [
-        marks.band(radii, means - errors, means + errors, "minimax", "± standard error", showlegend=False),
-        marks.curve(radii, means, "minimax", "mean ± s.e.", marked=True),
-        marks.curve([zero, radii[-1]], [level, level], "plain", name),
-        marks.dots(
-            [found.radius or zero],
-            best,
-            "loss",
-            f"best: ϱ = {number(found.radius)}",
-            13,
-            "star",
-            cliponaxis=False,
-            hovertemplate="%{fullData.name}<extra></extra>",
+        marks.band(radii[robust], *limits, "minimax", "± standard error", showlegend=False),
+        marks.curve(radii[robust], means[robust], "minimax", "mean ± s.e.", marked=True),
+        *[marks.exported_as(plain, x=[0.0], y=[level])] * (not robust.all()),
+        marks.exported_as(
+            star | {"hovertemplate": "%{fullData.name}<extra></extra>"}, x=[found.radius], y=means[best]
         ),
     ]
-    traces[-2] = marks.exported_as(traces[-2], x=[0.0], y=[level]) | {
-        "hoverinfo": "skip",
-        "hovertemplate": "",
-    }
-    traces[-1] = marks.exported_as(traces[-1], x=[found.radius], y=best)
+    frame = against_radius(radii, axis("held-out loss", (0, top)), radius)
     return Chart(
         f"Cross-validation, {len(found.fold_losses)} folds"
         + ": some fits did not converge" * (not found.converged),

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdro_viz.core.linear import Attack
 from wdro_viz.core.linear.datasets import Dataset
+from wdro_viz.core.results import Fit, WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.projection import Line, Projection, short
-from wdro_viz.figures.theme import axis, layout
-from wdro_viz.text import chart_text
+from wdro_viz.figures.projection import NamedModel, Projection, line_ends, project, short
+from wdro_viz.figures.theme import LEARNERS, axis, layout
+from wdro_viz.text import chart_text, number
 
 MAX_POINTS = 200
 _CLASS_CONCEPTS = {1: "data", -1: "other"}
@@ -38,7 +38,7 @@ def frame_round(places: Array, margin: float = 0.14) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Canvas:
+class PlaneCanvas:
     """A projection of the data, and the part of it that is in view."""
 
     HANDLE_REACH = 0.4
@@ -48,7 +48,16 @@ class Canvas:
     frame: Array
     same_scale: bool = False  # of both axes, so that lengths and right angles look true
 
-    def points(self, X: Array, y: Array, draggable: bool = False, opacity: float = 0.75) -> list[Trace]:
+    @property
+    def caveats(self) -> str:
+        """What a title must add about features and rows that are not shown."""
+        rows, features = self.data.X.shape
+        hidden = f", projected from {features} features" * self.projection.is_partial
+        return hidden + f": {MAX_POINTS} of {rows:,} rows" * (rows > MAX_POINTS)
+
+    def points(
+        self, X: Array, y: Array, draggable: bool = False, opacity: float = 0.75, areas: Array | None = None
+    ) -> list[Trace]:
         rows = drawn_rows(y, self.projection.classifies)
         places, size = self.projection.place(X[rows], y[rows], rows), 9 if rows.size <= 80 else 6
         groups = [("1", "data", "data", np.ones(rows.size, dtype=bool))]
@@ -61,26 +70,22 @@ class Canvas:
         for group, concept, name, members in groups:
             across, up = places[:, members]
             fill = opacity if concept == "data" else 0.08  # the two colours are close, so one class is hollow
-            trace = marks.dots(across, up, concept, name, size, opacity=fill, uid=concept)
+            sizes = size if areas is None else size * np.sqrt(areas[rows][members])
+            trace = marks.dots(across, up, concept, name, sizes, opacity=fill, uid=concept)
             trace["marker"]["line"]["width"] = 1.5
             traces.append(marks.draggable(trace, group, "xy", editable=True) if draggable else trace)
         return traces
 
-    def ends(self, line: Line, reach: float) -> Array | None:
+    def ends(self, line: NamedModel, reach: float) -> Array | None:
         """Two places on the line, `reach` half-frames from its point nearest the middle; shape (2, 2)."""
         normal, middle = self.projection.equation(line), self.frame.mean(axis=1)
         if normal is None or not normal.any():
             return None
         half = np.ptp(self.frame, axis=1) / 2
         half = np.full(2, half.max()) if self.same_scale else half
-        length = np.linalg.norm(normal * half)
-        unit = normal * half / length
-        foot = -(normal @ middle + line.intercept) / length * unit
-        return middle[:, None] + half[:, None] * (
-            foot[:, None] + np.outer([-unit[1], unit[0]], [-reach, reach])
-        )
+        return line_ends(normal, line.intercept, middle, half, reach)
 
-    def model(self, line: Line, X: Array) -> list[Trace]:
+    def model(self, line: NamedModel, X: Array) -> list[Trace]:
         """A boundary or regression line; or its predictions, for a regression that is no line in this view."""
         ends = self.ends(line, _FAR)
         if ends is not None:
@@ -93,20 +98,23 @@ class Canvas:
         across, up = self.projection.place(X[rows], X[rows] @ line.coef + line.intercept, rows)
         return [marks.dots(across, up, line.concept, f"{line.name}: predictions", size=4)]
 
-    def handles(self, line: Line) -> list[Trace]:
+    def handles(self, line: NamedModel) -> list[Trace]:
         """Two markers that turn and shift the line."""
         ends = self.ends(line, self.HANDLE_REACH)
         if ends is None:
             return []
         return [marks.draggable(marks.dots(ends[0], ends[1], line.concept, size=14), "model", "xy")]
 
-    def attack(self, attack: Attack) -> list[Trace]:
+    def attack(self, attack: WorstCase) -> list[Trace]:
         """Arrows, landing places with an area that shows their mass, flips, and the escaping sliver."""
         place, classifies = self.projection.place, self.projection.classifies
-        starts = place(attack.sources, attack.source_labels, attack.indices)
-        labels = attack.source_labels if classifies else attack.target_labels
-        ends = place(attack.targets, labels, attack.indices)
-        sizes = np.sqrt(attack.masses * self.data.y.size) * (9 if self.data.y.size <= 80 else 6)
+        listed = np.isin(attack.indices, drawn_rows(self.data.y, classifies))
+        rows, flipped = attack.indices[listed], attack.flipped[listed]
+        starts = place(self.data.X[rows], self.data.y[rows], rows)
+        ends = place(
+            attack.targets[listed], self.data.y[rows] if classifies else attack.target_labels[listed], rows
+        )
+        sizes = np.sqrt(attack.masses[listed] * self.data.y.size) * (9 if self.data.y.size <= 80 else 6)
         moved, traces = (starts != ends).any(axis=0), []
         if moved.any():
             (x0, y0), (x1, y1) = starts[:, moved], ends[:, moved]
@@ -122,18 +130,20 @@ class Canvas:
                     legendgroup="moved",
                 ),
             ]
-        if classifies and attack.flipped.any():
-            x, y = ends[:, attack.flipped]
-            size = np.maximum(2.2 * sizes[attack.flipped], 12)
+        if classifies and flipped.any():
+            x, y = ends[:, flipped]
+            size = np.maximum(2.2 * sizes[flipped], 12)
             traces.append(marks.dots(x, y, "adversary", "label flipped", size, "circle-x-open"))
         return traces + self._sliver(attack)
 
-    def _sliver(self, attack: Attack) -> list[Trace]:
+    def _sliver(self, attack: WorstCase) -> list[Trace]:
         if attack.escape is None:
             return []
         rows = np.array([attack.escape.index] * 2)
         start = self.projection.place(self.data.X[rows], self.data.y[rows], rows)[:, 0]
-        heading = np.append(self.projection.basis @ attack.escape.direction, 0.0)[:2]
+        heading = np.append(self.projection.basis @ attack.escape.direction, attack.escape.label_direction)[
+            :2
+        ]
         if not heading.any():
             return []
         frame = self.frame
@@ -156,3 +166,29 @@ class Canvas:
         if self.projection.has_lanes:
             up |= {"showticklabels": False, "showgrid": False, "title": {"text": "one lane a class"}}
         return Chart(title, description, list(traces), layout(across, up))
+
+
+def model_chart(found: WorstCase) -> Chart:
+    """A linear model over its sample, with its worst case. Axes and classes take the names in the user's data."""
+    (X, probabilities, y), (classes, features, label) = found.problem.sample, found.problem.names
+    assert y is not None
+    names = tuple(map(str, features or (f"x{index + 1}" for index in range(X.shape[1]))))
+    class_names = None if classes is None else (str(classes[0]), str(classes[1]))
+    data = Dataset(X, y, X, y, names, "y" if label is None else str(label), class_names)
+    concept = "psi" if not isinstance(found, Fit) else "minimax" if found.radius else "plain"
+    model = NamedModel(LEARNERS.get(concept, "your model"), concept, *found.hypothesis)
+    projection, rows = project(data, [model], standardised=False), drawn_rows(y, classes is not None)
+    listed = np.isin(found.indices, rows)
+    landed = found.indices[listed]
+    targets = projection.place(
+        found.targets[listed], y[landed] if class_names else found.target_labels[listed], landed
+    )
+    frame = frame_round(np.hstack([projection.place(X[rows], y[rows], rows), targets]))
+    is_square = len(projection.basis) == 2 and np.ptp(frame, axis=1).max() < 4 * np.ptp(frame, axis=1).min()
+    canvas = PlaneCanvas(data, projection, frame, same_scale=bool(is_square))
+    areas = probabilities * y.size if np.ptp(probabilities) else None
+    traces = [*canvas.points(X, y, areas=areas), *canvas.model(model, X), *canvas.attack(found)]
+    risks = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
+    return canvas.chart(
+        risks + canvas.caveats + " (area is weight)" * (areas is not None), risks + ".", traces
+    )

@@ -14,7 +14,7 @@ _IN_PLANE = 1e-6
 _GOLDEN = 0.6180339887
 
 
-class Line(NamedTuple):
+class NamedModel(NamedTuple):
     """A linear model as it is drawn."""
 
     name: str
@@ -46,7 +46,7 @@ class Projection:
             return self.basis @ X.T
         return np.array([X @ self.basis[0], y + (rows * _GOLDEN % 1 - 0.5) * self.has_lanes])
 
-    def equation(self, line: Line) -> Array | None:
+    def equation(self, line: NamedModel) -> Array | None:
         """The normal of the line normal · place + intercept = 0; None if hidden directions matter to it."""
         seen = self.basis @ line.coef
         if np.abs(seen @ self.basis - line.coef).max() > _IN_PLANE * np.abs(line.coef).max():
@@ -54,7 +54,7 @@ class Projection:
         return seen if seen.size == 2 else np.append(seen, 0.0 if self.classifies else -1.0)
 
 
-def _span(lines: Sequence[Line], names: Sequence[str], count: int) -> tuple[Array, list[str]]:
+def _span(lines: Sequence[NamedModel], names: Sequence[str], count: int) -> tuple[Array, list[str]]:
     """`count` orthonormal directions from the models' weights, filled up with the features' own axes."""
     axes = np.eye(count, len(names))
     candidates = [(line.coef, f"the weights of {line.name}") for line in lines]
@@ -68,7 +68,7 @@ def _span(lines: Sequence[Line], names: Sequence[str], count: int) -> tuple[Arra
     return basis, titles
 
 
-def project(data: Dataset, lines: Sequence[Line], standardised: bool) -> Projection:
+def project(data: Dataset, lines: Sequence[NamedModel], standardised: bool) -> Projection:
     """The features themselves if they fit, and otherwise the plane in which the first of `lines` are exact."""
     classifies, count = data.class_names is not None, len(data.feature_names)
     room, suffix = 2 if classifies else 1, " (standardised)" if standardised else ""
@@ -78,3 +78,16 @@ def project(data: Dataset, lines: Sequence[Line], standardised: bool) -> Project
         basis, titles = _span(lines, data.feature_names, room)
     titles.append("" if classifies else chart_text(short(data.label_name)) + suffix)
     return Projection(basis, classifies, (titles[0], titles[1]), count > room)
+
+
+def line_ends(normal: Array, intercept: float, middle: Array, units: Array, reach: float) -> Array:
+    """Two places with normal · place + intercept = 0, as columns, `reach` each way from the one nearest `middle`.
+
+    Distances are measured in `units` along each axis.
+    """
+    length = np.linalg.norm(normal * units)
+    across = normal * units / length
+    foot = -(normal @ middle + intercept) / length * across
+    return middle[:, None] + units[:, None] * (
+        foot[:, None] + np.outer([-across[1], across[0]], [-reach, reach])
+    )

@@ -1,15 +1,16 @@
 """Source and target in the plane, the radius that they suggest, and the risk on the target."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from wdro_viz.core.linear import Attack
+from wdro_viz.core.results import Fit
 from wdro_viz.core.shift import Coupling, Domains, Radius
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.projection import line_ends
 from wdro_viz.figures.theme import LEARNERS, axis, colour, layout
 from wdro_viz.text import chart_text, number
 
@@ -36,16 +37,16 @@ def _unlabelled(points: Array) -> Trace:
     return _cloud(points, "adversary", "target, unlabelled", 0.15)
 
 
-def _plane(domains: Domains, view: Array | None) -> dict[str, Any]:
+def _plane(source: Array, target: Array, features: Sequence[str], view: Array | None) -> dict[str, Any]:
     """Equal units on both axes. `view`, two corners, holds still unless a point leaves it."""
-    points = np.vstack([domains.source[:, :2], domains.target[:, :2]])
+    points = np.vstack([source[:, :2], target[:, :2]])
     low, high = points.min(axis=0), points.max(axis=0)
     if view is None:
         pad = (high - low).max() / 20 or 1.0
         low, high = low - pad, high + pad
     else:
         low, high = np.minimum(view[0], 2 * np.floor(low / 2)), np.maximum(view[1], 2 * np.ceil(high / 2))
-    names = [chart_text(name[:40]) for name in domains.feature_names]
+    names = [chart_text(name[:40]) for name in features]
     if len(names) == 1:
         lanes = axis("", (-0.4, 1.4), tickvals=[0, 1], ticktext=["target", "source"], fixedrange=True)
         return layout(axis(names[0], (low[0], high[0])), lanes)
@@ -56,25 +57,31 @@ def _flattened(points: Array, lane: float) -> Array:
     return np.column_stack([points[:, :2], np.full(len(points), lane)])[:, :2]
 
 
-def coupling_chart(domains: Domains, coupling: Coupling, view: Array | None = None) -> Chart:
-    """The labelled source and the unlabelled target, joined by the optimal plan."""
-    shown = _drawn(coupling.masses.size)
+def coupling_chart(coupling: Coupling, domains: Domains | None = None, view: Array | None = None) -> Chart:
+    """The source and the target, joined by the optimal plan. `domains` adds the source's labels and the names."""
+    shown, features = _drawn(coupling.masses.size), coupling.source.shape[1]
     rows, columns = coupling.source_rows[shown], coupling.target_rows[shown]
-    source, target = _flattened(domains.source, 1), _flattened(domains.unlabelled, 0)
+    source, target = _flattened(coupling.source, 1), _flattened(coupling.target, 0)
     x, y = (marks.segments(source[rows, index], target[columns, index]) for index in (0, 1))
     pairs = marks.curve(x, y, "guide", "pairs", 0.8, "solid", hoverinfo="skip", hovertemplate="")
-    traces = [
-        marks.exported_as(pairs, source_row=rows, target_row=columns, mass=coupling.masses[shown]),
-        *_classes(source[np.unique(rows)], domains.source_labels[np.unique(rows)], domains.class_names),
-        _unlabelled(target[np.unique(columns)]),
-    ]
-    title, features = "An optimal coupling", domains.source.shape[1]
+    starts, ends = source[np.unique(rows)], target[np.unique(columns)]
+    if domains is None:
+        clouds = [_cloud(starts, "data", "source", 0.8), _cloud(ends, "adversary", "target", 0.15)]
+        frame = _plane(coupling.source, coupling.target, ["x1", "x2"][:features], view)
+    else:
+        clouds = [
+            *_classes(starts, domains.source_labels[np.unique(rows)], domains.class_names),
+            _unlabelled(ends),
+        ]
+        frame = _plane(domains.source, domains.target, domains.feature_names, view)
+    title = "An optimal coupling"
     if shown.size < coupling.masses.size:
         title += f", {shown.size} of {coupling.masses.size:,} pairs"
     if features > 2:
         title += f", seen in 2 of {features} features"
     description = f"Source points joined to target points, at a mean distance of {number(coupling.distance)}."
-    return Chart(title, description, traces, _plane(domains, view))
+    pairs = marks.exported_as(pairs, source_row=rows, target_row=columns, mass=coupling.masses[shown])
+    return Chart(title, description, [pairs, *clouds], frame)
 
 
 def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
@@ -116,18 +123,17 @@ def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
     return Chart("Does the ball hold the target?", f"From the source, {spoken}.", traces, frame)
 
 
-def _boundary(model: Attack, concept: str, points: Array) -> Trace:
+def _boundary(model: Fit, concept: str, points: Array) -> Trace:
     if not model.coef.any():
         return marks.curve([np.nan], [np.nan], concept, f"{LEARNERS[concept]}: constant", 2.5)
-    normal, centre = model.coef / np.linalg.norm(model.coef), points.mean(axis=0)
-    nearest = centre - normal * model.decision_function(centre) / np.linalg.norm(model.coef)
-    along = np.outer([-1, 1], [-normal[1], normal[0]]) * 10 * np.ptp(points, axis=0).max()
-    x, y = (nearest + along).T
+    x, y = line_ends(
+        model.coef, model.intercept, points.mean(axis=0), np.full(2, np.ptp(points, axis=0).max()), 10
+    )
     return marks.curve(x, y, concept, LEARNERS[concept], 2.5)
 
 
-def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array | None = None) -> Chart:
-    """Both learners on the target. Without exactly two features, the axes are their scores."""
+def boundaries_chart(domains: Domains, models: Mapping[str, Fit], view: Array | None = None) -> Chart:
+    """One learner or both on the target. Without exactly two features, the axes are their scores."""
     rows = _drawn(len(domains.target))
     points, title = domains.target[rows], "The target"
     if points.shape[1] == 2:
@@ -135,16 +141,17 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Attack], view: Array
         lines = [_boundary(model, concept, everything) for concept, model in models.items()]
         name = "source" if len(domains.source) <= MAX_DRAWN else f"source ({MAX_DRAWN} drawn)"
         lines.append(_cloud(domains.source[_drawn(len(domains.source))], "guide", name, 0.3, size=2))
-        frame = _plane(domains, view)
+        frame = _plane(domains.source, domains.target, domains.feature_names, view)
     else:
         points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []
-        xaxis, yaxis = (
-            axis(
-                f"score of {LEARNERS[concept]} (boundary at 0)", zeroline=True, zerolinecolor=colour(concept)
-            )
-            for concept in models
-        )
-        frame = layout(xaxis, yaxis)
+        points = np.column_stack(
+            [points, rows]
+        )  # beside a lone score, the row's number spreads the points out
+        axes = [
+            axis(f"score of {LEARNERS[key]} (boundary at 0)", zeroline=True, zerolinecolor=colour(key))
+            for key in models
+        ]
+        frame = layout(axes[0], [*axes, axis("row")][1])
     if domains.target_labels is None:
         cloud = [_unlabelled(points)]
     else:

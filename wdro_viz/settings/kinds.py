@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from wdro_viz.core.numerals import DECIMAL_COMMA
 from wdro_viz.settings.tables import Table
 
 
@@ -29,6 +30,9 @@ class Kind:
     when: Callable[[Any], bool] = field(default=_always, kw_only=True)  # whether a Scenario shows the control
     # Settings without which this one means nothing. When the user changes one, this goes back to its default.
     belongs_to: tuple[str, ...] = field(default=(), kw_only=True)
+    role: str = field(
+        default="", kw_only=True
+    )  # of the table's columns that it names: "label", "features" or "sample"
 
     def read(self, raw: Any) -> Any:
         """The value for a link's text, a lesson's entry or a control's state, or ValueError."""
@@ -162,7 +166,7 @@ class Numbers(Kind):
     @staticmethod
     def _split(text: str) -> list[str]:
         words = re.split(r"[\s;]+", text.replace("−", "-").strip("[]() \r\n\t"))
-        joined = next((word for word in words if re.fullmatch(r"[-+]?\d+,\d+,?", word)), None)
+        joined = next((word for word in words if re.fullmatch(DECIMAL_COMMA + ",?", word)), None)
         if joined:
             raise ValueError(
                 f"has “{joined[:20]}”, which may be one number or two. Write decimals with a point, "
@@ -183,9 +187,12 @@ class Upload(Kind):
     implies: Mapping[str, Any] = field(default_factory=dict)  # settings that loading a table brings with it
 
     def read(self, raw: Any) -> Table | None:
-        if raw is not None and not isinstance(raw, Table):
-            raise ValueError("can only be loaded in the app")
-        return raw
+        if raw is None or isinstance(raw, Table):
+            return raw
+        frame, roles = raw if isinstance(raw, tuple) and len(raw) == 2 else (raw, None)
+        if not hasattr(frame, "columns"):
+            raise ValueError("can only be loaded in the app, or given to wv.view as a DataFrame")
+        return Table.of(frame, roles)
 
 
 def is_typed(kind: Kind) -> bool:

@@ -8,12 +8,12 @@ from wdro_viz.core.formula.operations import FUNCTIONS
 from wdro_viz.core.formula.parsing import MAX_LENGTH
 from wdro_viz.core.line.populations import SHAPES
 from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.settings.columns import column_menu, named_or_usual
 from wdro_viz.settings.kinds import (
     Choice,
     Flag,
     Number,
     Numbers,
-    Pick,
     Slider,
     Text,
     Upload,
@@ -108,25 +108,18 @@ class LineSettings:
         ),
     )
     table: Table | None = setting(None, Upload("Your own table"))
-    column: str = setting(
-        "",
-        Pick(
-            "Column to use as the sample",
-            options=_samples,
-            chosen=lambda s: s.column if s.uses_column else "",
-            belongs_to=("table",),
-            when=lambda s: s.table is not None,
-        ),
+    column: str = column_menu(
+        "Column to use as the sample",
+        _samples,
+        lambda s: s.column * s.uses_column,
+        lambda s: s.table is not None,
+        "sample",
     )
-    class_column: str = setting(
-        "",
-        Pick(
-            "Column with the two classes",
-            options=_two_class_columns,
-            chosen=lambda s: s.column_of_classes or "",
-            belongs_to=("table",),
-            when=lambda s: s.uses_column and s.is_labelled,
-        ),
+    class_column: str = column_menu(
+        "Column with the two classes",
+        _two_class_columns,
+        lambda s: s.column_of_classes or "",
+        lambda s: s.uses_column and s.is_labelled,
     )
     standardise: bool = setting(
         True,
@@ -145,7 +138,7 @@ class LineSettings:
 
     @property
     def is_labelled(self) -> bool:
-        return self.loss != TYPED and CATALOGUE[self.loss].kind == "margin"
+        return self.loss != TYPED and CATALOGUE[self.loss].classifies
 
     @property
     def uses_column(self) -> bool:
@@ -153,10 +146,8 @@ class LineSettings:
 
     @property
     def column_of_classes(self) -> str | None:
-        is_usable = (
-            self.table is not None and self.is_labelled and self.class_column in _two_class_columns(self)
-        )
-        return self.class_column or None if is_usable else None
+        offered = _two_class_columns(self) if self.table is not None and self.is_labelled else {}
+        return named_or_usual(self.class_column, offered) or None
 
     @property
     def has_own_points(self) -> bool:

@@ -79,3 +79,18 @@ class Table:
         """Python that reads the same table."""
         options = "".join(f", {name}={value!r}" for name, value in self.reading.options)
         return f"wv.read_table({self.name!r}{options})"
+
+    def setting_code(self) -> str:
+        """Python for this table as a setting of `wv.view`."""
+        return f"({self.code()}, {dict(self.reading.roles)})" if self.reading.roles else self.code()
+
+    @classmethod
+    def of(cls, frame: Any, roles: Mapping[str, str] | None = None) -> "Table":
+        """A DataFrame that comes from Python, with any corrections to its columns' roles."""
+        from pandas.util import hash_pandas_object
+
+        frame = frame.rename(columns=str)
+        content = hashlib.sha256(repr(list(frame)).encode() + hash_pandas_object(frame).to_numpy().tobytes())
+        return cls(
+            content.hexdigest(), Reading(File("", "", 0), roles=tuple(sorted((roles or {}).items()))), frame
+        )

@@ -1,34 +1,31 @@
 """The problem on the line that a scenario describes: its support, sample, hypothesis and worst case."""
 
 import math
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
-from wdro_viz.cache import depends_on
-from wdro_viz.core.ambiguity import find_ball
-from wdro_viz.core.formula.parsing import parse_formula
+from wdro_viz.cache import cached
 from wdro_viz.core.line import populations
-from wdro_viz.core.line.family import Support
+from wdro_viz.core.line.family import uses_theta
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
-from wdro_viz.core.line.populations import Atoms
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.line.tracing import TracedLoss
-from wdro_viz.core.line.wasserstein import WassersteinBall
+from wdro_viz.core.line.worst_case import solve_scored
+from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
 from wdro_viz.core.results import WorstCase
+from wdro_viz.core.types import Support
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.line import TYPED
+from wdro_viz.settings.tables import Table
 from wdro_viz.stops import even_stops, geometric_stops, round_step
 
 _MAX_CELLS = 20_000  # a page holds a few hundred hypotheses at once
 
-# The settings that each thing depends on.
-COLUMN = ("loss", "table", "column", "class_column", "standardise")
-FAMILY = (*COLUMN, "formula", "interval")
-POPULATION = (*FAMILY, "population")
-SAMPLE = (*POPULATION, "n", "seed", "points", "negatives")
-SCORED = (*SAMPLE, "theta", "low", "high")
-SOLVED = (*SCORED, "radius", "order")
+_population = cached(populations.population)
+_coarsened = cached(populations.coarsened)
+_drawn = cached(populations.sample)
+_geometric_stops, _even_stops = cached(geometric_stops), cached(even_stops)
 
 
 def loss_of(s: Scenario) -> str:
@@ -36,9 +33,8 @@ def loss_of(s: Scenario) -> str:
     return s.formula if s.loss == TYPED else s.loss
 
 
-@depends_on("loss", "formula")
 def has_parameter(s: Scenario) -> bool:
-    return s.loss != TYPED or parse_formula(s.formula).uses_theta
+    return uses_theta(loss_of(s))
 
 
 def _pooled(values: np.ndarray, labels: np.ndarray | None) -> Atoms:
@@ -47,22 +43,33 @@ def _pooled(values: np.ndarray, labels: np.ndarray | None) -> Atoms:
     return Atoms(keys.real.copy(), counts / counts.sum(), None if labels is None else keys.imag.astype(int))
 
 
-@depends_on(*COLUMN)
-def column_of(s: Scenario) -> tuple[Atoms, int, int]:
-    """The chosen column of the visitor's table, its number of rows, and the number left out."""
+@cached
+def _column(table: Table, column: str, label: str | None, standardise: bool) -> tuple[Atoms, int, int]:
     from wdro_viz.core.tables import select_columns
 
-    assert s.table is not None
-    label = s.column_of_classes
-    task: Literal["classification"] | None = "classification" if label else None
-    chosen = select_columns(s.table.frame, [s.column], label, task=task, standardise=s.standardise)
+    chosen = select_columns(
+        table.frame, [column], label, task="classification" if label else None, standardise=standardise
+    )
     return _pooled(chosen.X[:, 0], chosen.y), len(chosen.X), chosen.rows_left_out
 
 
-@depends_on(*FAMILY)
+def column_of(s: Scenario) -> tuple[Atoms, int, int]:
+    """The chosen column of the visitor's table, its number of rows, and the number left out."""
+    assert s.table is not None
+    return _column(s.table, s.column, s.column_of_classes, s.standardise)
+
+
+@cached
+def _own_points(points: tuple[float, ...], negatives: tuple[float, ...], is_labelled: bool) -> Atoms:
+    return _pooled(
+        np.array(points + negatives),
+        np.repeat([1, -1], [len(points), len(negatives)]) if is_labelled else None,
+    )
+
+
 def support_of(s: Scenario) -> Support:
     if s.uses_column:
-        values = column_of(s)[0].positions
+        values = column_of(s)[0].positions[[0, -1]]  # pooling has sorted them
         step = round_step((np.ptp(values) or max(abs(values[0]), 1.0)) / 8)
         return (math.floor(values.min() / step) - 1) * step, (math.ceil(values.max() / step) + 1) * step
     low, high = s.interval
@@ -77,23 +84,20 @@ def is_widened(s: Scenario) -> bool:
     return s.has_own_points and s.interval != (s.low, s.high)
 
 
-@depends_on(*POPULATION)
 def population_of(s: Scenario) -> Atoms:
     """A named shape, or the visitor's column with neighbours pooled into at most 200 atoms."""
     low, high = support_of(s)
     if not s.uses_column:
-        return populations.population(s.population, (low, high), s.is_labelled)
-    return populations.coarsened(column_of(s)[0])
+        return _population(s.population, (low, high), s.is_labelled)
+    return _coarsened(column_of(s)[0])
 
 
-@depends_on(*SAMPLE)
 def sample_of(s: Scenario) -> Atoms:
     if s.uses_column:
         return column_of(s)[0]
     if s.has_own_points:
-        labels = np.repeat([1, -1], [len(s.points), len(s.negatives)]) if s.is_labelled else None
-        return _pooled(np.array(s.points + s.negatives), labels)
-    return populations.sample(population_of(s), s.n, s.seed)
+        return _own_points(s.points, s.negatives, s.is_labelled)
+    return _drawn(population_of(s), s.n, s.seed)
 
 
 def sample_size(s: Scenario) -> int:
@@ -107,12 +111,17 @@ def theta_of(s: Scenario) -> float:
     return min(max(s.theta, low), high)
 
 
-@depends_on(*FAMILY)
-def hypothesis_at(s: Scenario, theta: float) -> Hypothesis:
-    """f_θ, traced now so that the cache knows its size."""
-    made = hypothesis(loss_of(s), theta)
-    for label in (-1, 1) if s.is_labelled else (1,):
-        if len(made.traced(support_of(s), label).cells) > _MAX_CELLS:
+def problem_of(s: Scenario, sample: Atoms | None = None) -> Problem:
+    """On the scenario's own sample, unless another law is given."""
+    return Problem(loss_of(s), sample or sample_of(s), AmbiguitySet(s.radius, s.order, support_of(s)))
+
+
+@cached
+def _traced(loss: str, theta: float, support: Support, is_labelled: bool) -> Hypothesis:
+    """Traced now, so that the cache knows its size."""
+    made = hypothesis(loss, theta)
+    for label in (-1, 1) if is_labelled else (1,):
+        if len(made.traced(support, label).cells) > _MAX_CELLS:
             raise ValueError(
                 "The loss is too detailed for the pages, which take about 50 oscillations. "
                 "Smooth it, narrow the support, or use wv.worst_case from Python."
@@ -120,40 +129,41 @@ def hypothesis_at(s: Scenario, theta: float) -> Hypothesis:
     return made
 
 
-def typical_trace(s: Scenario) -> TracedLoss:
+def hypothesis_at(problem: Problem, theta: float) -> Hypothesis:
+    return _traced(str(problem.loss), theta, problem.ball.interval, problem.sample.labels is not None)
+
+
+def typical_trace(problem: Problem) -> TracedLoss:
     """The loss with θ in the middle of the support."""
-    support = support_of(s)
-    return hypothesis_at(s, sum(support) / 2).traced(support)
+    return hypothesis_at(problem, sum(problem.ball.interval) / 2).traced(problem.ball.interval)
 
 
-@depends_on(*SCORED)
-def _scored(s: Scenario) -> tuple[ScoredPoints, np.ndarray]:
-    points, weights = Points.of(sample_of(s), support_of(s))
-    return ScoredPoints(hypothesis_at(s, theta_of(s)), points), weights
+@cached
+def _scored(problem: Problem, theta: float) -> ScoredPoints:
+    return ScoredPoints(hypothesis_at(problem, theta), Points.of(problem.sample, problem.ball.support))
 
 
-def solve_for(s: Scenario, sample: Atoms, theta: float, radius: float, order: float) -> WorstCase:
-    """The scenario's loss at any θ, on any sample."""
-    points, weights = Points.of(sample, support_of(s))
-    return WassersteinBall().solve(ScoredPoints(hypothesis_at(s, theta), points), weights, radius, order)
+def solve_at(problem: Problem, theta: float) -> WorstCase:
+    """The sorted and scored points serve every ball, and one solve is too quick to be worth caching."""
+    return solve_scored(
+        _scored(replace(problem, ball=AmbiguitySet(0.0, support=problem.ball.support)), theta), problem.ball
+    )
 
 
-def solve_at(s: Scenario, radius: float, order: float, ambiguity: str = "wasserstein") -> WorstCase:
-    """The scenario's loss and sample in any ball. One solve is too quick to be worth caching."""
-    return find_ball(ambiguity).solve(*_scored(s), radius, order)
+_solved = cached(solve_at)
 
 
-@depends_on(*SOLVED)
 def solve(s: Scenario) -> WorstCase:
-    return solve_at(s, s.radius, s.order)
+    return _solved(problem_of(s), theta_of(s))
 
 
-@depends_on(*FAMILY)
+def radius_stops_on(support: Support) -> tuple[float, ...]:
+    return _geometric_stops((support[1] - support[0]) / 1000, (support[1] - support[0]) / 2)
+
+
 def radius_stops(s: Scenario) -> tuple[float, ...]:
-    low, high = support_of(s)
-    return geometric_stops((high - low) / 1000, (high - low) / 2)
+    return radius_stops_on(support_of(s))
 
 
-@depends_on(*FAMILY)
 def theta_stops(s: Scenario) -> tuple[float, ...]:
-    return even_stops(*support_of(s))
+    return _even_stops(*support_of(s))

@@ -18,7 +18,7 @@ MAX_DRAGGED = 200  # fewer than the chart starts pooling at, so each marker is o
 def _snap_theta(s: Scenario, progress: Progress) -> Scenario:
     if not line.has_parameter(s):
         raise ValueError("The formula has no theta in it, so there is nothing to choose.")
-    return s.changed(theta=learned(s, s.radius, s.order, progress=progress).theta)
+    return s.changed(theta=learned(line.problem_of(s), progress).hypothesis.theta)
 
 
 NEW_SAMPLE = Action(
@@ -75,52 +75,4 @@ def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
         classes[label] = np.delete(values, values.searchsorted(distinct[grabbed]))
     return replace(
         s, points=tuple(sorted(classes[1].tolist())), negatives=tuple(sorted(classes[-1].tolist()))
-    )
-
-
-def literal(value: float) -> str:
-    return 'float("inf")' if value == np.inf else repr(value)
-
-
-def _column_code(s: Scenario) -> str:
-    assert s.table is not None
-    label = s.column_of_classes
-    task = ', task="classification"' if label else ""
-    return (
-        f"table = {s.table.code()}\n"
-        f"chosen = wv.select_columns(table, [{s.column!r}], {label!r}{task}, standardise={s.standardise})\n"
-        "points, weights, labels = chosen.X[:, 0], None, chosen.y\n"
-    )
-
-
-def population_code(s: Scenario) -> str:
-    """Python that defines `support` and `population`."""
-    code = f"import numpy as np\nimport wdro_viz as wv\n\nsupport = {line.support_of(s)}\n"
-    if s.uses_column:
-        positions, masses, labels = line.population_of(s)
-        return (
-            code
-            + f"population = ({positions.tolist()}, {masses.tolist()}, {None if labels is None else labels.tolist()})\n"
-        )
-    return code + f"population = wv.population({s.population!r}, support, labelled={s.is_labelled})\n"
-
-
-def sample_code(s: Scenario) -> str:
-    """Python that also defines the sample, as `points`, `weights` and `labels`, and the hypothesis `f`."""
-    if s.uses_column:
-        sample = _column_code(s)
-    elif s.has_own_points:
-        labels = f"[1] * {len(s.points)} + [-1] * {len(s.negatives)}" if s.is_labelled else None
-        sample = f"points, weights, labels = {list(s.points + s.negatives)}, None, {labels}\n"
-    else:
-        sample = f"points, weights, labels = wv.sample(population, n={s.n}, seed={s.seed})\n"
-    return population_code(s) + sample + f"f = wv.hypothesis({line.loss_of(s)!r}, theta={line.theta_of(s)})\n"
-
-
-def worst_case_code(s: Scenario) -> str:
-    return sample_code(s) + (
-        f"radius, order = {s.radius}, {literal(s.order)}\n"
-        "found = wv.worst_case(f, points, radius, order, support, weights, labels=labels)\n"
-        "risk, nominal_risk, multiplier = found.risk, found.nominal_risk, found.multiplier\n"
-        "print(risk, nominal_risk, multiplier)\n"
     )

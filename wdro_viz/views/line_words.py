@@ -62,7 +62,7 @@ def facts_of(solution: WorstCase) -> dict[str, Any]:
         "nominal_risk": solution.nominal_risk,
         "multiplier": solution.multiplier,
         "added_risk": solution.risk - solution.nominal_risk,
-        "moved_mass": float(solution.masses[solution.moved].sum()),
+        "moved_mass": solution.moved_mass,
         "longest_move": float(abs(solution.targets - solution.sources).max()),
         "split_share": _split_share(solution),
     }

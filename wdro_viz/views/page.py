@@ -125,6 +125,8 @@ class Section:
     controls: tuple[Control, ...]
     # Python that sets variables named after facts to the same values, through the public interface.
     snippet: Callable[[Scenario], str]
+    # An expression for the main chart in the snippet's variables. Without one, the code calls `wv.view` for it.
+    chart_code: str = ""
     more: tuple[Control, ...] = ()  # folded away under "More"
     sweeps: tuple[str, ...] = ()  # sliders whose drag the first part follows frame by frame
     # Stops for sliders whose range depends on the scenario, and the value in effect where it may differ.
@@ -136,6 +138,10 @@ class Section:
     def settings(self) -> tuple[str, ...]:
         """The settings that have a control here."""
         return tuple(control for control in self.controls + self.more if isinstance(control, str))
+
+    @property
+    def main_panel(self) -> str:
+        return next(row for row in self.rows if row.height).panels[0]
 
     def stops_of(self, name: str, scenario: Scenario) -> Sequence[float]:
         kind = KINDS[name]

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core.line.duality import DualCurve, dual_curve
 from wdro_viz.core.line.wasserstein import power
-from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.core.line.worst_case import solve_again
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.types import Progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.text import rich
@@ -23,21 +25,26 @@ NO_DUAL = Words(
 )
 
 
-@depends_on(*line.SAMPLE, "order")
-def _price_range(s: Scenario, theta: float) -> tuple[float, float]:
-    radii, sample = line.radius_stops(s), line.sample_of(s)
-    tightest = line.solve_for(s, sample, theta, radii[1], s.order)
-    least = tightest.scored.scale / power(radii[-1], s.order) / 20
-    loosest = line.solve_for(s, sample, theta, radii[-1], s.order).multiplier or math.inf
+@cached
+def _price_range(problem: Problem, theta: float) -> tuple[float, float]:
+    radii = line.radius_stops_on(problem.ball.interval)
+    tightest = line.solve_at(problem.within(radius=radii[1]), theta)
+    least = tightest.scored.scale / power(radii[-1], problem.ball.order) / 20
+    loosest = solve_again(tightest, radius=radii[-1]).multiplier or math.inf
     least = min(max(min(least, loosest / 2), least / 20, 1e-290), 1e280)
     return least, min(max(3 * (tightest.multiplier or 0), 100 * least), 1e290)
 
 
-@depends_on(*line.SCORED, "order")
-def curve_of(s: Scenario, progress: Progress = ignore_progress) -> DualCurve:
-    anchor = line.solve_at(s, 0.0, s.order)
-    return dual_curve(anchor, np.geomspace(*_price_range(s, line.theta_of(s)), 120), progress)
+@cached
+def _curve(problem: Problem, theta: float, *, progress: Progress) -> DualCurve:
+    return dual_curve(
+        line.solve_at(problem, theta), np.geomspace(*_price_range(problem, theta), 120), progress
+    )
+
+
+def curve_of(s: Scenario, progress: Progress) -> DualCurve:
+    return _curve(line.problem_of(s).within(radius=0.0), line.theta_of(s), progress=progress)
 
 
 def price_stops_at(s: Scenario, theta: float) -> tuple[float, ...]:
-    return geometric_stops(*_price_range(s, theta), limit=64)
+    return geometric_stops(*_price_range(line.problem_of(s).within(radius=0.0), theta), limit=64)

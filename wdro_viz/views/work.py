@@ -2,9 +2,8 @@
 
 import math
 
-from wdro_viz.core.linear.settings import SUPPORTED, Settings
-from wdro_viz.scenario import Scenario
-from wdro_viz.settings.line import TYPED
+from wdro_viz.core.losses import CATALOGUE, SUPPORTED
+from wdro_viz.core.problem import Problem
 from wdro_viz.views import line
 
 MAX_WORK = 15_000  # in units of about a millisecond; the rates below are fitted to timings
@@ -13,10 +12,10 @@ _REMEDY = "or use the Python interface, which has no such limit."
 
 
 def check_solves(
-    s: Scenario, order: float, solves: int = 0, points: int = 0, samples: int = 0, searches: int = 0
+    problem: Problem, solves: int = 0, points: int = 0, samples: int = 0, searches: int = 0
 ) -> None:
     """Refuse too many `solves` and `searches` over θ on `points` points, with `samples` samples scored in all."""
-    traced, is_typed = line.typical_trace(s), s.loss == TYPED
+    traced, is_typed, order = line.typical_trace(problem), problem.loss not in CATALOGUE, problem.ball.order
     cells = len(traced.cells)
     # Orders 1, 2 and ∞ have closed forms. The rest need a search, which is longest far from 2.
     effort = 1 if order in (1, 2, math.inf) else 7 if order > 10 else min(2 + 0.2 / (order - 1), 7)
@@ -32,12 +31,15 @@ def check_solves(
         )
 
 
-def check_fits(rows: int, features: int, fits: int, problem: Settings) -> None:
-    """Refuse too many fits of a linear model to a table of this shape."""
-    unknowns = 2 * features if problem.dual_norm == 1 else features  # that norm needs a bound on each weight
+def check_fits(problem: Problem, fits: int) -> None:
+    """Refuse too many fits of a linear model."""
+    (rows, features), loss = problem.sample.positions.shape, SUPPORTED[str(problem.loss)]
+    unknowns = (
+        2 * features if problem.ball.dual_exponent == 1 else features
+    )  # that norm needs a bound on each weight
     each = rows * (features + 5) / 8_000 + (rows + unknowns) * unknowns**2 / 1e6
-    if not SUPPORTED[problem.loss.key].convex:
-        each = min(40 + rows / 20, 600) + rows / (40 if problem.loss.key == "ramp" else 200)
+    if not loss.convex:
+        each = min(40 + rows / 20, 600) + rows / (40 if loss.holds_width else 200)
     work = fits * each
     if work > MAX_WORK:
         raise ValueError(

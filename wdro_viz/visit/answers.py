@@ -3,9 +3,10 @@
 import math
 import re
 
+from wdro_viz.core.numerals import FINITE
+
 _TOLERANCE = 0.02
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_ANSWER = re.compile(rf"({_NUMBER})(?:/({_NUMBER}))?(%)?")
+_ANSWER = re.compile(rf"({FINITE})(?:/({FINITE}))?(%)?")
 
 
 def read_number(typed: str) -> float | None:

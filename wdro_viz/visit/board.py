@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from wdro_viz.cache import remembered
+from wdro_viz.cache import cached
 from wdro_viz.core.types import Progress, within
 from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
@@ -73,7 +73,7 @@ def parts_of(
             return
 
 
-@remembered
+@cached
 def frames_of(_signature: str, *, section: Section, scenario: Scenario, name: str, progress: Progress) -> str:
     """The first part at every stop of a slider. Frames repeat each other, so they compress very well."""
     stops, frames, began = section.stops_of(name, scenario), [], time.thread_time()

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from wdro_viz.lessons import step_as_toml
+from wdro_viz.panels import python_code
 from wdro_viz.scenario import DEFAULT, KINDS, Scenario
 from wdro_viz.settings.kinds import Numbers
 from wdro_viz.text import rich
@@ -71,8 +72,10 @@ def share(visit: Visit, site: Site, _page: str, section: Section) -> list[Elemen
     return [group("halves", _qr_code(site.address + link_to(visit.page, shared)), details)]
 
 
-def python(visit: Visit, _site: Site, _page: str, section: Section) -> list[Element | None]:
-    return [element("code", "code", text=section.snippet(visit.scenario), label="code")]
+def python(visit: Visit, site: Site, page: str, section: Section) -> list[Element | None]:
+    return [
+        element("code", "code", text=python_code(page, section, visit.scenario, site.progress), label="code")
+    ]
 
 
 def _without_tables(s: Scenario, section: Section) -> tuple[Scenario, list[str]]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from wdro_viz.core.tables import MAX_CELLS, MAX_ROWS, NeedsOption, is_workbook, sheet_names
+from wdro_viz.core.tables import MAX_CELLS, MAX_ROWS, NeedsOption
+from wdro_viz.core.tables.workbook import is_workbook, sheet_names
 from wdro_viz.settings.kinds import as_options
 from wdro_viz.settings.tables import Reading, Table
 from wdro_viz.text import counted, rich

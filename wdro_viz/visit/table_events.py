@@ -10,24 +10,24 @@ from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit, view_of
 
 _OPTIONS = ("sheet", "separator", "decimal", "encoding", "header", "last_line")
-_LABELS, _FEATURES = {"label_column", "drift_label"}, {"features", "drift_features"}
 
 
 def _column_settings(visit: Visit, site: Site) -> dict[str, Any]:
     """The open view's own choices of columns, which overrule the table's roles."""
     view = view_of(visit, site)
     names = view[1].settings if view and visit.dialog == "table" else ()
-    return {name: getattr(visit.scenario, name) for name in names if name in {*_LABELS, *_FEATURES, "column"}}
+    return {name: getattr(visit.scenario, name) for name in names if KINDS[name].role}
 
 
 def reading_in_use(visit: Visit, site: Site) -> Reading | None:
     """That of the dialog's table, with the roles that the page gives its columns."""
     if not (table := visit.scenario.tables.get(visit.dialog)):
         return None
-    roles, settings = dict(table.reading.roles), _column_settings(visit, site)
-    label = next(filter(None, map(settings.get, _LABELS)), table.roles.label)
-    for chosen in filter(None, map(settings.get, _FEATURES)):
-        roles |= dict.fromkeys(table.roles.features(label), "unused") | dict.fromkeys(chosen, "feature")
+    roles = dict(table.reading.roles)
+    chosen = {KINDS[name].role: value for name, value in _column_settings(visit, site).items()}
+    label = chosen.get("label") or table.roles.label
+    if features := chosen.get("features"):
+        roles |= dict.fromkeys(table.roles.features(label), "unused") | dict.fromkeys(features, "feature")
     if label and label != table.roles.label:
         roles = {name: role for name, role in roles.items() if role != "label"} | {label: "label"}
     return replace(table.reading, roles=tuple(sorted(roles.items())))
@@ -38,10 +38,12 @@ def _overruled(visit: Visit, site: Site, table: Table) -> dict[str, Any]:
     roles = table.roles
 
     def agrees(name: str, value: Any) -> bool:
-        if name in _FEATURES:
+        if KINDS[name].role == "features":
             return set(value) == set(roles.features(roles.label))
         return bool(
-            value == roles.label if name in _LABELS else dict(table.reading.roles).get(value) != "unused"
+            value == roles.label
+            if KINDS[name].role == "label"
+            else dict(table.reading.roles).get(value) != "unused"
         )
 
     settings = _column_settings(visit, site)

@@ -118,7 +118,7 @@ def test_units_do_not_matter(order, scale, origin):
 def test_both_classes_share_one_budget():
     found = wv.worst_case(wv.hypothesis("zero-one", 0.5), [0.6, 0.2], 0.125, support=(0, 1), labels=[1, -1])
     assert found.risk == pytest.approx(0.75)
-    assert found.labels.tolist() == [1, -1, -1]
+    assert found.source_labels.tolist() == [1, -1, -1]
 
 
 def test_ties_are_broken_the_same_way_at_every_radius():

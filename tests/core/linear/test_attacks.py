@@ -18,7 +18,7 @@ COMBINATIONS = [
     for order in support.orders
     for label_cost in ((INF, 0.4) if order in support.label_cost_orders else (INF,))
 ]
-FINITE = [combination for combination in COMBINATIONS if combination[:2] != ("squared", 1)]
+FINITE = [each for each in COMBINATIONS if not SUPPORTED[each[0]].has_infinite_risk(each[1])]
 
 
 @pytest.mark.parametrize(("loss", "order", "label_cost"), COMBINATIONS)
@@ -49,7 +49,11 @@ def test_the_multiplier_closes_the_dual(loss, order, label_cost, slope, radius):
     costs = np.abs(landings - x) ** order
     options = [(y, 0.0)]
     if label_cost < INF:
-        options += [(-y, label_cost**order)] if entry.kind == "margin" else [(y + 9, 9 * label_cost)]
+        options += (
+            [(-y, label_cost**order)]
+            if entry.kind == "margin"
+            else [(y + 9, 9 * label_cost), (y - 9, 9 * label_cost)]
+        )
     envelopes = []
     for label, fee in options:
         scores = (
@@ -91,6 +95,35 @@ def test_a_small_sliver_comes_close_to_the_escape(label_cost):
     found = attack(X, y, [2, -1], 0, "logistic", 0.3, 1, 1, label_cost)
     escape, parcel = found.escape, np.searchsorted(found.indices, found.escape.index)
     ends = found.targets[parcel] + np.outer([0, 1e7], escape.direction)
-    losses = CATALOGUE["logistic"].function(found.target_labels[parcel] * found.decision_function(ends))
+    losses = CATALOGUE["logistic"].function(found.target_labels[parcel] * found.hypothesis(ends))
     assert np.abs(escape.direction).sum() == 1
     assert escape.budget / 1e7 * (losses[1] - losses[0]) == pytest.approx(escape.risk, rel=1e-5)
+
+
+@pytest.mark.parametrize(("loss", "order", "label_cost"), FINITE)
+@pytest.mark.parametrize("radius", [0, 0.02, 0.3, 3])
+def test_whole_weights_are_repeated_rows(loss, order, label_cost, radius, check_law):
+    X, y = make_data(loss, 25, 2)
+    counts, ball = np.random.default_rng(0).integers(0, 5, 25), (loss, radius, order, 2, label_cost)
+    for coef in (np.linalg.lstsq(X, y)[0] * size for size in (0.3, 4)):
+        weighted = attack(X, y, coef, 0.1, *ball, weights=counts / 7)
+        repeated = attack(X.repeat(counts, axis=0), y.repeat(counts), coef, 0.1, *ball)
+        check_law(weighted, X, y, *ball, counts)
+        assert (weighted.risk, weighted.nominal_risk) == pytest.approx((repeated.risk, repeated.nominal_risk))
+        assert order == INF or weighted.multiplier == pytest.approx(repeated.multiplier, rel=1e-3)
+        assert attack_curve(X, y, coef, 0.1, [radius], loss, *ball[2:], weights=counts) == pytest.approx(
+            [repeated.risk]
+        )
+
+
+@pytest.mark.parametrize("label_cost", [INF, 0.1])
+@pytest.mark.parametrize(("loss", "y"), [("pinball", [-3, -1]), ("huber", [-0.5, 0.2])])
+def test_a_residual_escapes_the_way_that_its_loss_is_steepest(loss, y, label_cost):
+    escape = attack([0, 0], y, [2], 0, loss, 0.3, label_cost=label_cost).escape
+    shift = 1e7 * (escape.label_direction - 2 * escape.direction[0])
+    assert (
+        abs(escape.direction[0]) + (escape.label_direction and abs(escape.label_direction) * label_cost) == 1
+    )
+    assert escape.budget / 1e7 * CATALOGUE[loss].function(y[escape.index] + shift) == pytest.approx(
+        escape.risk, rel=1e-5
+    )

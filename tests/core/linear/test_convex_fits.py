@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from tests.oracles.fits import cvxpy_fit, make_data
+import wdro_viz as wv
+from tests.oracles.fits import LOSSES, cvxpy_fit, make_data
 from wdro_viz.core.linear import NORMS, SUPPORTED, attack, fit
 
 INF = math.inf
@@ -15,7 +16,7 @@ PROBLEMS = [
     for loss, support in SUPPORTED.items()
     for order in support.orders
     for label_cost in ((INF, 0.7) if order in support.label_cost_orders else (INF,))
-    if support.convex and (loss, order) != ("squared", 1)
+    if loss in LOSSES and (loss, order) != ("squared", 1)
 ]
 every_problem = pytest.mark.parametrize(("loss", "order", "label_cost"), PROBLEMS)
 every_norm = pytest.mark.parametrize("norm", NORMS)
@@ -142,3 +143,46 @@ def test_separable_heavy_tailed_data_converge(radius):
 def test_many_features_with_a_polyhedral_norm():
     X, y = make_data("hinge", 30, 120)
     assert fit(X, y, norm=INF).risk == pytest.approx(cvxpy_fit(X, y, "hinge", 0.1, norm=INF)[0], abs=1e-6)
+
+
+@every_problem
+@every_norm
+@pytest.mark.parametrize("name", ["ordinary", "plain", "redundant columns", "ties", "wide"])
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_weights_and_a_fit_through_the_origin_agree_with_cvxpy(
+    name, fit_intercept, loss, order, label_cost, norm, check_law
+):
+    X, y, radius = awkward(name, loss)
+    X, weights = X + 0.7, np.random.default_rng(1).lognormal(0, 1.5, y.size)
+    ball, options = (
+        (loss, radius, order, norm, label_cost),
+        {"weights": weights, "fit_intercept": fit_intercept},
+    )
+    model = fit(X, y, *ball, **options)
+    assert model.converged and (fit_intercept or model.intercept == 0)
+    check_law(model, X, y, *ball, weights)
+    slopes = tangents(model, y) if loss == "logistic" and order == 2 else None
+    assert model.risk == pytest.approx(cvxpy_fit(X, y, *ball, slopes, **options)[0], rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("order", [1, 2, INF])
+@pytest.mark.parametrize("radius", [0, 0.01, 0.3])
+def test_huber_is_absolute_for_a_large_response_and_squared_for_a_small_one(order, radius):
+    X, y = make_data("huber", 60, 3)
+    large, small = (fit(X, y * unit, "huber", radius, order) for unit in (1e8, 1e-6))
+    assert large.converged and small.converged
+    assert large.risk / 1e8 == pytest.approx(fit(X, y, "absolute", radius, order).risk, rel=1e-6)
+    assert small.risk / 1e-12 == pytest.approx(fit(X, y, "squared", radius, order).risk / 2, rel=1e-6)
+
+
+def test_plain_pinball_leaves_a_fifth_of_the_rows_above_it():
+    X, y = make_data("pinball", 500, 2)
+    assert (y > fit(X, y, "pinball", 0).predict(X)).mean() == pytest.approx(0.2, abs=0.01)
+
+
+def test_the_squared_loss_takes_order_two_unless_told():
+    X, y = make_data("squared", 30, 2)
+    model = fit(X, y, "squared")
+    assert model.order == 2 and model.coef.all()
+    assert attack(X, y, model.coef, model.intercept, "squared").risk == model.risk
+    assert wv.coefficient_path(X, y, [0.1], "squared").risks == pytest.approx([model.risk])

@@ -43,7 +43,7 @@ def test_iris_agrees_with_scikit_learn():
 
 def test_real_data_loads_neither_plotly_nor_pandas():
     code = (
-        "import sys; from wdro_viz.core import datasets; datasets.load('tips');"
+        "import sys; from wdro_viz.core.linear import datasets; datasets.load('tips');"
         "print({'plotly', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -138,10 +138,10 @@ def test_zero_one_takes_the_nearest_points_first(order, radius, risk, multiplier
 
 
 def test_squared_loss_at_order_one_is_infinite_unless_constant():
-    found = attack(POINTS, [0, 1, 5], [1], 0, "squared", 1e-6)
+    found = attack(POINTS, [0, 1, 5], [1], 0, "squared", 1e-6, order=1)
     assert found.risk == found.escape.risk == INF
     assert (found.escape.index, found.escape.direction[0]) == (2, -1)
-    model = fit(POINTS, [0, 1, 5], "squared", 1e-6)
+    model = fit(POINTS, [0, 1, 5], "squared", 1e-6, order=1)
     assert (model.coef[0], model.intercept, model.risk) == pytest.approx((0, 2, 14 / 3))
     assert "constant" in model.status
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from tests.oracles.fits import make_data
-from wdro_viz.core.linear import attack, bounded_attacks, fit
-from wdro_viz.core.linear.settings import read_settings
+from wdro_viz.core.linear import attack, fit
+from wdro_viz.core.losses import SUPPORTED
+from wdro_viz.core.problem import AmbiguitySet
 
 INF = math.inf
 BALLS = [
@@ -25,14 +26,15 @@ BALLS = [
 
 
 def brute_force(X, y, ball, width):
-    settings = read_settings(*ball)
+    loss, radius, order, norm, label_cost = ball
+    laws = AmbiguitySet(radius, order, norm=norm, label_cost=label_cost)
     angles = np.linspace(0, 2 * np.pi, 180 if X.shape[1] == 2 else 2, endpoint=False)
     least = 1.0
     for direction in np.column_stack([np.cos(angles), np.sin(angles)])[:, : X.shape[1]]:
-        along = X @ direction / settings.steepness(direction)
+        along = X @ direction / laws.dual_norm(direction)
         offsets = np.linspace(along.min() - 1, along.max() + 1, 20_000 // angles.size)[:, None]
         margins = y * (along - offsets) / width
-        risks = bounded_attacks.risks(margins, 1 / width, settings)
+        risks = SUPPORTED[loss].risks(margins, np.ones(y.size), 1 / width, laws)
         least = min(least, risks.min())
     alone = attack(margins[risks.argmin()] * y * width, y, [1 / width], 0, *ball).risk
     assert risks.min() == pytest.approx(alone)
@@ -91,3 +93,30 @@ def test_a_search_of_many_rows_stays_within_its_gap():
     few, many = fit(X, y, "zero-one", 0.02), fit(np.tile(X, (200, 1)), np.tile(y, 200), "zero-one", 0.02)
     assert many.risk - many.gap <= few.risk
     assert many.risk == pytest.approx(few.risk, abs=1e-3)
+
+
+@pytest.mark.parametrize("loss", ["zero-one", "ramp"])
+@pytest.mark.parametrize(("radius", "order"), [(0, 1), (0.05, 1), (0.15, 2), (0.2, INF)])
+def test_whole_weights_are_repeated_rows(loss, radius, order):
+    X, y = make_data(loss, 30, 2)
+    X, counts = (
+        X.round(),
+        np.random.default_rng(0).integers(0, 5, 30),
+    )  # rounding makes twins of opposite label
+    weighted, repeated = (
+        fit(X, y, loss, radius, order, weights=counts),
+        fit(X.repeat(counts, 0), y.repeat(counts), loss, radius, order),
+    )
+    assert weighted.risk == pytest.approx(repeated.risk, abs=1e-5)
+
+
+@pytest.mark.parametrize("loss", ["zero-one", "ramp"])
+@pytest.mark.parametrize("features", [1, 2])
+@pytest.mark.parametrize("radius", [0, 0.1])
+def test_a_boundary_through_the_origin_beats_every_angle(loss, features, radius):
+    X, y = make_data(loss, 30, features)
+    model = fit(X + 0.4, y, loss, radius, fit_intercept=False, ramp_width=0.5)
+    angles = np.linspace(0, 2 * np.pi, 720 if features == 2 else 2, endpoint=False)
+    coefs = 2 * np.column_stack([np.cos(angles), np.sin(angles)])[:, :features]
+    assert model.intercept == 0 and model.converged
+    assert model.risk <= min(attack(X + 0.4, y, coef, 0, loss, radius).risk for coef in coefs) + 1e-7

@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 
+import wdro_viz as wv
 from wdro_viz.core import shift
-from wdro_viz.scenario import Scenario
-from wdro_viz.topics.shift.page import PAGE
 
 SEEDS = range(30)
-RISK = PAGE.section("risk")
 
 
 def outcome(preset, seed):
@@ -54,7 +52,7 @@ def test_gapminder_drifts_further_each_decade_and_is_credited():
     distances = [shift.labelled_distance(domains) for domains in years]
     assert distances[0] == pytest.approx(0, abs=1e-12) and (np.diff(distances) > 0).all()
     assert years[-1].source.shape == (142, 2) and (years[-1].target_labels > 0).sum() == 52
-    assert "gapminder.org" in RISK.scene(Scenario().changed(drift="gapminder")).panels["note"].html
+    assert "gapminder.org" in wv.view("shift", section="risk", drift="gapminder").panels["note"].html
 
 
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
@@ -67,45 +65,3 @@ def test_the_ceiling_holds_from_the_labelled_distance_on_with_unequal_shares(see
     for factor in (1, 1.5):
         found = shift.learn(domains, factor * shift.labelled_distance(domains, cost), loss, cost)
         assert found.target_risk <= found.ceiling + 1e-9
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {},
-        {"drift": "reflection", "drift_loss": "logistic"},
-        {"drift": "gapminder", "drift_years": 12},
-        {"drift": "gapminder", "drift_years": 0, "allowance": 0},
-        {"drift_angle": 40, "drift_n": 11, "drift_flip": 2},
-        {"drift_n": 2, "drift_radius": 1e12, "drift_flip": 1e-6},
-        {"drift_radius": 1e-300, "drift_flip": 1e12, "drift_scale": 100, "drift_n": 3},
-    ],
-)
-def test_the_drawn_ceilings_hold_beyond_the_mark(settings):
-    scene = RISK.scene(Scenario().changed(**settings))
-    curves = {trace["name"].split(":")[0]: trace for trace in scene.panels["risks"].data if "name" in trace}
-    radii = np.linspace(scene.facts["entry_radius"], curves["minimax ERM"]["x"][-1], 500)
-    for learner in ("plain", "minimax"):
-        risk, ceiling = (curves[f"{learner} {kind}"] for kind in ("ERM", "ceiling"))
-        assert (
-            np.interp(radii, risk["x"], risk["y"]) <= np.interp(radii, ceiling["x"], ceiling["y"]) + 1e-9
-        ).all()
-
-
-@pytest.mark.parametrize(
-    ("settings", "words"),
-    [
-        ({}, ["must hold", "Minimax ERM</span> has the lower"]),
-        ({"drift": "certifies"}, ["must hold", "Plain ERM</span> has the lower"]),
-        ({"drift": "reflection"}, ["it is broken"]),
-        ({"drift": "reflection", "drift_angle": 180}, ["must hold"]),
-        ({"drift_radius": 0.5}, ["happens to hold"]),
-        ({"drift_radius": 0}, ["learners tie"]),
-        ({"drift": "gapminder"}, ["ignores the features", "yet more errors"]),
-        ({"drift_n": 2}, ["separable"]),
-        ({"drift": "own"}, ["simulated data"]),
-    ],
-)
-def test_the_verdict_follows_the_numbers(settings, words):
-    said = RISK.parts[0](Scenario().changed(**settings), lambda _: None).panels["note"].html
-    assert all(phrase in said for phrase in words), said

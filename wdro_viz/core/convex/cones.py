@@ -14,7 +14,7 @@ from wdro_viz.core.types import Array
 _SPARSE_SIZE = 20_000  # entries from which a sparse product can beat a dense one
 
 
-class Block(Protocol):
+class Constraint(Protocol):
     weight: float  # the block's share of the duality gap on the central path
     gap: float  # slack · dual, as of `linearise`
 
@@ -24,11 +24,11 @@ class Block(Protocol):
     def follow(self, step: Array) -> tuple[float, float]:
         """Take in a step of the unknowns. Returns 1 / the longest feasible length, primal and dual."""
 
-    def crossing(self) -> float:
+    def second_order_term(self) -> float:
         """Δslack · Δdual of the predictor step."""
 
     def correct(self, target: float, damping: float) -> Array:
-        """The force on the unknowns that aims each product slack · dual at `target`.
+        """The addition to the Newton system's right side that aims each product slack · dual at `target`.
 
         `damping` is the predictor's length, which says how far its second-order term can be trusted.
         """
@@ -36,51 +36,51 @@ class Block(Protocol):
     def advance(self, primal: float, dual: float) -> None:
         """Go these lengths along the last step followed."""
 
-    def reaction(self) -> Array:
-        """The force of the current dual variables, which balances the gradient at the optimum."""
+    def dual_gradient(self) -> Array:
+        """Aᵀy for the current dual variables y. At the optimum these sum to the objective's gradient."""
 
 
 class Orthant:
     """The algebra of positive slacks of any shape, shared by the blocks that have them."""
 
-    def __init__(self, slack: Array, dual: Array, importance: float) -> None:
-        self.slack, self.dual, self.importance = slack, dual, importance
-        self.weight = importance * slack.size
+    def __init__(self, slack: Array, dual: Array, barrier_weights: Array | float) -> None:
+        self.slack, self.dual, self.barrier_weights = slack, dual, barrier_weights
+        self.weight = float(np.broadcast_to(barrier_weights, slack.shape).sum())
 
-    def _stiffness(self) -> Array:
+    def _barrier_curvature(self) -> Array:
+        """Start an iteration, and return each slack's weight in the Newton matrix."""
         self.gap = float(np.vdot(self.slack, self.dual))
-        self.stiffness = self.dual / self.slack
-        self.push: Array | None = None
-        return self.stiffness
+        self.correction: Array | None = None
+        return self.dual / self.slack
 
     def _follow_slack(self, slack_step: Array) -> tuple[float, float]:
         self.slack_step = slack_step
         self.ratio = slack_step / self.slack
-        if self.push is None:  # the predictor has Δdual/dual = −1 − Δslack/slack
+        if self.correction is None:  # the predictor has Δdual/dual = −1 − Δslack/slack
             return -self.ratio.min(), 1 + self.ratio.max()
-        self.dual_ratio = self.push / self.dual
+        self.dual_ratio = self.correction / self.dual
         self.dual_ratio -= self.ratio
         return -self.ratio.min(), 1 - self.dual_ratio.min()
 
-    def crossing(self) -> float:
-        self.overshoot = self.ratio + 1
-        self.overshoot *= self.dual
-        return -float(np.vdot(self.slack_step, self.overshoot))
+    def second_order_term(self) -> float:
+        self.predicted_fall = self.ratio + 1
+        self.predicted_fall *= self.dual
+        return -float(np.vdot(self.slack_step, self.predicted_fall))
 
-    def _push(self, target: float, damping: float) -> Array:
-        push = self.overshoot * self.slack_step
-        push *= damping
-        push += target * self.importance
-        push /= self.slack
-        self.push = push
-        return push
+    def _correction(self, target: float, damping: float) -> Array:
+        correction = self.predicted_fall * self.slack_step
+        correction *= damping
+        correction += target * self.barrier_weights
+        correction /= self.slack
+        self.correction = correction
+        return correction
 
     def advance(self, primal: float, dual: float) -> None:
         self.slack += primal * self.slack_step
         self.dual *= dual * self.dual_ratio + (1 - dual)
 
 
-class Linear(Orthant):
+class Inequalities(Orthant):
     """matrix @ z + offset ≥ 0."""
 
     def __init__(self, matrix: Array, offset: Array, start: Array, weight: float) -> None:
@@ -93,20 +93,20 @@ class Linear(Orthant):
             self.matrix = csr_array(matrix)
 
     def linearise(self, matrix: Array, gradient: Array) -> None:
-        product = (self.matrix.T * self._stiffness()) @ self.matrix
+        product = (self.matrix.T * self._barrier_curvature()) @ self.matrix
         matrix += product if isinstance(product, np.ndarray) else product.toarray()
 
     def follow(self, step: Array) -> tuple[float, float]:
         return self._follow_slack(self.matrix @ step)
 
     def correct(self, target: float, damping: float) -> Array:
-        return self._push(target, damping) @ self.matrix
+        return self._correction(target, damping) @ self.matrix
 
-    def reaction(self) -> Array:
+    def dual_gradient(self) -> Array:
         return self.dual @ self.matrix
 
 
-class SecondOrder:
+class SecondOrderCone:
     """s = matrix @ z + offset has s[0] ≥ ‖s[1:]‖₂. Steps are taken in Nesterov-Todd scaling."""
 
     def __init__(self, matrix: Array, offset: Array, start: Array, weight: float) -> None:
@@ -148,26 +148,26 @@ class SecondOrder:
         )
         return primal, dual
 
-    def crossing(self) -> float:
-        self.crossed = float(self.slack_step.dot(self.dual_step))
-        return self.crossed
+    def second_order_term(self) -> float:
+        self.second_order = float(self.slack_step.dot(self.dual_step))
+        return self.second_order
 
     def correct(self, target: float, damping: float) -> Array:
-        # Solve point ∘ push = target·e − Δslack ∘ Δdual, where ∘ is the cone's Jordan product.
+        # Solve point ∘ correction = target·e − Δslack ∘ Δdual, where ∘ is the cone's Jordan product.
         wanted = self.slack_step * (-damping * self.dual_step[0]) - self.dual_step * (
             damping * self.slack_step[0]
         )
-        wanted[0] = target * self.weight - damping * self.crossed
+        wanted[0] = target * self.weight - damping * self.second_order
         first = self._form(self.point, wanted) / self.size
-        push = (wanted - first * self.point) / self.point[0]
-        push[0] = first
-        self.aim = push - self.point
-        return push.dot(self.scaled)
+        correction = (wanted - first * self.point) / self.point[0]
+        correction[0] = first
+        self.aim = correction - self.point
+        return correction.dot(self.scaled)
 
     def advance(self, primal: float, dual: float) -> None:
         self.slack += self.matrix.dot(primal * self.step)
-        # Built from the whole new dual, so that rounding in the scaling cannot unbalance the forces.
+        # Built from the whole new dual, so that rounding in the scaling cannot add to the dual residual.
         self.dual += dual * (self.scaling.dot(self.dual_step + self.point) - self.dual)
 
-    def reaction(self) -> Array:
+    def dual_gradient(self) -> Array:
         return self.dual.dot(self.matrix)

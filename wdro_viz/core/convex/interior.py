@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdro_viz.core.convex.cones import Block
-from wdro_viz.core.convex.rows import Rows
+from wdro_viz.core.convex.cones import Constraint
+from wdro_viz.core.convex.rows import RowTerms
 from wdro_viz.core.types import Array, Progress
 
 MAX_ITERATIONS = 150
 TOLERANCE = 1e-8  # the relative gap aimed at
 _SMALLEST_RISK = 1e-4  # below it the tolerance is absolute
+# On a curved objective the dual residual can lag behind the gap. Steps that only centre let it catch up.
+_CENTRING_GAP, _MOST_CENTRING_STEPS = 1e-7, 25
 
 
 @dataclass(frozen=True)
@@ -20,14 +22,14 @@ class Program:
     """Minimise (cost @ z + the rows' objective) / size under the constraints, which hold at `start`."""
 
     cost: Array
-    rows: Rows | None
-    constraints: list[Block]
+    rows: RowTerms | None
+    constraints: list[Constraint]
     start: Array
-    size: int
+    size: float  # the rows' total weight
 
 
 @dataclass(frozen=True)
-class Solution:
+class Iterate:
     unknowns: Array
     gap: float
 
@@ -46,31 +48,33 @@ def factorise(matrix: Array) -> Callable[[Array], Array]:
             factor, failed = dpotrf(matrix + np.diag(ridge * matrix.diagonal() + 1e-100))
     if failed:
         raise FloatingPointError("the Newton matrix is not positive definite")
-    return lambda force: dpotrs(factor, force)[0]
+    return lambda right_side: dpotrs(factor, right_side)[0]
 
 
-def _lengths(blocks: list[Block], step: Array, fraction: float) -> tuple[float, float]:
+def _lengths(blocks: list[Constraint], step: Array, fraction: float) -> tuple[float, float]:
     """Primal and dual step lengths: 1, or this fraction of the way to the nearest boundary."""
     primal, dual = zip(*[block.follow(step) for block in blocks], strict=True)
     return fraction / max(fraction, *primal), fraction / max(fraction, *dual)
 
 
-def _iterate(program: Program, blocks: list[Block], matrix: Array, gradient: Array, caution: float) -> Array:
+def _iterate(
+    program: Program, blocks: list[Constraint], matrix: Array, gradient: Array, caution: float
+) -> Array:
     """Move every block one step, and return the change in the unknowns."""
     solve, rows, gap = factorise(matrix), program.rows, sum([block.gap for block in blocks])
     predictor = solve(-gradient)
     length = min(_lengths(blocks, predictor, 1.0))
-    shrink = 1 - length + length**2 * sum([block.crossing() for block in blocks]) / gap
+    shrink = 1 - length + length**2 * sum([block.second_order_term() for block in blocks]) / gap
     # The barrier must not fade faster than Newton's method gains on a curved objective.
     lag = 0.1 * (-gradient.dot(predictor) / gap - 1) if rows and rows.curved else 0.0
     target = min(max(shrink**3, lag, caution), 1.0) * gap / sum([block.weight for block in blocks])
-    force = sum([block.correct(target, length) for block in blocks], -gradient)
-    step = solve(force)
-    primal, dual = _lengths(blocks, step, 0.9 + 0.095 * length)  # a blocked predictor calls for room
+    right_side = sum([block.correct(target, length) for block in blocks], -gradient)
+    step = solve(right_side)
+    primal, dual = _lengths(blocks, step, 0.9 + 0.095 * length)  # after a short predictor, stay further in
     if rows and rows.curved:
         # Armijo's rule, which keeps the step where the quadratic model holds.
         primal = min(primal, dual)
-        while rows.trial(primal) > primal * (0.9 * force.dot(step) + gap) and primal > 1e-6:
+        while rows.trial(primal) > primal * (0.9 * right_side.dot(step) + gap) and primal > 1e-6:
             primal /= 2
         dual = primal
     for block in blocks:
@@ -78,15 +82,15 @@ def _iterate(program: Program, blocks: list[Block], matrix: Array, gradient: Arr
     return primal * step
 
 
-def minimise(program: Program, progress: Progress, caution: float = 0.0) -> Solution:
+def minimise(program: Program, progress: Progress, caution: float = 0.0) -> Iterate:
     """The best iterate, with its duality gap, which includes what is left of the dual residual.
 
     No step aims below `caution` times the current gap: slower, but it keeps further from the constraints.
     """
     rows, unknowns = program.rows, program.start
     blocks = [rows, *program.constraints] if rows else program.constraints
-    best = Solution(unknowns, math.inf)
-    done = 0.0
+    best = Iterate(unknowns, math.inf)
+    done, centring_steps = 0.0, 0
     for iteration in range(MAX_ITERATIONS):
         progress(done)
         try:
@@ -96,17 +100,25 @@ def minimise(program: Program, progress: Progress, caution: float = 0.0) -> Solu
                     block.linearise(matrix, gradient)
                 gap = sum([block.gap for block in blocks])
                 value = (program.cost.dot(unknowns) + (rows.value() if rows else 0.0)) / program.size
-                error = gap / program.size
-                if min(error, value) < 1e3 * tolerance(value) or iteration == MAX_ITERATIONS - 1:
-                    residual = program.cost - sum([block.reaction() for block in blocks])
+                error, is_lagging = gap / program.size, False
+                if (
+                    min(error, value) < max(1e3 * tolerance(value), _CENTRING_GAP)
+                    or iteration == MAX_ITERATIONS - 1
+                ):
+                    residual = program.cost - sum([block.dual_gradient() for block in blocks])
                     error += np.abs(residual).dot(np.abs(unknowns) + 1) / program.size
+                    is_lagging = (
+                        gap / program.size < min(_CENTRING_GAP, error / 3) and best.gap > _CENTRING_GAP
+                    )
                     error = min(error, abs(value))  # no loss is negative
                     if error < best.gap:
-                        best = Solution(unknowns, error)
+                        best = Iterate(unknowns, error)
                     if error < tolerance(value) or gap < 1e-5 * program.size * tolerance(value):
                         break
                 done = min(math.log(error) / math.log(TOLERANCE), 1.0)
-                unknowns = unknowns + _iterate(program, blocks, matrix, gradient, caution)
+                centres = is_lagging and bool(rows and rows.curved) and centring_steps < _MOST_CENTRING_STEPS
+                centring_steps += centres
+                unknowns = unknowns + _iterate(program, blocks, matrix, gradient, 1.0 if centres else caution)
         except FloatingPointError:
             break
-    return best if best.gap < math.inf else Solution(unknowns, math.inf)
+    return best if best.gap < math.inf else Iterate(unknowns, math.inf)

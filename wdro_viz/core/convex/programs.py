@@ -1,108 +1,106 @@
-"""Each convex fit as a program for the interior-point method.
+"""An `Objective` as a program for the interior-point method.
 
-The unknowns are v and c of `Coordinates`, then u, then any that the norm needs. With t = ϱ‖w‖_*:
-
-    hinge, logistic   p = 1   u + mean max(ℓ(m), ℓ(−m) − uκ/ϱ)          u ≥ t
-                      p = 2   q + mean sup_s [ℓ(m − s) − s²/(4u)]       4uq ≥ t²
-                      p = ∞   mean ℓ(m − u)                             u ≥ t
-    absolute          any p   u + mean |r|                              u ≥ t, u ≥ ϱ/κ
-    squared           p = 2   u + q, the root of the risk               u ≥ t, q ≥ √mean r²
-                      p = ∞   mean (|r| + u)²                           u ≥ t
+The unknowns are v and c of `Coordinates`, then u, q and x, then any that the norm needs. q stands for
+t²/(4u) at order 2, where 4uq ≥ t², and for a root mean square. x pays for the part of u past its saturation,
+so that the rows' terms are only met where they are smooth.
 """
 
 import math
 
 import numpy as np
 
-from wdro_viz.core.convex import terms
-from wdro_viz.core.convex.cones import Block, Linear, SecondOrder
+from wdro_viz.core.convex.cones import Constraint, Inequalities, SecondOrderCone
 from wdro_viz.core.convex.coordinates import Coordinates
 from wdro_viz.core.convex.interior import Program
-from wdro_viz.core.convex.rows import KinkedRows, Rows, SmoothRows
-from wdro_viz.core.linear.settings import Settings
+from wdro_viz.core.convex.rows import KinkedRows, RowTerms, SmoothRows
+from wdro_viz.core.convex.terms import Objective
+from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.types import Array
-
-_HINGE = [(0.0, 0.0, 0.0), (-1.0, 0.0, 1.0)]
-_ABSOLUTE = [(1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)]
 
 
 def least_squares(coordinates: Coordinates) -> tuple[Array, Array, float]:
     """(root, fitted, rest) such that the mean squared residual of v is ‖root @ v − fitted‖² + rest²."""
-    features, size = coordinates.design[:-1], coordinates.design.shape[1]
+    features, probabilities = (
+        coordinates.design[: len(coordinates.gram)],
+        coordinates.weights / coordinates.weights.sum(),
+    )
     variances, axes = np.linalg.eigh(coordinates.gram)
     real = variances > 1e-14
     inverse = axes[:, real] / np.sqrt(variances[real])
-    fitted = -(features @ np.asarray(coordinates.base)) @ inverse / size
+    fitted = -(features @ (probabilities * coordinates.base)) @ inverse
     residuals = (inverse @ fitted) @ features + coordinates.base
-    return (inverse * variances[real]).T, fitted, math.sqrt(residuals @ residuals / size)
+    return (inverse * variances[real]).T, fitted, math.sqrt(probabilities @ residuals**2)
 
 
-def _rows(coordinates: Coordinates, settings: Settings, start: Array, cost: Array) -> Rows:
-    """The loss's terms. Adds their linear part to `cost`."""
-    design, key, size = coordinates.design, settings.loss.key, coordinates.design.shape[1]
-    flips = settings.radius > 0 and settings.label_cost < math.inf
-    if key == "absolute":
-        return KinkedRows(design, coordinates.base, _ABSOLUTE, start)
-    if settings.radius and (flips or settings.order > 1):
-        shifted = settings.classifies and settings.order > 1
-        design = np.vstack([design, np.full(size, -1.0 if shifted else 0.0)])
-    if key == "squared":
-        return KinkedRows(design, coordinates.base, _ABSOLUTE, start, surface=terms.shifted_square)
-    fee = settings.label_cost / settings.radius if flips else 0.0
-    if key == "hinge":
-        return KinkedRows(design, 0.0, [*_HINGE, (1.0, -fee, 1.0)] if flips else _HINGE, start)
-    if flips:  # ℓ(−m) = ℓ(m) + m
-        return KinkedRows(design, 0.0, [(0.0, 0.0, 0.0), (1.0, -fee, 0.0)], start, curve=terms.logistic)
-    if settings.order == 2:
-        cost[: len(design)] -= design.sum(axis=1) / 2
-        return KinkedRows(design, 0.0, _ABSOLUTE, start, surface=terms.logistic_envelope)
-    return SmoothRows(design, terms.logistic, start)
+def _rows(coordinates: Coordinates, objective: Objective, start: Array, cost: Array) -> RowTerms:
+    """The rows' terms. Adds their linear part to `cost`."""
+    design, weights = coordinates.design, coordinates.weights
+    if start.size > len(design) and (
+        objective.shift or objective.surface or any(u for _, u, _ in objective.pieces)
+    ):
+        design = np.vstack([design, np.full(weights.size, objective.shift)])
+    if objective.slope:
+        cost[: len(design)] += objective.slope * (design @ weights)
+    return (KinkedRows if objective.pieces else SmoothRows)(
+        design, coordinates.base, weights, objective, start
+    )
 
 
-def make_program(coordinates: Coordinates, settings: Settings) -> Program:
-    (count, rank), size = coordinates.basis.shape, coordinates.design.shape[1]
-    if not settings.radius:
-        start, cost = np.zeros((2, rank + 1))
-        return Program(cost, _rows(coordinates, settings, start, cost), [], start, size)
+def make_program(coordinates: Coordinates, objective: Objective, ball: AmbiguitySet) -> Program:
+    (count, rank), size, u = coordinates.basis.shape, coordinates.weights.sum(), len(coordinates.design)
+    if not ball.radius:
+        start, cost = np.zeros((2, u))
+        return Program(cost, _rows(coordinates, objective, start, cost), [], start, size)
 
-    key, euclidean = settings.loss.key, settings.norm == 2
-    rotated = settings.classifies and settings.order == 2
-    root_risk = key == "squared" and settings.order == 2
-    u, q = rank + 1, rank + 2
-    first_bound = q + (rotated or root_risk)
+    euclidean, rotated, q = ball.norm == 2, objective.order == 2, u + 1
+    x = q + (rotated or objective.is_root_mean_square)
+    first_bound = x + bool(objective.saturation)
     # A polyhedral norm is at most a sum of bounds on |ϱw_j|: one for each j (ℓ1), or one for all (ℓ∞).
-    bounds = count if settings.dual_norm == 1 else int(rotated and not euclidean)
-    unit = np.eye(first_bound + bounds)
-    reach = settings.radius * coordinates.basis @ unit[:rank]
-    # u counts from ϱ/κ up, so that a large floor does not swamp the rest of the objective.
-    floor = settings.radius / settings.label_cost / coordinates.unit if key == "absolute" else 0.0
-    start = np.zeros(len(unit))
+    bounds = count if ball.dual_exponent == 1 else int(rotated and not euclidean)
+    unknown = np.eye(first_bound + bounds)
+    reach = objective.scale * ball.radius * coordinates.basis @ unknown[:rank]
+    # Moving y instead of x puts a floor under u. It counts from there, so as not to swamp the rest.
+    floor = (
+        0.0 if coordinates.classifies else objective.scale * ball.radius / ball.label_cost / coordinates.unit
+    )
+    start = np.zeros(len(unknown))
     start[u:first_bound] = 1.0
     start[first_bound:] = 1 / (bounds + 1)
-    weight = max(size / 30, 1.0)
+    weight = size / 30  # of each constraint's barrier, against 1 for a row
 
-    constraints: list[Block] = []
-    inequalities = [unit[u, None]] if floor else []
+    constraints: list[Constraint] = []
+    whole_u, cost = unknown[u], size * (unknown[q] if rotated else unknown[u] * (objective.order == 1))
+    if objective.saturation:
+        limit, rate = objective.saturation
+        start[u], whole_u, cost = limit - 1, whole_u + unknown[x] / rate, cost + size * unknown[x]
+        constraints.append(
+            Inequalities(np.array([-unknown[u], unknown[x]]), np.array([limit, 0.0]), start, size)
+        )
+    inequalities = [unknown[u, None]] if floor else []
     if not euclidean:
-        bound = unit[first_bound:] if bounds else unit[u]
+        bound = unknown[first_bound:] if bounds else unknown[u]
         inequalities += [bound - reach, bound + reach]
-        reach = unit[first_bound:].sum(axis=0, keepdims=True)
+        reach = unknown[first_bound:].sum(axis=0, keepdims=True)
         if bounds and not rotated:
-            inequalities.append(unit[u] - reach)
+            inequalities.append(unknown[u] - reach)
     if inequalities:
         matrix = np.vstack(inequalities)
-        constraints.append(Linear(matrix, floor * matrix[:, u] * (np.arange(len(matrix)) > 0), start, weight))
+        constraints.append(
+            Inequalities(matrix, floor * matrix[:, u] * (np.arange(len(matrix)) > 0), start, weight)
+        )
     if rotated or euclidean:
-        matrix = np.vstack([unit[u] + unit[q], unit[u] - unit[q], reach] if rotated else [unit[u], reach])
-        constraints.append(SecondOrder(matrix, floor * matrix[:, u], start, weight))
+        matrix = np.vstack(
+            [whole_u + unknown[q], whole_u - unknown[q], reach] if rotated else [unknown[u], reach]
+        )
+        constraints.append(SecondOrderCone(matrix, floor * matrix[:, u], start, weight))
 
-    if root_risk:
+    if objective.is_root_mean_square:
         root, fitted, rest = least_squares(coordinates)
         start[q] = 2.0
         # The features are centred, so c only adds c² to the mean squared residual.
-        matrix = np.vstack([unit[q], root @ unit[:rank], unit[rank], 0 * unit[q]])
-        constraints.append(SecondOrder(matrix, np.hstack([0.0, -fitted, 0.0, rest]), start, weight))
-        return Program(size * (unit[u] + unit[q]), None, constraints, start, size)
-    paid = settings.order == 1 or key == "absolute"
-    cost = size * (unit[q] if rotated else unit[u] * paid)
-    return Program(cost, _rows(coordinates, settings, start, cost), constraints, start, size)
+        matrix = np.vstack([unknown[q], root @ unknown[:rank], unknown[rank:u], 0 * unknown[q]])
+        constraints.append(
+            SecondOrderCone(matrix, np.hstack([0.0, -fitted, np.zeros(u - rank), rest]), start, weight)
+        )
+        return Program(size * (unknown[u] + unknown[q]), None, constraints, start, size)
+    return Program(cost, _rows(coordinates, objective, start, cost), constraints, start, size)

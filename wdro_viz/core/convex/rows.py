@@ -8,11 +8,11 @@ from typing import Protocol
 
 import numpy as np
 
-from wdro_viz.core.convex.cones import Block, Orthant
-from wdro_viz.core.convex.terms import CurveFunction, SurfaceFunction
+from wdro_viz.core.convex.cones import Constraint, Orthant
+from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.types import Array
 
-# Rows at a time in a Gram matrix, so that the weighted copy stays in the processor's cache.
+# RowTerms at a time in a Gram matrix, so that the weighted copy stays in the processor's cache.
 _CHUNK = 2048
 
 
@@ -25,7 +25,7 @@ def weighted_gram(design: Array, weights: Array) -> Array:
     return sum((chunk @ chunk.T for chunk in chunks), np.zeros((len(design), len(design))))
 
 
-class Rows(Block, Protocol):
+class RowTerms(Constraint, Protocol):
     """A block that also carries the rows' part of the objective."""
 
     curved: bool
@@ -37,16 +37,19 @@ class Rows(Block, Protocol):
 
 
 class SmoothRows:
-    """Σ f(s), with no constraint."""
+    """The terms of an `Objective` that has a curve and no pieces."""
 
     weight = gap = 0.0
     curved = True
 
-    def __init__(self, design: Array, function: CurveFunction, start: Array) -> None:
-        self.design, self.function = design, function
-        self.scores = start[: len(design)] @ design
-        self.curve = function(self.scores)
-        self.no_force = np.zeros_like(start)
+    def __init__(
+        self, design: Array, base: Array | float, weights: Array, objective: Objective, start: Array
+    ) -> None:
+        assert objective.curve
+        self.design, self.weights, self.curve_at = design, weights, objective.curve
+        self.scores = start[: len(design)] @ design + base
+        self.curve = self.curve_at(self.scores, weights)
+        self.zeros = np.zeros_like(start)
 
     def value(self) -> float:
         return self.curve.total
@@ -61,130 +64,122 @@ class SmoothRows:
         self.step = step[: len(self.design)]
         return 0.0, 0.0
 
-    def crossing(self) -> float:
+    def second_order_term(self) -> float:
         return 0.0
 
     def correct(self, target: float, damping: float) -> Array:
-        return self.no_force
+        return self.zeros
 
     def trial(self, length: float) -> float:
         self.next_scores = self.scores + (length * self.step) @ self.design
-        self.next_curve = self.function(self.next_scores)
+        self.next_curve = self.curve_at(self.next_scores, self.weights)
         return self.next_curve.total - self.curve.total - length * (self.gradient @ self.step)
 
     def advance(self, primal: float, dual: float) -> None:
         self.scores, self.curve = self.next_scores, self.next_curve
 
-    def reaction(self) -> Array:
-        force = self.no_force.copy()
-        force[: len(self.design)] = -self.gradient
-        return force
+    def dual_gradient(self) -> Array:
+        gradient = self.zeros.copy()
+        gradient[: len(self.design)] = -self.gradient
+        return gradient
 
 
 class KinkedRows(Orthant):
-    """Σ f(s) + g(e, u), where each row's e is at least α·s + β·u + γ for every piece (α, β, γ).
-
-    f is `curve` or 0, and g is `surface` or e. The shared unknown u is the last one that `design` covers.
-    """
+    """The terms of an `Objective` that has pieces. The shared unknown u is the last one that `design` covers."""
 
     def __init__(
-        self,
-        design: Array,
-        base: Array | float,
-        pieces: list[tuple[float, float, float]],
-        start: Array,
-        curve: CurveFunction | None = None,
-        surface: SurfaceFunction | None = None,
+        self, design: Array, base: Array | float, weights: Array, objective: Objective, start: Array
     ) -> None:
-        self.design, self.curve_at, self.surface_at = design, curve, surface
+        self.design, self.weights = design, weights
+        self.curve_at, self.surface_at = objective.curve, objective.surface
         self.width, self.unknowns = len(design), start.size
-        self.alpha, self.beta, gamma = np.array(pieces).T.copy()
-        self.curved = bool(curve or surface)
-        self.coupled = bool(surface or self.beta.any())
-        self.ones = np.ones(len(pieces))
+        self.alpha, self.beta, gamma = np.array(objective.pieces).T.copy()
+        self.curved = bool(objective.curve or objective.surface)
+        self.coupled = bool(objective.surface or self.beta.any())
+        self.ones = np.ones(self.alpha.size)
+
         self.scores, self.shared = start[: self.width] @ design + base, start[self.width - 1]
         heights = self.alpha[:, None] * self.scores + (self.beta * self.shared + gamma)[:, None]
         self.own = heights.max(axis=0) + 1
         slack = self.own - heights
         self._evaluate(self.scores, self.own, self.shared)
         self.curve, self.surface = self.next_curve, self.next_surface
-        super().__init__(slack, 1 / slack / (1 / slack).sum(axis=0) * self._own_slope(), 1.0)
+        super().__init__(slack, 1 / slack / (1 / slack).sum(axis=0) * self._own_slope(), weights)
 
     def _evaluate(self, scores: Array, own: Array, shared: float) -> None:
-        self.next_curve = self.curve_at(scores) if self.curve_at else None
-        self.next_surface = self.surface_at(own, shared) if self.surface_at else None
+        self.next_curve = self.curve_at(scores, self.weights) if self.curve_at else None
+        self.next_surface = self.surface_at(own, shared, self.weights) if self.surface_at else None
 
-    def _own_slope(self) -> Array | float:
-        return self.surface.slope if self.surface else 1.0
+    def _own_slope(self) -> Array:
+        return self.surface.slope if self.surface else self.weights
 
     def value(self) -> float:
-        return (self.surface.total if self.surface else self.own.sum()) + (
+        return (self.surface.total if self.surface else self.own.dot(self.weights)) + (
             self.curve.total if self.curve else 0
         )
 
     def _gather(self, on_scores: Array, on_shared: float) -> Array:
-        """Forces on the scores and on u, as a force on the unknowns."""
-        force = np.zeros(self.unknowns)
-        force[: self.width] = self.design.dot(on_scores)
-        force[self.width - 1] += on_shared
-        return force
+        """A gradient in the scores and in u, as a gradient in the unknowns."""
+        gradient = np.zeros(self.unknowns)
+        gradient[: self.width] = self.design.dot(on_scores)
+        gradient[self.width - 1] += on_shared
+        return gradient
 
     def linearise(self, matrix: Array, gradient: Array) -> None:
         # Eliminating e leaves the weighted covariance of the pieces' slopes. Sums about the mean
         # keep it accurate when one weight is 1e20 times another.
-        stiffness, surface, width = self._stiffness(), self.surface, self.width
-        total = self.ones.dot(stiffness)
+        barrier, surface, width = self._barrier_curvature(), self.surface, self.width
+        total = self.ones.dot(barrier)
         if surface:
             total += surface.curvature
-        self.compliance = 1 / total
-        self.mean_alpha = self.alpha.dot(stiffness) * self.compliance
+        self.inverse_curvature = 1 / total
+        self.mean_alpha = self.alpha.dot(barrier) * self.inverse_curvature
         self.off_alpha = self.mean_alpha - self.alpha[:, None]
-        weighted = stiffness * self.off_alpha
+        weighted = barrier * self.off_alpha
         curvature = self.ones.dot(weighted * self.off_alpha)
-        slope, shared_slope = self.mean_alpha, 0.0
+        slope, shared_slope = self.mean_alpha * self._own_slope(), 0.0
         if self.coupled:
-            pull = self.beta.dot(stiffness) - (surface.curvature * surface.tilt if surface else 0.0)
-            self.mean_beta = pull * self.compliance
+            pull = self.beta.dot(barrier) - (surface.curvature * surface.tilt if surface else 0.0)
+            self.mean_beta = pull * self.inverse_curvature
             self.off_beta = self.mean_beta - self.beta[:, None]
             mixed = self.ones.dot(weighted * self.off_beta)
-            corner = np.vdot(stiffness * self.off_beta, self.off_beta)
-            shared_slope = self.mean_beta.sum()
+            corner = np.vdot(barrier * self.off_beta, self.off_beta)
+            shared_slope = self.mean_beta.dot(self._own_slope())
             if surface:
                 lean = self.mean_beta + surface.tilt
                 bent = surface.curvature * self.mean_alpha
                 curvature += bent * self.mean_alpha
                 mixed += bent * lean
                 corner += (surface.curvature * lean).dot(lean)
-                slope = slope * surface.slope
-                shared_slope = surface.shared_slope + self.mean_beta.dot(surface.slope)
+                shared_slope += surface.shared_slope
             edge = self.design.dot(mixed)
             matrix[width - 1, :width] += edge
             matrix[:width, width - 1] += edge
             matrix[width - 1, width - 1] += corner
         if self.curve:
             curvature += self.curve.curvature
-            slope = slope + self.curve.slope
+            slope += self.curve.slope
         matrix[:width, :width] += weighted_gram(self.design, curvature)
         gradient += self._gather(slope, shared_slope)
-        self.own_force = -self._own_slope()
+        self.own_right_side = -self._own_slope()
 
     def follow(self, step: Array) -> tuple[float, float]:
         self.score_step, self.shared_step = step[: self.width].dot(self.design), step[self.width - 1]
-        self.lift = self.own_force * self.compliance
+        self.own_base_step = self.own_right_side * self.inverse_curvature
         slack_step = self.off_alpha * self.score_step
-        slack_step += self.lift
+        slack_step += self.own_base_step
         if self.coupled:
             slack_step += self.off_beta * self.shared_step
         return self._follow_slack(slack_step)
 
     def correct(self, target: float, damping: float) -> Array:
-        push = self._push(target, damping)
-        self.own_force = self.ones.dot(push) - self._own_slope()
-        on_shared = np.vdot(self.off_beta, push) if self.coupled else 0.0
-        return self._gather(self.ones.dot(self.off_alpha * push), on_shared)
+        correction = self._correction(target, damping)
+        self.own_right_side = self.ones.dot(correction) - self._own_slope()
+        on_shared = np.vdot(self.off_beta, correction) if self.coupled else 0.0
+        return self._gather(self.ones.dot(self.off_alpha * correction), on_shared)
 
     def _own_step(self) -> Array:
-        step = self.lift + self.mean_alpha * self.score_step
+        step = self.own_base_step + self.mean_alpha * self.score_step
         return step + self.mean_beta * self.shared_step if self.coupled else step
 
     def trial(self, length: float) -> float:
@@ -206,7 +201,7 @@ class KinkedRows(Orthant):
             self.shared += primal * self.shared_step
             self.curve, self.surface = self.next_curve, self.next_surface
 
-    def reaction(self) -> Array:
+    def dual_gradient(self) -> Array:
         on_scores = self.alpha.dot(self.dual) + (self.curve.slope if self.curve else 0.0)
         on_shared = self.beta.dot(self.dual).sum() + (self.surface.shared_slope if self.surface else 0.0)
         return -self._gather(on_scores, on_shared)

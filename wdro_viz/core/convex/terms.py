@@ -1,17 +1,13 @@
-"""The terms that each row adds to a convex objective, with their derivatives."""
+"""How a loss describes its worst-case risk to the solvers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from wdro_viz.core.types import Array
 
-_MAX_ROUNDS = 60
-
 
 class Curve(NamedTuple):
-    """Σ f(s) over the scores s."""
+    """Σ ω f(s) over the rows' weights ω and scores s, with its derivatives in each s."""
 
     total: float
     slope: Array
@@ -19,60 +15,40 @@ class Curve(NamedTuple):
 
 
 class Surface(NamedTuple):
-    """Σ g(e, u) over the rows' own unknowns e. Each row's Hessian is curvature · (1, tilt)ᵀ(1, tilt)."""
+    """Σ ω g(e, u) over the rows' own unknowns e. Each row's Hessian is curvature · (1, tilt)ᵀ(1, tilt)."""
 
     total: float
     slope: Array  # in e
     shared_slope: float  # of the sum, in u
-    curvature: Array | float
+    curvature: Array
     tilt: Array | float
 
 
-CurveFunction = Callable[[Array], Curve]
-SurfaceFunction = Callable[[Array, float], Surface]
+Piece = tuple[float, float, float]
+SIZE_OF_SCORE = ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0))  # the pieces that make e = |s|
 
 
-def logistic(margins: Array) -> Curve:
-    """The catalogue's logistic loss and both derivatives, from one exponential."""
-    odds = np.exp(-np.abs(margins))
-    likelier = 1 / (1 + odds)
-    rarer = odds * likelier
-    total = np.log1p(odds).sum() - np.minimum(margins, 0.0).sum()
-    return Curve(total, -np.where(margins < 0, likelier, rarer), rarer * likelier)
+class Objective(NamedTuple):
+    """A model's worst-case risk, as a minimum over one shared unknown u and an unknown e for each row.
 
+    With t = scale · ϱ‖w‖_*, and s = the row's score + shift · u, the risk is `unit` times
 
-def shifted_square(sizes: Array, reach: float) -> Surface:
-    """(e + u)², the squared loss at p = ∞ with e = |residual|."""
-    errors = sizes + reach
-    return Surface(float(errors @ errors), 2 * errors, 2 * errors.sum(), 2.0, 1.0)
+        at order 1:   mean term + u            where u ≥ t
+        at order 2:   mean term + t²/(4u)
+        at order ∞:   mean term                where u ≥ t
 
-
-def _best_logit(distances: Array, reach: float) -> Array:
-    """The largest root x of x − u tanh(x/2) = e. The left side is convex, so Newton falls to it."""
-    logit = distances + reach
-    if reach < 2:
-        logit = np.minimum(logit, distances / (1 - reach / 2))
-    for _ in range(_MAX_ROUNDS):
-        tilt = np.tanh(logit / 2)
-        step = (logit - reach * tilt - distances) / np.maximum(1 - reach / 2 + reach / 2 * tilt**2, 1e-12)
-        logit -= step
-        if step.max() < 1e-8:  # the error after a step is about its square
-            break
-    return logit
-
-
-def logistic_envelope(distances: Array, reach: float) -> Surface:
-    """The p = 2 envelope of the logistic loss ℓ, less (u − m)/2. With H the binary entropy,
-
-        sup_s ℓ(m − s) − s²/(4u) = max_a a(u − m) + H(a) − u a(1 − a).
-
-    For u > 2 the best a jumps across ½ at m = u. In e = |u − m| and u there is no such kink.
+    A row's term is slope · s + curve(s) + surface(e, u), where e ≥ α s + β u + γ for each piece (α, β, γ).
+    Without a surface the last part is e itself, and without pieces it is 0.
     """
-    logit = _best_logit(distances, reach)
-    odds = np.exp(-logit)
-    rarer = odds / (1 + odds)
-    variance = rarer * (1 - rarer)
-    slope = 0.5 - rarer
-    spread = variance.sum()
-    total = slope @ distances + np.log1p(odds).sum() + logit @ rarer - reach * spread
-    return Surface(total, slope, -spread, variance / np.maximum(1 - 2 * reach * variance, 1e-12), 2 * slope)
+
+    order: float
+    unit: float  # choose it so that a constant model's objective is about 1
+    pieces: Sequence[Piece] = ()
+    curve: Callable[[Array, Array], Curve] | None = None  # takes s and ω
+    surface: Callable[[Array, float, Array], Surface] | None = None  # takes e, u and ω
+    scale: float = 1.0
+    shift: float = 0.0
+    slope: float = 0.0
+    # At order 2, the u from which every term rises at one rate, and that rate. The terms may have a corner there.
+    saturation: tuple[float, float] | None = None
+    is_root_mean_square: bool = False  # √(mean s²) stands for the mean term

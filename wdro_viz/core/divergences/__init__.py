@@ -7,26 +7,30 @@ All share one dual, the least over λ ≥ 0 and η of E ψ with ψ = η + λϱ +
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from wdro_viz.core.divergences.search import MAX_STEPS, TiltSearch, row_means
 from wdro_viz.core.line.bounds import ExactRisks, RiskBounds
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Function
 
 _LARGEST = float(np.finfo(float).max)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Reweighting(WorstCase):
     """A worst case with one parcel a point, where `masses` are the new weights q. `order` is 1."""
 
-    weights: Array  # w, the sample's own
     level: float  # η*
     divergence: float  # of q from w
+
+    @property
+    def weights(self) -> Array:
+        """w, the sample's own."""
+        return self.problem.sample.probabilities
 
 
 @dataclass(frozen=True)
@@ -77,33 +81,26 @@ class DivergenceBall:
         top = float(search.tops[0])
         nominal = top + float(weights @ (scored.losses - top))
         risk = max(top + float(masses @ (scored.losses - top)), nominal)
-        listed = points.rows.argsort()
-        return Reweighting(
+        return scored.worst_case(
+            Reweighting,
+            weights,
+            AmbiguitySet(radius, 1.0, points.support, self.key),
+            np.arange(weights.size),
+            points.positions,
+            masses,
             risk=risk,
             nominal_risk=nominal,
             multiplier=multiplier,
             gap=max(float(search.ceilings[0]) - risk, 0.0),
-            sources=points.positions[listed],
-            targets=points.positions[listed],
-            masses=masses[listed],
-            indices=np.arange(weights.size),
-            labels=points.labels[listed],
-            radius=radius,
-            order=1.0,
-            ambiguity=self.key,
-            scored=scored,
-            _psi=partial(self._psi, scored, search),
-            weights=weights[listed],
             level=level,
             divergence=min(spent, radius),
         )
 
-    def _psi(
-        self, scored: ScoredPoints, search: TiltSearch, z: Array, multiplier: float | None, label: int
-    ) -> Array:
+    def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
         """Far above the sample's losses the largest float stands for ∞, so that a weight of 0 cancels it."""
         assert multiplier is not None
-        losses, (level, _) = scored.hypothesis(z, label), search.response(multiplier)
+        search = TiltSearch(self, found.scored.losses, found.scored.points.weights[None], found.radius)
+        losses, (level, _) = found.hypothesis(z, label), search.response(multiplier)
         if multiplier == math.inf:
             return losses + (math.inf if search.radius else 0.0)
         if multiplier == 0:

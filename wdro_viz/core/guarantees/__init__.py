@@ -1,12 +1,4 @@
-"""The paper's bounds with their constants, and the experiments that they are compared with.
-
->>> thresholds = loss_class("zero-one", support=(-1, 1), count=41, labelled=True)
->>> known = constants(thresholds, order=1)
->>> theorem_2(known, radius=0.1).failing, theorem_3(known, radius=0.1).failing
-(('A3',), ())
->>> finite_class_bound(known).beats_trivial_at
-39
-"""
+"""The paper's bounds with their constants, and the experiments that they are compared with."""
 
 from wdro_viz.core.guarantees.assumptions import Constants, constants
 from wdro_viz.core.guarantees.data_dependent import DataBound, theorem_1

@@ -11,6 +11,7 @@ from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.growth import Growth, find_growth
 from wdro_viz.core.guarantees.semicontinuity import is_upper_semicontinuous
 from wdro_viz.core.line.tracing import TracedLoss
+from wdro_viz.core.results import Record
 from wdro_viz.core.types import Progress, ignore_progress, within
 
 POSITIVE_RADIUS, FINITE_ORDER = "ϱ > 0", "p < ∞"
@@ -18,8 +19,8 @@ POSITIVE_RADIUS, FINITE_ORDER = "ϱ > 0", "p < ∞"
 _SLOPE_MARGIN = 1.001  # a traced parabola's slope may fall a little short of the loss's
 
 
-@dataclass(frozen=True)
-class Constants:
+@dataclass(frozen=True, repr=False)
+class Constants(Record):
     """What the bounds need to know about a class at one order p."""
 
     count: int  # K
@@ -77,7 +78,22 @@ def _steepest(loss: TracedLoss) -> float:
 
 
 def constants(family: LossClass, order: float = 1, progress: Progress = ignore_progress) -> Constants:
-    """M, L, C₀, D and the entropy integral of `family`, with the tracing tolerance added."""
+    """Upper bounds on M, L, C₀, D and the entropy integral of a class, and the assumptions that it meets.
+
+    Args:
+        family, order: A `loss_class`, and the order p.
+        progress: Told the fraction done. It may raise, which abandons the work.
+
+    Returns:
+        `Constants`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> round(known.lipschitz, 2), known.failing("A2", "A3")
+        (1.0, ())
+    """
     order = checks.order(order)
     traces = [loss for member in family.members for loss in family.traces(member)]
     lowest, highest = min(loss.bounds[0] for loss in traces), max(loss.bounds[1] for loss in traces)

@@ -13,13 +13,14 @@ from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta
 from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.wasserstein import moves_at, power
+from wdro_viz.core.results import Result
 from wdro_viz.core.types import Array
 
 PRICES = 300
 
 
-@dataclass(frozen=True, eq=False)
-class DataBound:
+@dataclass(frozen=True, eq=False, repr=False)
+class DataBound(Result):
     """Theorem 1 for one hypothesis. Arrays have one entry a radius, and radius 0 gives the limit."""
 
     index: int  # of the hypothesis in its class
@@ -34,20 +35,38 @@ class DataBound:
 def theorem_1(
     family: LossClass, known: Constants, theta: float, sample: Any, n: int, radii: Any, delta: float = 0.05
 ) -> DataBound:
-    """With probability 1 − δ, for every f at once and t = √(log(2/δ)/2), R_ϱ(P, f) is at most
+    """Theorem 1: a bound on the true worst-case risk that can be computed from the sample.
+
+    With probability 1 − δ, for every f at once and t = √(log(2/δ)/2), R_ϱ(P, f) is at most
 
         min over λ of [(λ + 1)ϱ^p + E_n φ_λ + M √(log(λ + 1))/√n] + 24ℭ/√n + Mt/√n.
 
-    f is the member of the class nearest `theta`, and `sample` holds the frequencies of `n` draws.
     Every λ gives a valid bound, so the least over a grid is one.
+
+    Args:
+        family, known: A `loss_class` and its `constants`.
+        theta: f is the member of the class nearest this.
+        sample, n: The frequencies of n draws, given as a law.
+        radii, delta: The radii, and the chance δ that the bound fails.
+
+    Returns:
+        A `DataBound`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> found = wv.guarantees.theorem_1(family, known, 0.5, [0.4, 0.6], n=2, radii=[0.1])
+        >>> bool(found.bounds[0] > found.classical)
+        True
     """
     if failing := known.failing("A2"):
         raise ValueError(f"Theorem 1 needs {' and '.join(failing)}. Choose another loss or order.")
     radii, root = nonnegative("radii", radii), math.sqrt(checks.whole_number("n", n, 1, 10**12))
     confidence = known.height * math.sqrt(math.log(2 / check_delta(delta)) / 2)
     index = int(np.abs(family.thetas - checks.number("theta", theta)).argmin())
-    points, weights = family.arrange(sample)
-    scored = ScoredPoints(family.members[index], points)
+    scored = ScoredPoints(family.members[index], family.arrange(sample))
+    weights = scored.points.weights
     nominal = float(weights @ scored.losses)
 
     reaches = np.geomspace(1e-6, 1000 ** (1 / known.order), PRICES - 1) * known.diameter

@@ -7,27 +7,32 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.formula.parsing import parse_formula
-from wdro_viz.core.line.family import Support
+from wdro_viz.core.line.family import uses_theta
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.populations import as_atoms, tidy
 from wdro_viz.core.line.scoring import Points
 from wdro_viz.core.line.tracing import TracedLoss
-from wdro_viz.core.losses import find_loss
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.results import Record
+from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_turn
 
 MAX_MEMBERS = 501
 MAX_ATOMS = 2_000
 
 
-@dataclass(frozen=True, eq=False)
-class LossClass:
+@dataclass(frozen=True, eq=False, repr=False)
+class LossClass(Record):
     """The hypotheses f_θ of one loss on one interval. Build one with `loss_class`."""
+
+    _SHOWN = ("loss", "thetas", "support", "labels")
 
     loss: str
     members: tuple[Hypothesis, ...]
     support: Support
     labels: tuple[int, ...]  # (−1, 1), or (1,) for points without labels
+
+    @property
+    def digest(self) -> tuple[Any, ...]:
+        return self.loss, len(self.members), self.support, self.labels
 
     @property
     def thetas(self) -> Array:
@@ -41,17 +46,17 @@ class LossClass:
     def traces(self, member: Hypothesis) -> list[TracedLoss]:
         return [member.traced(self.support, label) for label in self.labels]
 
-    def arrange(self, law: Any) -> tuple[Points, Array]:
-        """The points of a law, given as for `convergence`, and their weights in the same order."""
+    def arrange(self, law: Any) -> Points:
+        """The points of a law, given as for `convergence`."""
         atoms = as_atoms(law, self.support)
         if atoms.positions.size > MAX_ATOMS:
             raise ValueError(
                 f"The law has {atoms.positions.size:,} atoms; the limit is {MAX_ATOMS:,}. Pool them."
             )
-        points, weights = Points.of(atoms, self.support)
+        points = Points.of(atoms, self.support)
         if not set(points.classes) <= set(self.labels):
             raise ValueError("The points have labels, but the class has none. Build it with labelled=True.")
-        return points, weights
+        return points
 
 
 def loss_class(
@@ -62,20 +67,32 @@ def loss_class(
     build: Callable[[str, float], Hypothesis] = hypothesis,
     progress: Progress = ignore_progress,
 ) -> LossClass:
-    """A catalogue loss or a formula at `count` values of θ, from one end of the support to the other.
+    """A finite class F: one loss at evenly spaced θ, from one end of the support to the other.
 
-    A formula without `theta` makes a class of one. `build` is for callers that keep hypotheses between calls.
+    Args:
+        loss: A catalogue name or a formula. One without `theta` makes a class of one.
+        support, count: The interval, and the number of hypotheses, up to 501.
+        labelled: Whether points have labels.
+        build: Makes each hypothesis, for callers that keep them between calls.
+        progress: Told the fraction done. It may raise, which abandons the work.
+
+    Returns:
+        A `LossClass`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> family.thetas.tolist()
+        [0.0, 0.5, 1.0]
     """
     if not isinstance(loss, str):
         raise ValueError("loss must be a catalogue name or a formula: the assumptions are read from it.")
     low, high = checks.support(support, checks.vector("support", support))
     count = checks.whole_number("count", count, 1, MAX_MEMBERS)
-    hypothesis(loss)  # a misspelt name gets the catalogue's message
-    is_family = count > 1 and (find_loss(loss) is not None or parse_formula(loss).uses_theta)
+    is_family = uses_theta(loss) and count > 1
     thetas = np.linspace(low, high, count) if is_family else np.array([(low + high) / 2])
     members = tuple(build(loss, theta) for theta in tidy(thetas, high - low).tolist())
     family = LossClass(loss, members, (low, high), (-1, 1) if labelled else (1,))
-    for index, member in enumerate(members):
-        progress(index / len(members))
+    for member, _ in in_turn(members, progress):
         family.traces(member)
     return family

@@ -7,7 +7,7 @@ import numpy as np
 
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.line.tracing import TracedLoss
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn
 
 _HALVINGS = 0.5 ** np.arange(48, -1, -1)  # distances from z₀, as shares of the support
 _FINE_STEP = 1.001
@@ -102,8 +102,7 @@ def find_growth(
 ) -> tuple[Growth | None, bool]:
     """The witness with about the least C₀, if one is found; and whether any hypothesis reaches 0 at all."""
     reaching = []
-    for index, member in enumerate(family.members):
-        progress(index / len(family.members))
+    for index, (member, _) in enumerate(in_turn(family.members, progress)):
         traces = family.traces(member)
         candidates = [_zeros(loss, member.theta) for loss in traces]
         if all(zeros.size for zeros in candidates):

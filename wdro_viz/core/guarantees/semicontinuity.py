@@ -10,7 +10,8 @@ import numpy as np
 
 from wdro_viz.core.formula.parsing import parse_formula
 from wdro_viz.core.guarantees.finite_class import LossClass
-from wdro_viz.core.losses import Loss, find_loss
+from wdro_viz.core.losses import find_loss
+from wdro_viz.core.losses.base import Loss
 from wdro_viz.core.types import Array
 
 _RISING = {"sqrt", "exp", "log", "ln", "log1p", "atan", "sinh", "tanh", "clip"}

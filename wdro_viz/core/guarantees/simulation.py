@@ -13,6 +13,7 @@ from wdro_viz.core.guarantees.theorems import check_delta, multiplier_caps
 from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.results import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 
 MAX_REPEATS = 100_000
@@ -21,10 +22,11 @@ LADDER = 16
 _BATCH = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Rademacher:
+@dataclass(frozen=True, eq=False, repr=False)
+class Rademacher(Result):
     """Estimates of E sup (1/n) Σ σ_i g(Z_i) over three classes of functions g."""
 
+    height: float  # M
     sizes: Array
     radii: Array
     caps: Array  # Λ at each radius
@@ -43,10 +45,25 @@ def rademacher(
     seed: int = 0,
     progress: Progress = ignore_progress,
 ) -> Rademacher:
-    """Draw samples and signs `repeats` times at each size. Λ is the least of `multiplier_caps`.
+    """Estimate the Rademacher averages of F, of its envelopes Φ and of Ψ, for prices up to the least cap.
 
     λ runs over 0, the caps and a geometric ladder below them, so the suprema can only come out low.
     Each draw of signs is also used negated, which keeps the mean and lowers the noise.
+
+    Args:
+        family, known: A `loss_class` and its `constants`.
+        population, sizes, repeats, seed, progress: As for `convergence`.
+        radii: The radii, all positive.
+
+    Returns:
+        A `Rademacher`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> wv.guarantees.rademacher(family, known, [0.2, 0.9], [0.1], sizes=[10, 100]).psi.shape
+        (2, 1)
     """
     radii = nonnegative("radii", radii)
     counts = [checks.whole_number("A size", n, 1, 10**12) for n in nonnegative("sizes", sizes)]
@@ -59,7 +76,8 @@ def rademacher(
     ladder = np.geomspace(cheapest, caps.max(), LADDER, endpoint=False) if cheapest else np.empty(0)
     multipliers = np.unique(np.concatenate([[0.0], ladder, caps]))
     table = envelopes(family, population, multipliers, known.order, within(progress, 0, 0.5))
-    points, weights = family.arrange(population)
+    points = family.arrange(population)
+    weights = points.weights
     losses = np.array([ScoredPoints(member, points).losses for member in family.members])
     allowed = multipliers <= caps[:, None]
     lifts = (
@@ -82,7 +100,9 @@ def rademacher(
                 top = (most + lift).max(axis=1, where=allowed[..., None], initial=-np.inf)
                 bottom = (least + lift).min(axis=1, where=allowed[..., None], initial=np.inf)
                 spans[kind, row] += (top - bottom).sum(axis=1)
-    return Rademacher(np.array(counts), radii, caps, plain / (2 * repeats), *spans / (2 * repeats))
+    return Rademacher(
+        known.height, np.array(counts), radii, caps, plain / (2 * repeats), *spans / (2 * repeats)
+    )
 
 
 def excess_quantiles(
@@ -96,7 +116,23 @@ def excess_quantiles(
     seed: int = 0,
     progress: Progress = ignore_progress,
 ) -> tuple[Array, Array]:
-    """The 1 − δ quantiles, at each size, of the excess worst-case risk and of the uniform deviation."""
+    """What the bounds are compared with: quantiles of the measured excess risk and uniform deviation.
+
+    Args:
+        family: A `loss_class`.
+        population, radius, order, sizes, repeats, seed, progress: As for `convergence`.
+        delta: The quantiles are at 1 − δ, rounded up to a value that occurred.
+
+    Returns:
+        Two arrays with one entry a size: the excess, and the deviation.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> excess, deviation = wv.guarantees.excess_quantiles(family, [0.4, 0.6], 0.1, 1, sizes=[100])
+        >>> excess.tolist()
+        [0.0]
+    """
     level = 1 - check_delta(delta)
     family.arrange(population)
     run = convergence(

@@ -9,6 +9,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.assumptions import Constants
+from wdro_viz.core.results import Result
 
 
 def check_delta(value: Any) -> float:
@@ -54,7 +55,22 @@ def _lemma_2(known: Constants, radius: float, *more: tuple[float, float]) -> flo
 
 
 def multiplier_caps(known: Constants, radius: float) -> Caps:
-    """How large the best price λ* can be, for any law."""
+    """How large the best price λ* can be, for any law: Lemmas 1 and 2, and M/ϱ^p, which is not from the paper.
+
+    Args:
+        known: A result of `constants`.
+        radius: ϱ.
+
+    Returns:
+        `Caps`, each None where its assumptions fail.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> round(wv.guarantees.multiplier_caps(known, 0.1).least, 2)
+        1.0
+    """
     radius = checks.radius(radius)
     return Caps(
         None if known.failing("A2", "A3", radius=radius) else _lemma_1(known, radius),
@@ -63,8 +79,8 @@ def multiplier_caps(known: Constants, radius: float) -> Caps:
     )
 
 
-@dataclass(frozen=True)
-class Bound:
+@dataclass(frozen=True, repr=False)
+class Bound(Result):
     """With probability 1 − δ the excess worst-case risk is at most the sum of `terms`, over √n."""
 
     name: str
@@ -106,12 +122,42 @@ def _theorem(name: str, known: Constants, radius: float, delta: float, need: str
 
 
 def theorem_2(known: Constants, radius: float, delta: float = 0.05) -> Bound:
-    """Under A1, A2 and A3: [48ℭ + 48 L D^p / ϱ^(p−1) + 3M √(log(2/δ)/2)] / √n."""
+    """Theorem 2, under A1, A2 and A3: [48ℭ + 48 L D^p / ϱ^(p−1) + 3M √(log(2/δ)/2)] / √n.
+
+    Args:
+        known: A result of `constants`.
+        radius, delta: ϱ, and the chance δ that the bound fails.
+
+    Returns:
+        A `Bound` on the excess worst-case risk. Its `at(n)` is None if it does not apply.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> wv.guarantees.theorem_2(known, radius=0.1).applies
+        True
+    """
     return _theorem("Theorem 2", known, radius, delta, "A3")
 
 
 def theorem_3(known: Constants, radius: float, delta: float = 0.05) -> Bound:
-    """Under A1, A2 and A4: [48ℭ + 24 C₀ (2D)^p (1 + (D/ϱ)^p) + 3M √(log(2/δ)/2)] / √n."""
+    """Theorem 3, under A1, A2 and A4: [48ℭ + 24 C₀ (2D)^p (1 + (D/ϱ)^p) + 3M √(log(2/δ)/2)] / √n.
+
+    Args:
+        known: A result of `constants`.
+        radius, delta: ϱ, and the chance δ that the bound fails.
+
+    Returns:
+        A `Bound` on the excess worst-case risk. Its `at(n)` is None if it does not apply.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> wv.guarantees.theorem_3(known, radius=0).failing
+        ('ϱ > 0',)
+    """
     return _theorem("Theorem 3", known, radius, delta, "A4")
 
 
@@ -119,6 +165,20 @@ def finite_class_bound(known: Constants, delta: float = 0.05) -> Bound:
     """B2, not from the paper: 2M [√(π/2) + √(log(K/δ)/2)] / √n, for K bounded losses at any ϱ and p.
 
     The proof is in docs/guarantees.md.
+
+    Args:
+        known: A result of `constants`.
+        delta: The chance δ that the bound fails.
+
+    Returns:
+        A `Bound` on the excess worst-case risk.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> family = wv.guarantees.loss_class("absolute", (0, 1), count=3)
+        >>> known = wv.guarantees.constants(family)
+        >>> wv.guarantees.finite_class_bound(known).beats_trivial_at
+        29
     """
     terms = {
         "complexity": 2 * known.height * math.sqrt(math.pi / 2),

@@ -10,6 +10,7 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.envelopes import finite_order, nonnegative
 from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.results import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 MAX_SIZE = 500
@@ -47,11 +48,12 @@ def picks_step(samples: Array, height: float, radius: float, order: float) -> Ar
     return np.sort(1 - samples, axis=1) ** order @ masses > power(radius, order)
 
 
-@dataclass(frozen=True, eq=False)
-class TwoHypotheses:
+@dataclass(frozen=True, eq=False, repr=False)
+class TwoHypotheses(Result):
     """How often each learner picks the hypothesis of higher worst-case risk. Arrays follow `sizes`."""
 
     sizes: Array
+    repeats: int
     critical_radius: float  # f₀ is better above it and f₁ below
     step_risk: float  # R_ϱ(P, f₁), against R_ϱ(P, f₀) = 1
     better: int | None  # 0 or 1, or None at a tie, where no pick is wrong
@@ -69,10 +71,20 @@ def two_hypotheses(
     seed: int = 0,
     progress: Progress = ignore_progress,
 ) -> TwoHypotheses:
-    """Let plain and minimax ERM choose between f₀ and the step f₁ of this `height` α.
+    """Let plain and minimax ERM choose between f₀ = 1 and a step f₁ at z = 1, on data uniform on [0, 1].
 
-    >>> round(float(two_hypotheses(10, 0.01, sizes=[20]).exact_wrong[0]), 5)
-    0.23162
+    Args:
+        height: α, the loss of f₁ from z = 1 on.
+        radius, order: ϱ, and a finite p.
+        sizes, repeats, seed, progress: As for `convergence`, with sizes up to 500.
+
+    Returns:
+        A `TwoHypotheses`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> round(float(wv.guarantees.two_hypotheses(10, 0.01, sizes=[20]).exact_wrong[0]), 5)
+        0.23162
     """
     height, radius, order = checks.number("height", height), checks.radius(radius), finite_order(order)
     if not 1 < height < math.inf:
@@ -97,4 +109,4 @@ def two_hypotheses(
         chances = Fraction(minimax, repeats), Fraction(plain, repeats), step_chance(height, radius, order, n)
         rows.append([wrong(chance) for chance in chances])
     critical = (order + 1) ** (-1 / order) * height ** (-(order + 1) / order)
-    return TwoHypotheses(np.array(counts), critical, risk, better, *np.array(rows).T)
+    return TwoHypotheses(np.array(counts), repeats, critical, risk, better, *np.array(rows).T)

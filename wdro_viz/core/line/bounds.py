@@ -27,13 +27,6 @@ class ExactRisks:
         """There is no gap to narrow."""
 
 
-def settle(bounds: RiskBounds, tolerance: float) -> Array:
-    """Every risk within `tolerance`."""
-    while (rows := np.flatnonzero(bounds.upper - bounds.lower > tolerance)).size:
-        bounds.tighten(rows, effort=128)
-    return bounds.lower
-
-
 def middle_best(lower: Array, upper: Array, tie: float, places: Array) -> Array:
     """For each column, the row that may be least and whose place is nearest the middle of all such rows."""
     tied = np.where(lower <= upper.min(axis=0) + tie, places[:, None], np.nan)

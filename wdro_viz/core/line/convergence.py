@@ -15,7 +15,8 @@ from wdro_viz.core.line.bounds import RiskBounds, middle_best
 from wdro_viz.core.line.hypothesis import LossLike, hypothesis
 from wdro_viz.core.line.populations import as_atoms
 from wdro_viz.core.line.scoring import ORDINARY_RANGE, Points, ScoredPoints
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.results import Result
+from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn, within
 
 SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 MAX_HYPOTHESES = 5_000
@@ -30,9 +31,11 @@ DEVIATION_TOLERANCE = 2e-7
 _BATCH = 1 << 19  # samples × atoms, or samples × hypotheses, held at once
 
 
-@dataclass(frozen=True, eq=False)
-class Convergence:
+@dataclass(frozen=True, eq=False, repr=False)
+class Convergence(Result):
     """What happened on each sample. Arrays of shape (sizes, repeats) are marked *."""
+
+    _SHOWN = ("radius", "minimax_risk", "sizes", "excess", "deviation")
 
     sizes: Array
     risks: Array  # R_ϱ(P, f) for each hypothesis
@@ -64,27 +67,36 @@ def convergence(
     ambiguity: str = "wasserstein",
     progress: Progress = ignore_progress,
 ) -> Convergence:
-    """Draw `repeats` samples of each size, and let minimax ERM and plain ERM pick from `hypotheses`.
+    """Let minimax ERM and plain ERM pick a hypothesis on many samples, and measure their true worst-case risk.
 
-    population: (atoms, probabilities), (atoms, probabilities, labels), or a frozen scipy.stats law, which
-    is cut to the support and put on 1,000 atoms. Among hypotheses that tie, both learners pick the middle one,
-    by θ if they have different ones and else by their place in the list.
+    Among hypotheses that tie, both pick the middle one: by θ if those differ, and else by place in the list.
 
-    >>> run = convergence(["abs(z)", "abs(z - 1)"], ([0, 1], [0.9, 0.1]), 0.1, support=(0, 1), sizes=[1000])
-    >>> round(run.minimax_risk, 6), float(run.excess.max())
-    (0.2, 0.0)
+    Args:
+        hypotheses: The class F, as a list of up to 5,000 losses.
+        population: P, as (atoms, probabilities), (atoms, probabilities, labels), or a frozen scipy.stats law,
+            which is cut to the support and put on 1,000 atoms.
+        radius, order, support, ambiguity: As for `worst_case`.
+        sizes, repeats, seed: The sample sizes, the number of samples of each, and their seed.
+        progress: Told the fraction done. It may raise, which abandons the work.
+
+    Returns:
+        A `Convergence`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> run = wv.convergence(["abs(z)", "abs(z - 1)"], ([0, 1], [0.9, 0.1]), 0.1, 1, (0, 1), sizes=[1000])
+        >>> round(run.minimax_risk, 6), float(run.excess.max())
+        (0.2, 0.0)
     """
     ball, radius, order = find_ball(ambiguity), checks.radius(radius), checks.order(order)
-    points, probabilities = Points.of(as_atoms(population, support), support)
+    points = Points.of(as_atoms(population, support), support)
+    probabilities = points.weights
     counts = np.array([checks.whole_number("A size", n, 1, 10**12) for n in checks.vector("sizes", sizes)])
     repeats = checks.whole_number("repeats", repeats, 1, MAX_SAMPLES // counts.size)
     generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))
     family = [hypothesis(loss) for loss in _listed(hypotheses)]
 
-    scored: list[ScoredPoints] = []
-    for candidate in family:
-        progress(0.2 * len(scored) / len(family))
-        scored.append(ScoredPoints(candidate, points))
+    scored = [ScoredPoints(member, points) for member, _ in in_turn(family, within(progress, 0, 0.2))]
     losses = np.stack([member.losses for member in scored])
     spread = max(member.highest for member in scored) - min(member.lowest for member in scored)
     scales = np.maximum([[member.local_scale] for member in scored], min(spread, ORDINARY_RANGE))
@@ -96,17 +108,13 @@ def convergence(
     draws = counts.repeat(repeats)
     batch = max(16, _BATCH // max(probabilities.size, len(family)))
     outcomes = []
-    for start in range(0, draws.size, batch):
+    for start, report in in_turn(range(0, draws.size, batch), within(progress, 0.2, 1)):
         n = draws[start : start + batch]
-
-        def report(fraction: float, start: int = start, size: int = n.size) -> None:
-            progress(0.2 + 0.8 * (start + fraction * size) / draws.size)
-
         weights = np.vstack([probabilities, generator.multinomial(n, probabilities) / n[:, None]])
-        bounds: list[RiskBounds] = []
-        for member in scored:
-            report(0.2 * len(bounds) / len(scored))
-            bounds.append(ball.bounds(member, weights, radius, order))
+        bounds = [
+            ball.bounds(member, weights, radius, order)
+            for member, _ in in_turn(scored, within(report, 0, 0.2))
+        ]
         lower, upper = _tighten_contenders(bounds, scales, report)
         risks = lower[:, 0]
         plain = losses @ weights[1:].T

@@ -1,6 +1,7 @@
 """The one-parameter family f_θ that a loss stands for, evaluated at many points and many θ at once."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,9 +12,7 @@ from wdro_viz.core.formula.operations import Alarm
 from wdro_viz.core.formula.parsing import Formula, parse_formula
 from wdro_viz.core.line.tracing import BLIND_BLOCKS, checked
 from wdro_viz.core.losses import CATALOGUE, find_loss
-from wdro_viz.core.types import Array, Function
-
-Support = tuple[float, float]
+from wdro_viz.core.types import Array, Function, Support
 
 _CATALOGUE_BLOCKS = 8  # a catalogue loss is monotone between its landmarks, so there is nothing to hunt for
 
@@ -114,6 +113,11 @@ def family_of(loss: Any) -> Family:
         return _Shifts(checked(loss), np.empty(0), is_black_box=True, blocks=BLIND_BLOCKS)
     if not isinstance(loss, str):
         raise ValueError(f"loss must be a catalogue name, a formula in z or a callable, not {loss!r}.")
+    return _named_family(loss)
+
+
+@lru_cache(maxsize=32)
+def _named_family(loss: str) -> Family:
     if entry := find_loss(loss):
         turns = np.array([*entry.breakpoints, *entry.turning_points])
         return _Shifts(entry.function, turns, is_black_box=False, blocks=_CATALOGUE_BLOCKS)
@@ -123,3 +127,9 @@ def family_of(loss: Any) -> Family:
         if loss.strip().replace("-", "_").isidentifier():
             raise ValueError(f"{error} The catalogue has {', '.join(CATALOGUE)}.") from None
         raise
+
+
+def uses_theta(loss: str) -> bool:
+    """Whether there is anything to learn: a formula may leave `theta` out."""
+    family = _named_family(loss)
+    return not isinstance(family, _Typed) or family.formula.uses_theta

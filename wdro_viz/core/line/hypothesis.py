@@ -1,24 +1,32 @@
 """A hypothesis is a loss with its parameter θ fixed: a function of a point and its label."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.line.family import Family, Support, family_of
+from wdro_viz.core.line.family import Family, family_of
 from wdro_viz.core.line.tracing import TracedLoss, check_elementwise, trace
-from wdro_viz.core.types import Array, Function
+from wdro_viz.core.results import Record
+from wdro_viz.core.types import Array, Function, Support
 
 
-@dataclass(frozen=True, eq=False)
-class Hypothesis:
+@dataclass(frozen=True, repr=False)
+class Hypothesis(Record):
     """f(z, y) = ℓ(y(z − θ)), where points without labels have y = +1. Build one with `hypothesis`."""
 
-    family: Family = field(repr=False)
+    loss: str | Function
     theta: float
-    _traces: dict[tuple[Support, int], TracedLoss] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def family(self) -> Family:
+        return family_of(self.loss)
+
+    @cached_property
+    def _traces(self) -> dict[tuple[Support, int], TracedLoss]:
+        return {}
 
     def __call__(self, z: Any, label: int = 1) -> Array:
         return self.family.values(np.asarray(z, dtype=float), label, self.theta)
@@ -49,14 +57,24 @@ LossLike = str | Function | Hypothesis
 
 
 def hypothesis(loss: LossLike, theta: float = 0.0) -> Hypothesis:
-    """Fix θ in a catalogue name, a formula or a vectorised callable.
+    """Fix θ in a loss.
 
     A catalogue loss or a callable ℓ becomes ℓ(z − θ), or ℓ(y(z − θ)) for labelled points.
     A formula has θ put in for `theta`; with labels, its `z` stands for y·z.
 
-    >>> float(hypothesis("hinge", theta=0.5)(2.0, label=-1))
-    2.5
+    Args:
+        loss: A catalogue name, a formula or a vectorised callable.
+        theta: θ.
+
+    Returns:
+        A `Hypothesis`, which can be called on points and a label.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> float(wv.hypothesis("hinge", theta=0.5)(2.0, label=-1))
+        2.5
     """
     if isinstance(loss, Hypothesis):
         return loss
-    return Hypothesis(family_of(loss), float(checks.finite_array("theta", checks.number("theta", theta))))
+    family_of(loss)  # refuses a bad loss now, and not at its first use
+    return Hypothesis(loss, float(checks.finite_array("theta", checks.number("theta", theta))))

@@ -5,22 +5,25 @@ most candidates. Then the gaps between candidates that could hide a lower risk a
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.ambiguity import Ball, find_ball
+from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.formula.intervals import Interval
 from wdro_viz.core.line.bounds import middle_best
-from wdro_viz.core.line.family import Family, Support, family_of
+from wdro_viz.core.line.family import Family, family_of
 from wdro_viz.core.line.hypothesis import Hypothesis, LossLike
 from wdro_viz.core.line.populations import as_atoms, tidy
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.line.wasserstein import WassersteinBall
+from wdro_viz.core.line.worst_case import read_ball, solve_scored
+from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_turn, within
 
 _LATTICE, _LONGEST_STRIDE = 6000, 50
 _QUANTILES = np.linspace(0, 1, 17)
@@ -39,20 +42,21 @@ class _Search:
     """Sorted candidates for θ, each with a floor under its risk that is exact once it is solved."""
 
     def __init__(
-        self, family: Family, points: Points, weights: Array, ball: Ball, radius: float, order: float
+        self, family: Family, scored_at: Callable[[float], ScoredPoints], points: Points, ball: AmbiguitySet
     ) -> None:
-        self.family, self.points, self.weights = family, points, weights
-        self.ball, self.radius, self.order = ball, radius, order
+        self.family, self.scored_at, self.points, self.weights = family, scored_at, points, points.weights
+        self.ball = ball
+        self.moves_mass = isinstance(find_ball(ball.ambiguity), WassersteinBall)
         # The first floor needs no solve: the plain risk, or at p = ∞ that of the best among three moves.
-        is_boxed = radius and order == math.inf and isinstance(ball, WassersteinBall)
-        shifts = (0.0, -radius, radius) if is_boxed else (0.0,)
+        is_boxed = ball.radius and ball.order == math.inf and self.moves_mass
+        shifts = (0.0, -ball.radius, ball.radius) if is_boxed else (0.0,)
         self.places = np.clip(points.positions + np.array(shifts)[:, None], *points.support)[:, None, :]
         self.labels = points.labels if -1 in points.classes else 1
         self.thetas, self.floors, self.first_floors, self.gap_floors = np.empty((4, 0))
         self.solved = np.empty(0, dtype=bool)
         self.attacks: dict[float, WorstCase] = {}
         self.lowest = math.inf
-        self.hair = 64 * np.spacing(np.abs(points.support).max())  # wider than any rounding error
+        self.nudge = 64 * np.spacing(np.abs(points.support).max())  # wider than any rounding error
         self.report: Progress = ignore_progress
 
     def _in_batches(self, function: Callable[..., Array], *columns: Array) -> Array:
@@ -71,31 +75,31 @@ class _Search:
         least = self.family.least(self.places, self.labels, Interval(low, high))
         return np.maximum(least.max(axis=0), -1e200) @ self.weights
 
-    def _carried(self, attack: WorstCase, thetas: Array) -> Array:
+    def _carried_risk(self, attack: WorstCase, thetas: Array) -> Array:
         """The higher risk of two laws in the ball: the attack as it is, and with its targets following θ."""
-        labels = attack.labels if -1 in self.points.classes else 1
+        labels = attack.target_labels if -1 in self.points.classes else 1
         losses = self.family.values(attack.targets, labels, thetas)
         # With budget to spare, the mass that stayed can follow too.
-        has_spare = attack.multiplier == 0 and isinstance(self.ball, WassersteinBall)
+        has_spare = attack.multiplier == 0 and self.moves_mass
         fixed, moved = losses @ attack.masses, attack.moved | has_spare
-        if self.order == math.inf or not moved.any():
+        if self.ball.order == math.inf or not (moved.any() and self.ball.radius):
             return fixed
         low, high = attack.support
         sources, targets, masses = attack.sources[moved], attack.targets[moved], attack.masses[moved]
         follows = (low < targets) & (targets < high)
-        ahead = thetas - attack.theta
-        # A hair further, so that rounding leaves no target short of its jump.
-        targets = np.clip(targets + follows * (ahead + np.sign(targets - sources) * self.hair), low, high)
-        at_home = self.family.values(sources, attack.labels[moved], thetas)
-        gains = np.maximum(self.family.values(targets, attack.labels[moved], thetas) - at_home, 0.0)
+        ahead = thetas - attack.hypothesis.theta
+        # A little further, so that rounding leaves no target short of its jump.
+        targets = np.clip(targets + follows * (ahead + np.sign(targets - sources) * self.nudge), low, high)
+        at_home = self.family.values(sources, attack.target_labels[moved], thetas)
+        gains = np.maximum(self.family.values(targets, attack.target_labels[moved], thetas) - at_home, 0.0)
         with np.errstate(over="ignore"):
-            costs = np.minimum((np.abs(targets - sources) / self.radius) ** self.order, 1e200)
+            costs = np.minimum((np.abs(targets - sources) / self.ball.radius) ** self.ball.order, 1e200)
         affordable = gains @ masses / np.maximum((costs * (gains > 0)) @ masses, 1.0)
         return fixed + np.maximum((at_home - losses[:, moved]) @ masses + affordable, 0.0)
 
     def _raise_floors(self, attack: WorstCase, among: Array) -> None:
         (rows,) = (among & ~self.solved & (self.floors <= self.best + self.tie)).nonzero()
-        carried = self._in_batches(lambda thetas: self._carried(attack, thetas), self.thetas[rows])
+        carried = self._in_batches(lambda thetas: self._carried_risk(attack, thetas), self.thetas[rows])
         self.floors[rows] = np.maximum(self.floors[rows], carried)
 
     @property
@@ -117,7 +121,7 @@ class _Search:
         is_new = np.insert(np.zeros(self.thetas.size, dtype=bool), at, True)
         self.thetas, self.solved = (
             np.insert(self.thetas, at, new),
-            np.insert(self.solved, at, not self.radius),
+            np.insert(self.solved, at, not self.ball.radius),
         )
         self.floors = np.insert(self.floors, at, floors)
         self.first_floors = np.insert(self.first_floors, at, floors)
@@ -137,8 +141,7 @@ class _Search:
             return
         self.report(0.0)
         theta = float(self.thetas[index])
-        scored = ScoredPoints(Hypothesis(self.family, theta), self.points)
-        self.attacks[theta] = attack = self.ball.solve(scored, self.weights, self.radius, self.order)
+        self.attacks[theta] = attack = solve_scored(self.scored_at(theta), self.ball)
         self.floors[index], self.solved[index] = attack.risk, True
         self._raise_floors(attack, np.ones_like(self.solved))
 
@@ -166,16 +169,16 @@ class _Search:
         is_beside_best = np.isin(np.arange(widths.size), (chosen - 1, chosen))
         by_slopes = np.where(is_beside_best, np.minimum(*lines), np.maximum(*lines))
         hidden = np.minimum(self.first_floors[:-1], self.first_floors[1:]) - self.gap_floors[:-1]
-        hopes = np.minimum(by_slopes, ends - hidden * (hidden > _SHALLOW * self.height))
-        is_promising = np.maximum(hopes, self.gap_floors[:-1]) < self.best - self.tie
+        estimates = np.minimum(by_slopes, ends - hidden * (hidden > _SHALLOW * self.height))
+        is_promising = np.maximum(estimates, self.gap_floors[:-1]) < self.best - self.tie
         # The middle of a tie needs its ends.
         first, last = np.flatnonzero(self.floors <= self.best + self.tie)[[0, -1]]
         is_edge = np.isin(np.arange(widths.size), (first - 1, last))
         is_promising |= (
             is_edge & ((extent := self.thetas[last] - self.thetas[first]) > 0) & (extent < 50 * widths)
         )
-        (gaps,) = (is_promising & (widths > self.hair)).nonzero()
-        return gaps[np.lexsort((hopes[gaps], ~is_beside_best[gaps]))[:_MOST_GAPS]]
+        (gaps,) = (is_promising & (widths > self.nudge)).nonzero()
+        return gaps[np.lexsort((estimates[gaps], ~is_beside_best[gaps]))[:_MOST_GAPS]]
 
     def shortest(self, theta: float) -> float:
         """The θ with the fewest digits, close to this one, whose risk ties with the best."""
@@ -211,8 +214,8 @@ def _first_candidates(search: _Search, steps: int) -> Array:
             [low, high],
             tidy(np.linspace(low, high, steps + 1), high - low),
             points.positions[ranks[shares.searchsorted(_QUANTILES)]],
-            meetings - search.hair,
-            meetings + search.hair,
+            meetings - search.nudge,
+            meetings + search.nudge,
         ]
     )
 
@@ -227,20 +230,42 @@ def minimax_theta(
     first_stride: int = _LONGEST_STRIDE,
     progress: Progress = ignore_progress,
 ) -> float:
-    """The θ within the support that has the least worst-case risk; the middle one if several tie.
+    """Minimax ERM over θ: the θ within the support that has the least worst-case risk.
 
-    `points` is a list of numbers, or is given as for the population of `convergence`. The first even steps
-    are `first_stride` 6,000ths of the support, and never more than 50.
+    Args:
+        loss: A catalogue name, a formula in z and theta, or a callable ℓ that stands for ℓ(z − θ).
+        points: A list of numbers, or a law as for the population of `convergence`.
+        radius, order, support, ambiguity: As for `worst_case`.
+        first_stride: The search's first even steps, in 6,000ths of the support. More than 50 counts as 50.
+        progress: Told the fraction done. It may raise, which abandons the work.
 
-    >>> minimax_theta("squared", [1, 3], radius=0, support=(0, 4))
-    2.0
+    Returns:
+        The best θ, or the middle one if several tie.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> wv.minimax_theta("squared", [1, 3], radius=0, support=(0, 4))
+        2.0
     """
-    ball, radius, order = find_ball(ambiguity), checks.radius(radius), checks.order(order)
-    arranged, weights = Points.of(as_atoms(points, support), support)
     if isinstance(loss, Hypothesis):
         raise ValueError("A hypothesis has its θ fixed. Give its catalogue name, formula or callable.")
-    search = _Search(family_of(loss), arranged, weights, ball, radius, order)
-    steps = _LATTICE // min(checks.whole_number("first_stride", first_stride, 1, _LATTICE), _LONGEST_STRIDE)
+    sample = as_atoms(points, support)
+    problem = Problem(
+        loss, sample, read_ball(radius, order, checks.support(support, sample.positions), ambiguity)
+    )
+    stride = min(checks.whole_number("first_stride", first_stride, 1, _LATTICE), _LONGEST_STRIDE)
+    return best_theta(problem, progress, _LATTICE // stride)
+
+
+def best_theta(problem: Problem, progress: Progress, steps: int = _LATTICE // _LONGEST_STRIDE) -> float:
+    """Minimax ERM over every θ in the support, starting from this many even steps."""
+    points = Points.of(problem.sample, problem.ball.support)
+    search = _Search(
+        family_of(problem.loss),
+        lambda theta: ScoredPoints(Hypothesis(problem.loss, theta), points),
+        points,
+        problem.ball,
+    )
     candidates = _first_candidates(search, steps)
     for round_ in range(_MOST_ROUNDS):
         search.report = within(progress, 1 - 0.7**round_, 1)
@@ -253,8 +278,40 @@ def minimax_theta(
     return search.shortest(float(search.thetas[search.settle(_MOST_SOLVES)]))
 
 
+def best_members(
+    members: Sequence[ScoredPoints], radii: Array, order: float, progress: Progress
+) -> dict[float, tuple[int, WorstCase]]:
+    """Minimax ERM over one loss at a rising list of θ: for each radius, the place of the best and its worst case."""
+    points, thetas = members[0].points, np.array([member.hypothesis.theta for member in members])
+    ball, found = AmbiguitySet(0.0, order, points.support), {}
+    search = _Search(
+        members[0].hypothesis.family, lambda theta: members[np.abs(thetas - theta).argmin()], points, ball
+    )
+    search.add(thetas)
+    for radius, stage in in_turn(np.unique(radii).tolist(), progress):
+        search.report = stage
+        # A risk at one radius is a floor at any larger one.
+        search.ball, search.solved = replace(ball, radius=radius), np.zeros_like(search.solved)
+        index = search.settle(len(members))
+        found[radius] = index, search.attacks[search.thetas[index]]
+    return found
+
+
 def thetas_around(centre: float, support: Support, count: int = 25) -> Array:
-    """About `count` values of θ: `centre`, both ends of the support, and others that crowd round `centre`."""
+    """Values of θ that crowd round one, so that a finite class resolves the best θ at every sample size.
+
+    Args:
+        centre, support: The θ to crowd round, and the interval that holds them all.
+        count: About how many there are.
+
+    Returns:
+        Rising values, which include `centre` and both ends of the support.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> wv.thetas_around(0, (-3, 3), count=4).tolist()
+        [-3.0, -0.001, 0.0, 0.001, 3.0]
+    """
     low, high = support
     offsets = np.geomspace((high - low) / _LATTICE, (high - low) / 2, count // 2)
     around = tidy(centre + np.concatenate([-offsets, offsets]), high - low)

@@ -1,4 +1,4 @@
-"""Solve one worst case: close in on the price from both sides, and keep a readable law between them."""
+"""Solve one worst case: bracket the optimal price, then mix the best responses at the bracket's two ends."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _MAX_ROUNDS = 200
 _EPS = float(np.finfo(float).eps)
 
 
-class Plan(NamedTuple):
+class TransportPlan(NamedTuple):
     """Every point's target. One point may also send the share `split_share` of its mass elsewhere."""
 
     targets: Array
@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     split_share: float = 0.0
 
 
-class _Offer(NamedTuple):
+class _Response(NamedTuple):
     """Every point's best move at one price, and their totals."""
 
     price: Any
@@ -43,8 +43,8 @@ class _Offer(NamedTuple):
         return float(self.gained + self.price * (1 - self.spent))
 
 
-class _Purchase(NamedTuple):
-    """The offer under budget, with as many points upgraded to the offer over budget as the rest buys."""
+class _Mixture(NamedTuple):
+    """The response under budget, with as many points upgraded to the response over budget as the rest buys."""
 
     upgraded: Array
     marginal: int  # the first point that cannot be upgraded whole
@@ -53,28 +53,28 @@ class _Purchase(NamedTuple):
     gained: float
 
 
-def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> Plan:
+def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> TransportPlan:
     noise = 4 * _EPS * (weights @ np.abs(scored.losses) + scored.local_scale)
     nominal, free, nothing = float(weights @ scored.losses), FREE * scored.local_scale, np.zeros(weights.size)
     # No price above the loss's range can overspend.
-    under = _Offer(2 * scored.scale, np.float64(0), 0.0, scored.points.positions, nothing, nothing)
+    under = _Response(2 * scored.scale, np.float64(0), 0.0, scored.points.positions, nothing, nothing)
     over = best = None
     low, high = scored.points.support
     guess = scored.local_scale * min(max(metric.unit / (high - low), 4 * FREE), 0.25)
     prices = [0.5772 * guess, math.pi * guess]
 
-    def offers(prices: list[float]) -> Iterator[_Offer]:
+    def responses(prices: list[float]) -> Iterator[_Response]:
         tried = np.array(prices)
         moves = scored.best_moves(tried, metric)
-        return map(_Offer, tried, moves.costs @ weights, moves.gains @ weights, *moves)
+        return map(_Response, tried, moves.costs @ weights, moves.gains @ weights, *moves)
 
     for _ in range(_MAX_ROUNDS):
-        for offer in offers(prices):
-            if offer.spent <= BUDGET and offer.price <= under.price:
-                under = offer
-            elif offer.spent > BUDGET and (over is None or offer.price >= over.price):
-                over = offer
-            best = offer if best is None or offer.ceiling < best.ceiling else best
+        for response in responses(prices):
+            if response.spent <= BUDGET and response.price <= under.price:
+                under = response
+            elif response.spent > BUDGET and (over is None or response.price >= over.price):
+                over = response
+            best = response if best is None or response.ceiling < best.ceiling else best
         assert best is not None
         if over is None:
             if under.price <= free:
@@ -83,34 +83,34 @@ def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> Plan:
                     weights @ (scored.peaks - scored.losses - under.gains)
                     <= _GAP * scored.local_scale + noise
                 )
-                return Plan(under.targets, 0.0 if at_the_top else free, nominal + under.ceiling)
+                return TransportPlan(under.targets, 0.0 if at_the_top else free, nominal + under.ceiling)
             prices = [free, under.price / 7]
             continue
-        purchase = _buy(under, over, weights, steady=False)
-        if best.ceiling - purchase.gained <= _GAP * best.price + noise or under.price <= over.price * (
+        mixture = _mix(under, over, weights, steady=False)
+        if best.ceiling - mixture.gained <= _GAP * best.price + noise or under.price <= over.price * (
             1 + 4 * _NUDGE
         ):
             break
         # The marginal upgrade lands exactly on a kink. The secant converges fast where there is none.
-        marginal = purchase.price * (1 + _NUDGE)
+        marginal = mixture.price * (1 + _NUDGE)
         if not over.price < marginal < under.price:
-            marginal = min(max(purchase.price, over.price * (1 + 2 * _NUDGE)), under.price * (1 - 2 * _NUDGE))
+            marginal = min(max(mixture.price, over.price * (1 + 2 * _NUDGE)), under.price * (1 - 2 * _NUDGE))
         if under.spent > 0:
             prices = [marginal, secant_price(under.price, under.spent, over.price, over.spent)]
         else:
             prices = [marginal, math.sqrt(under.price) * math.sqrt(over.price)]
     assert over is not None and best is not None
-    if purchase.share == 0 and purchase.price > 0:
+    if mixture.share == 0 and mixture.price > 0:
         # The budget is spent exactly, so λ* may be an interval. Prefer the price of the next move.
-        following = next(offers([purchase.price]))
+        following = next(responses([mixture.price]))
         best = following if following.ceiling <= best.ceiling + noise else best
-    return _tidy(scored, weights, metric, under, over, noise)._replace(
-        price=purchase.price if abs(purchase.price / best.price - 1) < 4 * _NUDGE else float(best.price),
+    return _as_plan(scored, weights, metric, under, over, noise)._replace(
+        price=mixture.price if abs(mixture.price / best.price - 1) < 4 * _NUDGE else float(best.price),
         ceiling=nominal + best.ceiling,
     )
 
 
-def _buy(under: _Offer, over: _Offer, weights: Array, steady: bool) -> _Purchase:
+def _mix(under: _Response, over: _Response, weights: Array, steady: bool) -> _Mixture:
     """Buy upgrades in order of gain per cost.
 
     With `steady`, the cheapest goes first among equals. That order does not depend on the radius, so
@@ -132,18 +132,18 @@ def _buy(under: _Offer, over: _Offer, weights: Array, steady: bool) -> _Purchase
     left_over = 1 - under.spent - (spending[count - 1] if count else 0.0)
     share = min(left_over / (masses[last] * extra_cost[last]), 1.0) if left_over > BUDGET - 1 else 0.0
     gained = under.gained + masses[bought] @ extra_gain[bought] + share * masses[last] * extra_gain[last]
-    return _Purchase(queue[bought], int(queue[last]), float(share), float(worth[last]), float(gained))
+    return _Mixture(queue[bought], int(queue[last]), float(share), float(worth[last]), float(gained))
 
 
-def _tidy(
-    scored: ScoredPoints, weights: Array, metric: Metric, under: _Offer, over: _Offer, noise: float
-) -> Plan:
-    """A law between the two offers in which at most one point splits, and only if it must."""
-    upgraded, point, share, price, _ = _buy(under, over, weights, steady=True)
+def _as_plan(
+    scored: ScoredPoints, weights: Array, metric: Metric, under: _Response, over: _Response, noise: float
+) -> TransportPlan:
+    """A law between the two responses in which at most one point splits, and only if it must."""
+    upgraded, point, share, price, _ = _mix(under, over, weights, steady=True)
     targets = under.targets.copy()
     targets[upgraded] = over.targets[upgraded]
     if share == 0:
-        return Plan(targets)
+        return TransportPlan(targets)
     source, far = scored.points.positions[point], over.targets[point]
     cost = under.costs[point] + share * (over.costs[point] - under.costs[point])
     gain = under.gains[point] + share * (over.gains[point] - under.gains[point])
@@ -154,5 +154,5 @@ def _tidy(
     shortfall = gain + scored.losses[point] - scored.hypothesis(partway, scored.points.labels[point])
     if weights[point] * shortfall <= _NUDGE * price + noise:
         targets[point] = partway
-        return Plan(targets)
-    return Plan(targets, split_point=point, split_target=float(far), split_share=share)
+        return TransportPlan(targets)
+    return TransportPlan(targets, split_point=point, split_target=float(far), split_share=share)

@@ -1,11 +1,12 @@
 """Populations on the line. Each is a law on finitely many atoms, so its risks are exact sums."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.problem import Atoms
 from wdro_viz.core.types import Array, Function
 
 ATOMS = 200
@@ -14,14 +15,6 @@ MAX_ATOMS = 100_000
 _TAIL = np.geomspace(1e-9, 0.01, 108, endpoint=False)
 _LEVELS = np.concatenate([[0], _TAIL, np.linspace(0.01, 0.99, 783), 1 - _TAIL[::-1], [1]])
 _CLASS_SHIFT = 0.3  # each class is squeezed and pushed off centre by this much of [−1, 1]
-
-
-class Atoms(NamedTuple):
-    """A weighted list of points, with labels −1 and +1 or with none."""
-
-    positions: Array
-    probabilities: Array
-    labels: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -50,9 +43,20 @@ def tidy(values: Array, length: float) -> Array:
 
 
 def population(shape: str, support: tuple[float, float], labelled: bool = False) -> Atoms:
-    """A named shape on 200 evenly spaced atoms, as (positions, probabilities, labels).
+    """A named shape as a law on 200 evenly spaced atoms.
 
-    With labels, each class has half the mass and half the atoms, and the two overlap in the middle.
+    Args:
+        shape: "bell", "two-humped", "uniform" or "skewed".
+        support: The interval that it covers.
+        labelled: Whether to give two classes of equal mass, which overlap in the middle.
+
+    Returns:
+        A tuple (positions, probabilities, labels), whose labels may be None.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> wv.population("bell", (-3, 3))
+        <200 points>
     """
     if shape not in SHAPES:
         raise ValueError(f"Unknown population {shape!r}. Choose from {', '.join(SHAPES)}.")
@@ -68,7 +72,21 @@ def population(shape: str, support: tuple[float, float], labelled: bool = False)
 
 
 def sample(atoms: Atoms, n: int, seed: int = 0) -> Atoms:
-    """n draws, as the distinct atoms drawn and their frequencies. A larger n keeps the earlier draws."""
+    """Independent draws from a population, as the pages make them. A larger n keeps the earlier draws.
+
+    Args:
+        atoms: A result of `population`.
+        n, seed: The number of draws, and their seed.
+
+    Returns:
+        A tuple (positions, frequencies, labels) of the distinct atoms drawn.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> points, weights, labels = wv.sample(wv.population("bell", (-3, 3)), n=20)
+        >>> round(float(weights.sum()), 9)
+        1.0
+    """
     n = checks.whole_number("n", n, 1, 10_000_000)
     uniforms = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53)).random(n)
     cumulative = atoms.probabilities.cumsum()
@@ -87,10 +105,20 @@ def as_atoms(law: Any, support: Any) -> Atoms:
         law = (law, None)
     if not isinstance(law, tuple | list) or len(law) not in (2, 3):
         raise ValueError("Give a list of points, (atoms, probabilities) or a frozen scipy.stats law.")
-    positions = checks.vector("atoms", law[0])
-    if positions.size > MAX_ATOMS:
-        raise ValueError(f"The population has {positions.size:,} atoms; the limit is {MAX_ATOMS:,}.")
-    return Atoms(positions, checks.probabilities("probabilities", law[1], positions.size), *law[2:])
+    return read_atoms("atoms", law[0], law[1], law[2] if len(law) == 3 else None, MAX_ATOMS)
+
+
+def read_atoms(name: str, points: Any, weights: Any, labels: Any, most: int) -> Atoms:
+    positions = checks.vector(name, points)
+    if positions.size > most:
+        raise ValueError(
+            f"There are {positions.size:,} {name}; the limit is {most:,}. Pool them, with weights."
+        )
+    signs = None if labels is None else checks.vector("labels", labels)
+    if signs is not None and (signs.size != positions.size or (np.abs(signs) != 1).any()):
+        raise ValueError("labels must hold −1 or +1 for each point.")
+    probabilities = checks.probabilities("weights", weights, positions.size)
+    return Atoms(positions, probabilities, None if signs is None else signs.astype(int))
 
 
 def _method(law: Any, frozen: str, modern: str) -> Any:

@@ -1,7 +1,7 @@
 """Find the price at which the best moves spend exactly the budget, for many weightings at once.
 
 Best moves at one price give a point (cost, gain) on a concave frontier, and the price is its slope there.
-An offer under budget and one over it bound the worst case from both sides: their mixture is an attack,
+A response under budget and one over it bound the worst case from both sides: their mixture is an attack,
 and each tangent is a dual ceiling.
 """
 
@@ -31,12 +31,12 @@ class PriceSearch:
         self._scored, self._weights, self._metric = scored, weights, metric
         self._nominal = weights @ scored.losses
         rows = len(weights)
-        # The price, cost and gain of the nearest offer on each side of the budget.
+        # The price, cost and gain of the nearest response on each side of the budget.
         self._under = np.array([[np.inf], [0.0], [0.0]]).repeat(rows, axis=1)
         self._over = np.array([[FREE * scored.local_scale], [np.inf], [0.0]]).repeat(rows, axis=1)
         self.lower, self.upper = self._nominal.copy(), np.full(rows, np.inf)
         # No price above the loss's range can overspend.
-        self._offer(np.append(_OPENING * scored.local_scale, 1.01 * scored.scale), np.arange(rows))
+        self._respond(np.append(_OPENING * scored.local_scale, 1.01 * scored.scale), np.arange(rows))
 
     def tighten(self, rows: Array, effort: int) -> None:
         """Narrow the bounds of `rows` by trying about `effort` more prices, which all rows share."""
@@ -49,9 +49,9 @@ class PriceSearch:
         if prices.size > effort:
             shared = np.unique(prices[:2] if rows.size > effort else prices)
             prices = np.append(prices[:, 0], shared[shared.size // (2 * effort) :: -(-shared.size // effort)])
-        self._offer(np.unique(prices), rows)
+        self._respond(np.unique(prices), rows)
 
-    def _offer(self, prices: Array, rows: Array) -> None:
+    def _respond(self, prices: Array, rows: Array) -> None:
         _, gains, costs = self._scored.best_moves(prices, self._metric)
         weights = self._weights if rows.size == len(self._weights) else self._weights[rows]
         spent, gained = (np.concatenate([costs, gains]) @ weights.T).reshape(2, prices.size, rows.size)
@@ -60,11 +60,11 @@ class PriceSearch:
         too_cheap = (spent > BUDGET).sum(axis=0)  # prices ascend, so these come first
         columns = np.arange(rows.size)
         at = np.minimum(too_cheap, prices.size - 1)
-        offer = np.array([prices[at], spent[at, columns], gained[at, columns]])
-        under = np.where((offer[1] <= BUDGET) & (offer[0] <= under[0]), offer, under)
+        response = np.array([prices[at], spent[at, columns], gained[at, columns]])
+        under = np.where((response[1] <= BUDGET) & (response[0] <= under[0]), response, under)
         at = np.maximum(too_cheap - 1, 0)
-        offer = np.array([prices[at], spent[at, columns], gained[at, columns]])
-        over = np.where((offer[1] > BUDGET) & (offer[0] >= over[0]), offer, over)
+        response = np.array([prices[at], spent[at, columns], gained[at, columns]])
+        over = np.where((response[1] > BUDGET) & (response[0] >= over[0]), response, over)
         self._under[:, rows], self._over[:, rows] = under, over
 
         attack = under[2] + (over[2] - under[2]) * (np.maximum(1 - under[1], 0) / (over[1] - under[1]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.hypothesis import hypothesis
+from wdro_viz.core.results import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 FEWEST_NONZERO = 5
@@ -33,16 +34,29 @@ def slope_with_margin(sizes: Array, values: Array) -> Slope | None:
 
 
 def fitted_slope(sizes: Array, values: Array) -> float | None:
-    """The least-squares slope of log mean against log n, for `values` of shape (sizes, repeats).
+    """A rate of convergence: the least-squares slope of log mean against log n.
 
-    A size counts if at least five of its runs are not 0. With fewer than three such sizes there is no slope.
+    A size counts if at least five of its runs are not 0.
+
+    Args:
+        sizes, values: Arrays of shapes (sizes,) and (sizes, repeats), such as `run.sizes` and `run.excess`.
+
+    Returns:
+        The slope, or None if fewer than three sizes count.
+
+    Example:
+        >>> import numpy as np
+        >>> import wdro_viz as wv
+        >>> sizes = np.array([10, 100, 1000])
+        >>> round(wv.fitted_slope(sizes, 1 / sizes[:, None]), 6)
+        -1.0
     """
     slope = slope_with_margin(sizes, values)
     return None if slope is None else slope.value
 
 
-@dataclass(frozen=True, eq=False)
-class NearTie:
+@dataclass(frozen=True, eq=False, repr=False)
+class NearTie(Result):
     """As in `Convergence`, with the exact mean excess beside the simulated one."""
 
     sizes: Array
@@ -54,9 +68,24 @@ class NearTie:
 def near_tie(
     radius: float = 0.1, repeats: int = 200, seed: int = 0, progress: Progress = ignore_progress
 ) -> NearTie:
-    """f± = (1 ± z)/2 on [−1, 1] at p = 1, where P is on ±1 with mean g = 0.75/√n: a new P for each n.
+    """The experiment in which the excess risk really falls like 1/√n.
 
-    The wrong pick costs g, and is made when the sample mean is negative.
+    The class is (1 ± z)/2 on [−1, 1], at p = 1. For each n, P is on ±1 with mean 0.75/√n. The wrong pick costs
+    that mean, and is made when the sample's mean is negative.
+
+    Args:
+        radius: ϱ, from 0 to 0.5.
+        repeats, seed: The number of samples of each size, and their seed.
+        progress: Told the fraction done. It may raise, which abandons the work.
+
+    Returns:
+        A `NearTie`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> run = wv.near_tie(repeats=20)
+        >>> round(float(run.exact_mean_excess[-1] * run.sizes[-1] ** 0.5), 2)
+        0.17
     """
     from scipy.special import bdtr
 

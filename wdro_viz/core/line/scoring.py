@@ -2,46 +2,46 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.line.family import Support
 from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.moves import Metric, best_targets
-from wdro_viz.core.line.populations import Atoms
 from wdro_viz.core.line.window import best_within
-from wdro_viz.core.types import Array
+from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
+from wdro_viz.core.results import WorstCase
+from wdro_viz.core.types import Array, Support
 
-ORDINARY_RANGE = 100.0
+ORDINARY_RANGE = 100.0  # up to this, tolerances are shares of the loss's whole range
+_Result = TypeVar("_Result", bound=WorstCase)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Points:
-    """Points sorted by label and then by position. Labels are frozen: mass moves within its class."""
+    """A law's points sorted by label and then by position. Labels are frozen: mass moves within its class."""
 
-    positions: Array
-    labels: Array  # −1 or +1
-    rows: Array  # each point's place in the caller's list
+    law: Atoms
     support: Support
+    rows: Array  # each point's place in `law`
+    positions: Array
+    weights: Array
+    labels: Array  # −1 or +1
 
     @classmethod
-    def arrange(cls, positions: Array, labels: Any, support: Support) -> "Points":
-        if labels is None:
-            rows = positions.argsort()
-            return cls(positions[rows], np.ones(positions.size, dtype=int), rows, support)
-        signs = checks.vector("labels", labels)
-        if signs.size != positions.size or (np.abs(signs) != 1).any():
-            raise ValueError("labels must hold −1 or +1 for each point.")
-        rows = np.lexsort((positions, signs))
-        return cls(positions[rows], signs[rows].astype(int), rows, support)
+    def of(cls, law: Atoms, support: Any) -> "Points":
+        """ValueError if a point lies outside the support."""
+        positions, probabilities, labels = law
+        rows = positions.argsort() if labels is None else np.lexsort((positions, labels))
+        signs = np.ones(rows.size, dtype=int) if labels is None else labels[rows]
+        return cls(law, checks.support(support, positions), rows, positions[rows], probabilities[rows], signs)
 
-    @classmethod
-    def of(cls, atoms: Atoms, support: Any) -> tuple["Points", Array]:
-        """The points of a law, which must lie in the support, and their weights in the same order."""
-        points = cls.arrange(atoms.positions, atoms.labels, checks.support(support, atoms.positions))
-        return points, atoms.probabilities[points.rows]
+    def listed(self, values: Array) -> Array:
+        """Values for these points, back in the order of `law`."""
+        result = np.empty_like(values)
+        result[self.rows] = values
+        return result
 
     @cached_property
     def classes(self) -> dict[int, slice]:
@@ -50,7 +50,7 @@ class Points:
         return {label: part for label, part in parts.items() if part.stop > part.start}
 
 
-class Moves(NamedTuple):
+class BestMoves(NamedTuple):
     """Where each point goes, the loss it gains and what that costs, all per unit of mass."""
 
     targets: Array
@@ -96,7 +96,7 @@ class ScoredPoints:
         parts = [self.hypothesis(targets[..., part], label) for label, part in self.points.classes.items()]
         return np.concatenate(parts, axis=-1)
 
-    def best_moves(self, prices: Array, metric: Metric) -> Moves:
+    def best_moves(self, prices: Array, metric: Metric) -> BestMoves:
         """The most profitable move of each point at each positive price; shapes are (prices, points)."""
         sources = self.points.positions
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
@@ -108,7 +108,7 @@ class ScoredPoints:
             # The cells only propose a target. Its gain comes from the loss itself.
             gains, costs = self.losses_at(targets) - self.losses, metric.cost(targets - sources)
             pays = gains > prices[:, None] * costs
-        return Moves(np.where(pays, targets, sources), gains * pays, costs * pays)
+        return BestMoves(np.where(pays, targets, sources), gains * pays, costs * pays)
 
     def best_within(self, radius: float) -> Array:
         """Each point's target when it may move up to `radius` on its own."""
@@ -118,3 +118,31 @@ class ScoredPoints:
             for label, part in self.points.classes.items()
         ]
         return np.concatenate(parts)
+
+    def worst_case(
+        self,
+        kind: type[_Result],
+        weights: Array,
+        ball: AmbiguitySet,
+        origins: Array,
+        targets: Array,
+        masses: Array,
+        **found: Any,
+    ) -> _Result:
+        """The result for parcels that start from these of the sorted points."""
+        points = self.points
+        parcels = points.rows[origins].argsort(kind="stable")
+        result = kind(
+            problem=Problem(
+                self.hypothesis.loss, points.law._replace(probabilities=points.listed(weights)), ball
+            ),
+            hypothesis=self.hypothesis,
+            indices=points.rows[origins[parcels]],
+            masses=masses[parcels],
+            targets=targets[parcels],
+            target_labels=points.labels[origins[parcels]],
+            moved_mass=float(masses[targets != points.positions[origins]].sum()),
+            **found,
+        )
+        vars(result)["scored"] = self  # fills that cached property
+        return result

@@ -1,15 +1,15 @@
 """The Wasserstein ball: mass moves, and the mean of distance^p is at most radius^p."""
 
 import math
-from functools import partial
 
 import numpy as np
 
 from wdro_viz.core.line.bounds import ExactRisks, RiskBounds
 from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
-from wdro_viz.core.line.plan import Plan, optimal_plan
+from wdro_viz.core.line.plan import TransportPlan, optimal_plan
 from wdro_viz.core.line.pricing import FREE, PriceSearch
-from wdro_viz.core.line.scoring import Moves, Points, ScoredPoints
+from wdro_viz.core.line.scoring import BestMoves, Points, ScoredPoints
+from wdro_viz.core.problem import AmbiguitySet, Atoms
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 
@@ -28,7 +28,9 @@ def power(base: float, exponent: float) -> float:
     return base**exponent if abs(size) < 300 else 10 ** math.copysign(300, size)
 
 
-def moves_at(scored: ScoredPoints, multipliers: Array, radius: float, order: float) -> tuple[Moves, Array]:
+def moves_at(
+    scored: ScoredPoints, multipliers: Array, radius: float, order: float
+) -> tuple[BestMoves, Array]:
     """Each point's best move at each finite λ, and the envelope φ_λ there; shapes are (λ, points).
 
     Costs are distance^p.
@@ -40,22 +42,7 @@ def moves_at(scored: ScoredPoints, multipliers: Array, radius: float, order: flo
     cheapest = FREE * scored.local_scale * power(metric.unit / (high - low), order)
     targets, gains, costs = scored.best_moves(np.maximum(prices, max(cheapest, 1e-300)), metric)
     with np.errstate(over="ignore"):
-        return Moves(targets, gains, costs * unit_cost), scored.losses + gains - prices[:, None] * costs
-
-
-def _psi(
-    scored: ScoredPoints, radius: float, order: float, z: Array, multiplier: float | None, label: int
-) -> Array:
-    if multiplier == math.inf:
-        return scored.hypothesis(z, label) + (math.inf if radius else 0.0)
-    at_z = ScoredPoints(scored.hypothesis, Points.arrange(z, np.full(z.size, label), scored.points.support))
-    values = np.empty(z.size)
-    if multiplier is None:
-        values[at_z.points.rows] = at_z.losses_at(at_z.best_within(radius))
-    else:
-        _, envelope = moves_at(at_z, np.array([multiplier]), radius, order)
-        values[at_z.points.rows] = envelope[0] + multiplier * power(radius, order)
-    return values
+        return BestMoves(targets, gains, costs * unit_cost), scored.losses + gains - prices[:, None] * costs
 
 
 class WassersteinBall:
@@ -66,9 +53,9 @@ class WassersteinBall:
         points = scored.points
         multiplier: float | None
         if order == math.inf:
-            plan, multiplier = Plan(scored.best_within(radius)), None
+            plan, multiplier = TransportPlan(scored.best_within(radius)), None
         elif radius == 0:
-            plan, multiplier = Plan(points.positions), math.inf
+            plan, multiplier = TransportPlan(points.positions), math.inf
         else:
             metric = _metric(scored, radius, order)
             plan = optimal_plan(scored, weights, metric)
@@ -83,24 +70,30 @@ class WassersteinBall:
             masses = np.append(weights, weights[point] * plan.split_share)
             masses[point] -= masses[-1]
         risk = min(max(float(masses @ losses), losses.min()), losses.max())
-        parcels = points.rows[origins].argsort(kind="stable")
-        origins = origins[parcels]
-        return WorstCase(
+        return scored.worst_case(
+            WorstCase,
+            weights,
+            AmbiguitySet(radius, order, points.support),
+            origins,
+            targets,
+            masses,
             risk=float(risk),
             nominal_risk=float(min(max(weights @ scored.losses, scored.losses.min()), risk)),
             multiplier=multiplier,
             gap=0.0 if plan.ceiling is None else max(plan.ceiling - float(risk), 0.0),
-            sources=points.positions[origins],
-            targets=targets[parcels],
-            masses=masses[parcels],
-            indices=points.rows[origins],
-            labels=points.labels[origins],
-            radius=radius,
-            order=order,
-            ambiguity=self.key,
-            scored=scored,
-            _psi=partial(_psi, scored, radius, order),
         )
+
+    def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
+        radius, order = found.radius, found.order
+        if multiplier == math.inf:
+            return found.hypothesis(z, label) + (math.inf if radius else 0.0)
+        at_z = ScoredPoints(
+            found.hypothesis, Points.of(Atoms(z, np.zeros(z.size), np.full(z.size, label)), found.support)
+        )
+        if multiplier is None:
+            return at_z.points.listed(at_z.losses_at(at_z.best_within(radius)))
+        _, envelope = moves_at(at_z, np.array([multiplier]), radius, order)
+        return at_z.points.listed(envelope[0] + multiplier * power(radius, order))
 
     def bounds(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> RiskBounds:
         if radius == 0:

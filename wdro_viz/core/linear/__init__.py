@@ -1,26 +1,16 @@
-"""Minimax ERM for linear models with a free intercept and features on all of R^d."""
+"""Minimax ERM for linear models, whose features may move anywhere in R^d."""
 
 from wdro_viz.core.linear.attacking import attack, attack_curve
 from wdro_viz.core.linear.fitting import fit
-from wdro_viz.core.linear.results import Attack, Escape, Fit, Resolution
-from wdro_viz.core.linear.selection import (
-    CoefficientPath,
-    CrossValidation,
-    coefficient_path,
-    cross_validate,
-)
-from wdro_viz.core.linear.settings import NORMS, SUPPORTED, Support
+from wdro_viz.core.linear.posing import NORMS
+from wdro_viz.core.linear.selection import CoefficientPath, CrossValidation, coefficient_path, cross_validate
+from wdro_viz.core.losses import SUPPORTED
 
 __all__ = [
     "NORMS",
     "SUPPORTED",
-    "Attack",
     "CoefficientPath",
     "CrossValidation",
-    "Escape",
-    "Fit",
-    "Resolution",
-    "Support",
     "attack",
     "attack_curve",
     "coefficient_path",

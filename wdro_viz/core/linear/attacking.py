@@ -1,132 +1,127 @@
 """The worst case of a given linear model."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from wdro_viz.core import checks
-from wdro_viz.core.linear import bounded_attacks, convex_attacks
-from wdro_viz.core.linear.plan import Plan
-from wdro_viz.core.linear.results import Attack, Escape
-from wdro_viz.core.linear.sample import Sample, as_labels, bounded_array, in_order_of, names_of, read_sample
-from wdro_viz.core.linear.settings import SUPPORTED, Settings, check_magnitude, read_settings
+from wdro_viz.core.linear.posing import LinearModel, loss_of, pose, read_model, read_radii, scores_of
+from wdro_viz.core.losses.base import LinearLoss
+from wdro_viz.core.losses.scores import ScorePlan, Scores
+from wdro_viz.core.problem import AmbiguitySet, Problem
+from wdro_viz.core.results import Escape, WorstCase
 from wdro_viz.core.types import Array
 
 _ESCAPE_NOTE = (
     "The worst case is not attained: it is approached by sending an ever smaller sliver of mass "
     "ever further away."
 )
+
 _INFINITE_NOTE = (
     "The risk is infinite: at p = 1 a sliver of mass can go a distance s at a cost that grows like s, "
-    "while its squared loss grows like s²."
+    "while its loss grows faster than s."
 )
 
 
-def plan_attack(scores: Array, steepness: float, settings: Settings) -> Plan:
-    key = settings.loss.key
-    if not steepness and settings.label_cost == math.inf:
-        return Plan(settings.loss.function(scores).mean(), 0.0)
-    if not SUPPORTED[key].convex:
-        return bounded_attacks.plan(scores, steepness, settings)
-    adversary: Callable[[Array, float, Settings], Plan]
-    if not settings.classifies:
-        adversary = convex_attacks.absolute if key == "absolute" else convex_attacks.squared
-    elif settings.order == 1:
-        adversary = convex_attacks.margin_order_one
-    elif settings.order == 2:
-        adversary = convex_attacks.hinge_order_two if key == "hinge" else convex_attacks.logistic_order_two
-    else:
-        adversary = convex_attacks.margin_order_infinity
-    return adversary(scores, steepness, settings)
+def _plan(loss: LinearLoss, scores: Scores, ball: AmbiguitySet) -> ScorePlan:
+    if not scores.dual_norm and ball.label_cost == math.inf:
+        return ScorePlan(scores.mean(loss.function(scores.values)), 0.0)
+    return loss.attack(scores, ball)
 
 
-def risk_of(sample: Sample, coef: Array, intercept: float, settings: Settings) -> float:
-    """The worst-case risk alone."""
-    return float(plan_attack(sample.scores(coef, intercept), float(settings.steepness(coef)), settings).risk)
+def _scores(problem: Problem, model: LinearModel) -> Scores:
+    """Those of the rows that have weight."""
+    values, weights = scores_of(problem, model), problem.sample.weights
+    return Scores(values[weights > 0], weights[weights > 0], float(problem.ball.dual_norm(model.coef)))
 
 
-def _parcels(plan: Plan, size: int) -> tuple[Array, Array, Array, Array]:
-    """The row, mass, shift and flip of each parcel that has mass, in row order."""
-    table = np.empty((3, size, len(plan.moves)))
-    for column, move in enumerate(plan.moves):
-        table[0, :, column], table[1, :, column], table[2, :, column] = move.shares, move.shifts, move.flips
-    used = np.flatnonzero(table[0] > 0)
-    shares, shifts, flips = table.reshape(3, -1).take(used, axis=1)
-    return used // len(plan.moves), shares / size, shifts, flips > 0
+def risk_of(problem: Problem, model: LinearModel) -> float:
+    """The worst-case risk, without the work of building the law."""
+    return float(_plan(loss_of(problem), _scores(problem, model), problem.ball).risk)
 
 
-def _escape(plan: Plan, sample: Sample, scores: Array, direction: Array) -> Escape | None:
-    """The sliver leaves from the unflipped point with the highest loss, the way that its loss rises."""
-    if not plan.escape_budget:
-        return None
-    if sample.classes is None:
-        row = int(np.abs(scores).argmax())
-        side = 1.0 if scores[row] < 0 else -1.0
-    else:
-        row = int(scores.argmin())
-        unflipped = np.broadcast_to(plan.moves[0].shares, scores.shape)[row] > 0
-        side = -sample.response[row] if unflipped else sample.response[row]
-    return Escape(row, side * direction, float(plan.escape_budget), float(plan.escape_risk))
-
-
-def attack_sample(sample: Sample, coef: Array, intercept: float, settings: Settings) -> Attack:
-    """Plan the attack on the line of scores, and lift it to the space of features."""
-    scores = sample.scores(coef, intercept)
-    steepness, direction = float(settings.steepness(coef)), settings.steepest_direction(coef)
-    plan = plan_attack(scores, steepness, settings)
-    indices, masses, shifts, flipped = _parcels(plan, scores.size)
-    sources, before = sample.features.take(indices, axis=0), sample.response[indices]
-    after = np.where(flipped, -before, before)
-    if plan.shifts_labels:
-        after, flipped, shifts = before + shifts, shifts != 0, np.zeros_like(shifts)
-    elif settings.loss.key == "zero-one":
-        # A target on the boundary is an error. Step just past it, so that rounding cannot say otherwise.
-        rounding = 4 * np.finfo(float).eps * (np.abs(sources) @ np.abs(coef) + abs(intercept) - shifts)
-        shifts = shifts - rounding * (shifts < 0)
-    steps = shifts * (after if settings.classifies else -1.0) / (steepness or 1.0)
-    targets = np.multiply.outer(steps, direction)
-    targets += sources
-    escape = _escape(plan, sample, scores, direction)
-    return Attack(
-        coef=coef,
-        intercept=intercept,
-        classes=sample.classes,
-        feature_names=sample.feature_names,
-        risk=float(plan.risk),
-        nominal_risk=float(settings.loss.function(scores).mean()),
-        multiplier=None if settings.order == math.inf else float(plan.multiplier),
-        attained=escape is None,
-        escape=escape,
-        indices=indices,
-        masses=masses,
-        sources=sources,
-        targets=targets,
-        source_labels=as_labels(before, sample.classes),
-        target_labels=as_labels(after, sample.classes),
-        flipped=flipped,
-        notes=() if escape is None else (_ESCAPE_NOTE if escape.risk < math.inf else _INFINITE_NOTE,),
+def risks_of(problem: Problem, model: LinearModel, radii: Sequence[float]) -> Array:
+    """`risk_of` at each of these radii."""
+    scores = _scores(problem, model)
+    ranks = scores.values.argsort()  # once, so that each attack finds them in order
+    scores = Scores(scores.values[ranks], scores.weights[ranks], scores.dual_norm)
+    return np.array(
+        [_plan(loss_of(problem), scores, replace(problem.ball, radius=radius)).risk for radius in radii]
     )
 
 
-def _read_model(X: Any, coef: Any, intercept: Any) -> tuple[Array, float]:
-    if hasattr(X, "columns") and set(names_of(coef) or ()) == set(X.columns):
-        coef = in_order_of(names_of(X), coef)
-    offset = checks.vector("intercept", intercept)
-    if offset.size != 1:
-        raise ValueError(f"intercept has {offset.size} entries. Give one number.")
-    check_magnitude("intercept", max(abs(offset.item()), 1.0))
-    return bounded_array("coef", checks.vector("coef", coef)), offset.item()
+def _parcels(plan: ScorePlan, size: int) -> tuple[Array, Array, Array, Array]:
+    """The row, share, shift and flip of each parcel that has mass, in row order."""
+    table = np.empty((3, size, len(plan.moves)))
+    for column, move in enumerate(plan.moves):
+        table[0, :, column], table[1, :, column], table[2, :, column] = move
+    used = np.flatnonzero(table[0] > 0)
+    shares, shifts, flips = table.reshape(3, -1).take(used, axis=1)
+    return used // len(plan.moves), shares, shifts, flips > 0
 
 
-def read_radii(radii: Any, settings: Settings) -> list[Settings]:
-    """A copy of `settings` for each radius."""
-    return [
-        replace(settings, radius=check_magnitude("radius", checks.radius(radius)))
-        for radius in checks.vector("radii", radii)
-    ]
+def attack_model(problem: Problem, model: LinearModel, rows: Array | None = None) -> WorstCase:
+    """Plan the attack among the scores, and lift it to the space of features.
+
+    With `rows`, only those rows' parcels are listed. Every total still covers the whole sample.
+    """
+    loss, ball, (X, probabilities, y) = loss_of(problem), problem.ball, problem.sample
+    assert y is not None
+    scores, direction = _scores(problem, model), ball.steepest_direction(model.coef)
+    plan = _plan(loss, scores, ball)
+    scored_rows, shares, shifts, flips = _parcels(plan, scores.values.size)
+    indices = np.flatnonzero(probabilities)[scored_rows]
+    masses, labels = shares * probabilities[indices], np.where(flips, -y[indices], y[indices])
+    # The way along `direction` that raises each parcel's score.
+    ways = labels if loss.classifies else np.full(labels.size, -1.0)
+
+    escape = None
+    if plan.escape_budget:  # it leaves from the row that is furthest out on a side where the loss is steepest
+        values = scores.values[scored_rows]
+        side = max(loss.steepest_sides, key=lambda side: (side * values).max())
+        parcel = (side * values).argmax()
+        in_x, in_y = (0.0, 1 / ball.label_cost) if plan.shifts_labels else (ways[parcel], 0.0)
+        escape = Escape(
+            int(indices[parcel]),
+            side * in_x * direction,
+            side * in_y,
+            float(plan.escape_budget),
+            float(plan.escape_risk),
+        )
+
+    if plan.shifts_labels:
+        labels, flips, shifts = labels + shifts, shifts != 0, np.zeros_like(shifts)
+    moved_mass, flipped_mass = float(masses[shifts != 0].sum()), float(masses[flips].sum())
+    if rows is not None:
+        listed = np.isin(indices, rows)
+        indices, masses, labels, shifts, ways = (
+            each[listed] for each in (indices, masses, labels, shifts, ways)
+        )
+    targets = X.take(indices, axis=0)
+    if plan.lands_on_jump:
+        rounding = (
+            4 * np.finfo(float).eps * (np.abs(targets) @ np.abs(model.coef) + abs(model.intercept) - shifts)
+        )
+        shifts = shifts - rounding * (shifts < 0)
+    targets += np.multiply.outer(shifts * ways / (scores.dual_norm or 1.0), direction)
+    return WorstCase(
+        problem=problem,
+        hypothesis=model,
+        risk=float(plan.risk),
+        nominal_risk=scores.mean(loss.function(scores.values)),
+        multiplier=None if ball.order == math.inf else float(plan.multiplier),
+        gap=0.0,
+        indices=indices,
+        masses=masses,
+        targets=targets,
+        target_labels=problem.names.as_labels(labels),
+        moved_mass=moved_mass,
+        flipped_mass=flipped_mass,
+        escape=escape,
+        notes=() if escape is None else (_ESCAPE_NOTE if escape.risk < math.inf else _INFINITE_NOTE,),
+    )
 
 
 def attack(
@@ -136,23 +131,35 @@ def attack(
     intercept: float = 0.0,
     loss: str = "hinge",
     radius: float = 0.1,
-    order: float = 1,
+    order: float | None = None,
     norm: float = 2,
     label_cost: float = math.inf,
     *,
     classes: Any = None,
-) -> Attack:
-    """sup of E_Q loss over the laws Q within `radius` of the sample, for the model w·x + b.
+    weights: Any = None,
+) -> WorstCase:
+    """The worst case of a given linear model: sup E_Q loss over the laws Q within `radius` of the sample.
 
-    The arguments are those of `fit`, and every loss works in any dimension. The greater of the two
-    labels is the positive class. If y holds just one, 1 is positive and 0 or −1 negative.
-    `classes=(negative, positive)` overrides both.
+    Args:
+        X, y, loss, radius, order, norm, label_cost, weights: As for `fit`. Every loss works in any dimension.
+        coef, intercept: w and b.
+        classes: (negative, positive). By default the greater label is positive; if y holds just one, then 1
+            is positive and 0 or −1 negative.
+
+    Returns:
+        A `WorstCase`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> X, y = [-2, -1, 1, 2], [0, 0, 1, 1]
+        >>> wv.attack(X, y, coef=[1], loss="zero-one", radius=0.25).risk
+        0.25
     """
-    settings = read_settings(loss, radius, order, norm, label_cost)
-    coef, intercept = _read_model(X, coef, intercept)
-    return attack_sample(
-        read_sample(X, y, settings.classifies, classes, coef.size), coef, intercept, settings
+    model = read_model(X, coef, intercept)
+    problem = pose(
+        X, y, loss, radius, order, norm, label_cost, weights, classes=classes, columns=model.coef.size
     )
+    return attack_model(problem, model)
 
 
 def attack_curve(
@@ -162,16 +169,28 @@ def attack_curve(
     intercept: float,
     radii: Any,
     loss: str = "zero-one",
-    order: float = 1,
+    order: float | None = None,
     norm: float = 2,
     label_cost: float = math.inf,
     *,
     classes: Any = None,
+    weights: Any = None,
 ) -> Array:
-    """The risk that `attack` gives at each of `radii`, without the work of building the laws."""
-    settings = read_settings(loss, 0.0, order, norm, label_cost)
-    coef, intercept = _read_model(X, coef, intercept)
-    # No risk depends on the order of the rows, and the adversaries rank sorted scores at once.
-    scores = np.sort(read_sample(X, y, settings.classifies, classes, coef.size).scores(coef, intercept))
-    steepness = float(settings.steepness(coef))
-    return np.array([plan_attack(scores, steepness, each).risk for each in read_radii(radii, settings)])
+    """The risk that `attack` gives at each of several radii, without the work of building the laws.
+
+    Args:
+        X, y, coef, intercept, loss, order, norm, label_cost, classes, weights: As for `attack`.
+        radii: The radii.
+
+    Returns:
+        One risk for each radius.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> X, y = [-2, -1, 1, 2], [0, 0, 1, 1]
+        >>> wv.attack_curve(X, y, [1], 0, radii=[0, 0.25, 0.5]).tolist()
+        [0.0, 0.25, 0.5]
+    """
+    model = read_model(X, coef, intercept)
+    problem = pose(X, y, loss, 0, order, norm, label_cost, weights, classes=classes, columns=model.coef.size)
+    return risks_of(problem, model, read_radii(radii))

@@ -1,4 +1,4 @@
-"""Fits of the hinge, logistic, absolute and squared losses."""
+"""Fits of the convex losses."""
 
 import math
 from dataclasses import replace
@@ -7,101 +7,107 @@ import numpy as np
 
 from wdro_viz.core.convex import interior, newton
 from wdro_viz.core.convex.coordinates import Coordinates, make_coordinates
+from wdro_viz.core.convex.interior import Iterate
 from wdro_viz.core.convex.programs import make_program
+from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.linear.attacking import risk_of
-from wdro_viz.core.linear.model import Model
-from wdro_viz.core.linear.sample import Sample
-from wdro_viz.core.linear.settings import Settings
-from wdro_viz.core.types import Array, Progress
+from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of, scores_of
+from wdro_viz.core.losses.base import ConvexLoss
+from wdro_viz.core.problem import AmbiguitySet, Problem
+from wdro_viz.core.results import Optimality
+from wdro_viz.core.types import Array, Progress, ignore_progress
 
-_ACCEPTED_GAP = 3e-7  # in `Coordinates`, where a constant model has a risk of about 1
-_NEGLIGIBLE = 1e-3  # a coefficient that moves the scores less than this may be zero
-_SETTLED = 12.0  # a margin whose logistic loss is about 0
+_ACCEPTED_GAP = 3e-7  # of the objective, where a constant model has about 1
+# A coefficient that moves the scores less than this may be zero: after an interior point, and after Newton's method.
+_NEGLIGIBLE, _ROUNDING = 1e-3, 1e-6
+_SETTLED = 12.0  # a margin at which such a loss as the logistic is about 0
 
 
-def _constant(sample: Sample, settings: Settings) -> Model | None:
+def _constant(problem: Problem, loss: ConvexLoss, has_intercept: bool) -> LinearModel | None:
     """The best constant model of a smooth loss with frozen labels, if no other model beats it.
 
     None does if the gradient in w is within what the adversary charges for the first bit of slope.
     """
-    response = sample.response
-    mean = response.mean()
-    if settings.loss.key == "logistic":
-        intercept, slopes = 2 * math.atanh(mean), (response - mean) / 2
-    else:
-        intercept, slopes = mean, response - mean
-    if settings.order == 1:
-        charge = 1.0 if settings.classifies else math.inf
-    else:
-        charge = math.sqrt(slopes @ slopes / slopes.size) if settings.order == 2 else np.abs(slopes).mean()
-    gradient = slopes @ (sample.features - sample.features[0]) / slopes.size
-    if np.linalg.norm(gradient, settings.norm) > (settings.radius * charge if settings.radius else 0.0):
+    (X, probabilities, y), ball = problem.sample, problem.ball
+    assert y is not None
+    if not (constant := loss.best_constant(y, float(probabilities @ y) * has_intercept)):
         return None
-    return Model(np.zeros(gradient.size), float(intercept))
+    intercept, slopes = constant
+    if ball.order == 1:
+        charge = loss.lipschitz
+    else:
+        charge = (
+            math.sqrt(probabilities @ slopes**2) if ball.order == 2 else float(probabilities @ np.abs(slopes))
+        )
+    gradient = (probabilities * slopes) @ (X - X[0] * has_intercept)
+    if np.linalg.norm(gradient, ball.norm) > (ball.radius and ball.radius * charge):
+        return None
+    return LinearModel(np.zeros(gradient.size), float(intercept))
 
 
-def _solve(coordinates: Coordinates, settings: Settings, progress: Progress) -> interior.Solution:
-    key, plain = settings.loss.key, not settings.radius
-    frozen_euclidean = settings.norm == 2 and settings.label_cost == math.inf
-    quick = None
-    if key == "logistic" and (plain or (frozen_euclidean and settings.order != 2)):
-        quick = newton.logistic(coordinates, settings, progress)
-    elif key == "squared" and (plain or (frozen_euclidean and settings.order == 2)):
-        quick = newton.squared(coordinates, settings, progress)
-    if quick and (plain or quick.gap < interior.TOLERANCE):
-        return quick
-    solution = interior.minimise(make_program(coordinates, settings), progress)
-    if solution.gap <= _ACCEPTED_GAP:
-        return solution
-    # Bold steps can jam against a cone when the optimum is far away, as on nearly separable data.
-    second = interior.minimise(make_program(coordinates, settings), progress, caution=0.5)
-    return second if second.gap < solution.gap else solution
+def _by_interior_point(
+    coordinates: Coordinates, objective: Objective, ball: AmbiguitySet, progress: Progress
+) -> Iterate:
+    found = interior.minimise(make_program(coordinates, objective, ball), progress)
+    if found.gap <= _ACCEPTED_GAP:
+        return found
+    # Long steps can stall against a cone when the optimum is far away, as on nearly separable data.
+    second = interior.minimise(make_program(coordinates, objective, ball), progress, caution=0.5)
+    return second if second.gap < found.gap else found
 
 
 def _with_exact_zeros(
-    sample: Sample, coordinates: Coordinates, settings: Settings, model: Model, progress: Progress
-) -> Model:
-    """An interior point only nears zero. Drop such coefficients, if that costs no more than its accuracy."""
-    coef, intercept = model.coef, model.intercept
-    faint = np.abs(coef) < _NEGLIGIBLE * coordinates.unit / coordinates.scale
+    problem: Problem,
+    models: ModelClass,
+    coordinates: Coordinates,
+    model: LinearModel,
+    gap: float,
+    negligible: float,
+) -> tuple[LinearModel, float]:
+    """A solver only nears zero. Drop such coefficients, if that costs no more than its accuracy."""
+    (coef, intercept), units = model, coordinates.unit / coordinates.scale
+    faint = np.abs(coef) < negligible * units
     if not coef[faint].any():
-        return model
+        return model, gap
     trials = []
     if faint.all():  # the intercept made up for the noise, so it is found again
-        flat = fit_convex(replace(sample, features=0 * sample.features[:, :1]), settings, progress)
-        trials += [(np.zeros_like(coef), level) for level in (round(flat.intercept, 6), flat.intercept)]
-    for dropped in (faint, np.abs(coef) < _NEGLIGIBLE**2 * coordinates.unit / coordinates.scale):
+        featureless = problem.sample._replace(positions=0 * problem.sample.positions[:, :1])
+        level = fit_convex(replace(problem, sample=featureless), models, ignore_progress)[0].intercept
+        trials += [LinearModel(np.zeros_like(coef), each) for each in (round(level, 6), level)]
+    for dropped in (faint, np.abs(coef) < _ROUNDING * units):
         trials.append(
-            (np.where(dropped, 0.0, coef), intercept + float(coef[dropped] @ coordinates.centre[dropped]))
+            LinearModel(
+                np.where(dropped, 0.0, coef), intercept + float(coef[dropped] @ coordinates.centre[dropped])
+            )
         )
-    risk = risk_of(sample, coef, intercept, settings)
+    risk = risk_of(problem, model)
     for trial in trials:
-        if (cost := risk_of(sample, *trial, settings) - risk) <= model.gap + interior.TOLERANCE * risk:
-            return Model(*trial, gap=model.gap + max(cost, 0.0))
-    return model
+        if (cost := risk_of(problem, trial) - risk) <= gap + interior.TOLERANCE * risk:
+            return trial, gap + max(cost, 0.0)
+    return model, gap
 
 
-def _is_pinned(sample: Sample, coordinates: Coordinates, settings: Settings, model: Model) -> bool:
-    """Whether no other weights fit the sample as well. A loss with a kink needs enough rows on it."""
-    if coordinates.basis.shape[1] < np.count_nonzero(np.ptp(sample.features, axis=0)):
+def _is_unique(problem: Problem, loss: ConvexLoss, coordinates: Coordinates, model: LinearModel) -> bool:
+    """Whether no other weights have as low a plain risk."""
+    if len(coordinates.gram) < np.count_nonzero(np.ptp(problem.sample.positions, axis=0)):
         return False
-    if not settings.loss.breakpoints:
-        return True
-    distances = np.abs(sample.scores(model.coef, model.intercept) - settings.loss.breakpoints[0])
-    on_kink = coordinates.design[:, distances < 1e-6 * coordinates.unit]
-    return on_kink.size > 0 and np.linalg.matrix_rank(on_kink) == len(on_kink)
+    rigid = loss.is_rigid_at(scores_of(problem, model), 1e-6 * coordinates.unit)
+    return bool(
+        rigid.all()
+        or (rigid.any() and np.linalg.matrix_rank(coordinates.design[:, rigid]) == len(coordinates.design))
+    )
 
 
-def _recedes(coordinates: Coordinates, settings: Settings, unknowns: Array) -> bool:
-    """Whether the logistic risk falls for ever along some direction, at p = ∞ or a radius of 0.
+def _recedes(coordinates: Coordinates, ball: AmbiguitySet, unknowns: Array) -> bool:
+    """Whether the risk of a margin loss with no zero falls for ever along some direction, at p = ∞ or a radius of 0.
 
     Then the rows that this direction separates have by now a loss near 0, and the other rows' margins
     do not change along it. So it is the part of the model that those other rows do not see.
     """
 
     def attacked_design(model: Array) -> Array:
-        push = settings.radius * settings.steepest_direction(coordinates.model(model)[0]) @ coordinates.basis
-        return coordinates.design - np.append(push, 0.0)[:, None]
+        shift = ball.radius * ball.steepest_direction(coordinates.model(model)[0]) @ coordinates.basis
+        return coordinates.design - np.pad(shift, (0, len(coordinates.design) - shift.size))[:, None]
 
     unknowns = unknowns[: len(coordinates.design)]
     design = attacked_design(unknowns)
@@ -116,28 +122,37 @@ def _recedes(coordinates: Coordinates, settings: Settings, unknowns: Array) -> b
     return bool(gains.max() > 1 and gains.min() > -1e-6)
 
 
-def fit_convex(sample: Sample, settings: Settings, progress: Progress) -> Model:
-    key = settings.loss.key
-    frozen = settings.label_cost == math.inf or not settings.radius
-    if key in ("logistic", "squared") and frozen and (constant := _constant(sample, settings)):
-        return constant
-    coordinates = make_coordinates(sample, settings.radius)
-    solution = _solve(coordinates, settings, progress)
-    coef, intercept = coordinates.model(solution.unknowns)
-    gap = solution.gap * coordinates.unit
-    if key == "squared":  # at p = 2 the gap is that of the root of the risk, which is at most `unit`
-        gap *= coordinates.unit * (2 if settings.order == 2 else 1)
-    model = _with_exact_zeros(sample, coordinates, settings, Model(coef, intercept, gap), progress)
-    coef, intercept, gap = model.coef, model.intercept, model.gap
-    unpaid = not settings.radius or settings.order == math.inf  # a steeper model costs nothing by itself
-    if key == "hinge" and unpaid:
-        least = sample.scores(coef, intercept).min() - settings.radius * settings.steepness(coef)
-        if least > 1:  # every steeper copy also has risk 0, so return the flattest
-            coef, intercept = coef / least, intercept / least
-    separable = key == "logistic" and unpaid and _recedes(coordinates, settings, solution.unknowns)
-    # No loss is negative, so a classifier whose risk is next to nothing is optimal, however it was found.
-    converged = solution.gap <= _ACCEPTED_GAP or (
-        settings.classifies and risk_of(sample, coef, intercept, settings) <= _ACCEPTED_GAP
+def fit_convex(problem: Problem, models: ModelClass, progress: Progress) -> tuple[LinearModel, Optimality]:
+    loss, ball = loss_of(problem), problem.ball if problem.ball.radius else AmbiguitySet(0.0)
+    assert isinstance(loss, ConvexLoss)
+    if ball.label_cost == math.inf and (constant := _constant(problem, loss, models.has_intercept)):
+        return constant, Optimality()
+    coordinates = make_coordinates(problem.sample, loss.classifies, models.has_intercept, ball.radius)
+    if not coordinates.design.size:
+        return LinearModel(np.zeros(len(coordinates.basis)), 0.0), Optimality()
+
+    objective = loss.objective(ball, coordinates.unit)
+    found, negligible = newton.minimise(coordinates, objective, ball, progress), _ROUNDING
+    if not found or (ball.radius and found.gap >= interior.TOLERANCE):
+        found, negligible = _by_interior_point(coordinates, objective, ball, progress), _NEGLIGIBLE
+    model = LinearModel(*coordinates.model(found.unknowns))
+    model, gap = _with_exact_zeros(
+        problem, models, coordinates, model, found.gap * objective.unit, negligible
     )
-    unique = settings.radius > 0 or _is_pinned(sample, coordinates, settings, model)
-    return Model(coef, intercept, gap, converged, separable, unique=unique)
+
+    separable = False
+    if loss.classifies and (
+        not ball.radius or ball.order == math.inf
+    ):  # a steeper model costs nothing by itself
+        if loss.zero_from == math.inf:
+            separable = _recedes(coordinates, ball, found.unknowns)
+        elif (
+            excess := (scores_of(problem, model).min() - ball.radius * ball.dual_norm(model.coef))
+            / loss.zero_from
+        ) > 1:
+            model = model.times(1 / excess)  # the flattest of the copies that have risk 0
+
+    # No loss is negative, so a classifier whose risk is next to nothing is optimal, however it was found.
+    converged = found.gap <= _ACCEPTED_GAP or (loss.classifies and risk_of(problem, model) <= _ACCEPTED_GAP)
+    unique = ball.radius > 0 or _is_unique(problem, loss, coordinates, model)
+    return model, Optimality(gap=float(gap), converged=bool(converged), separable=separable, unique=unique)

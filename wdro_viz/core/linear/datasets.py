@@ -5,16 +5,21 @@ import gzip
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import distribution
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.problem import Atoms
+from wdro_viz.core.results import Record
 from wdro_viz.core.types import Array
 
 if TYPE_CHECKING:
     from wdro_viz.core.tables import Selection
+
+__all__ = ["PRESETS", "Dataset", "load", "split"]
 
 MIN_ROWS = 4
 MAX_ROWS = 1_000_000
@@ -22,8 +27,8 @@ TEST_ROWS = 2_000  # of a synthetic preset
 TEST_SHARE = 0.3  # of real data
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Record):
     """Training and test rows. In classification y is −1 or +1."""
 
     X: Array  # (n, d)
@@ -34,6 +39,18 @@ class Dataset:
     label_name: str
     class_names: tuple[str, str] | None  # of −1 and +1; None in regression
     held_out: bool = True  # False if rows were too few to spare any, so that the test rows are the sample
+
+    @cached_property
+    def sample(self) -> Atoms:
+        return _equally_weighted(self.X, self.y)
+
+    @cached_property
+    def test_sample(self) -> Atoms:
+        return _equally_weighted(self.X_test, self.y_test)
+
+
+def _equally_weighted(X: Array, y: Array) -> Atoms:
+    return Atoms(X, np.full(y.size, 1 / y.size), y)
 
 
 @dataclass(frozen=True)
@@ -183,17 +200,45 @@ def _seed(seed: int) -> int:
 
 
 def split(chosen: "Selection", seed: int = 0) -> Dataset:
-    """Hold out 30% of the rows that `select_columns` kept, class by class and rounded down."""
+    """Hold out 30% of a table's rows for testing, class by class and rounded down.
+
+    Args:
+        chosen: A result of `select_columns` that has a label.
+        seed: Of the split.
+
+    Returns:
+        A `Dataset`. If no row can be spared, its test rows are the sample and `held_out` is False.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"size": [1.5, 2.5, 0.5, 4.0], "kind": ["a", "b", "a", "b"]})
+        >>> wv.datasets.split(wv.select_columns(frame)).held_out
+        False
+    """
     if chosen.y is None or chosen.label_name is None:
         raise ValueError("The selection has no label. Give select_columns the column to predict.")
     return _split(chosen.X, chosen.y, chosen.feature_names, chosen.label_name, chosen.class_names, seed)
 
 
 def load(name: str, n: int = 20, seed: int = 0) -> Dataset:
-    """One of `PRESETS`.
+    """One of the Learning page's data sets.
 
-    A synthetic one has n training rows, which a larger n keeps, and 2,000 test rows; "mirror" rounds n up
-    to a multiple of 4. Real data ignores n, is standardised as a whole, and is split as by `split`.
+    A synthetic one has 2,000 test rows. Real data is standardised as a whole, and is split as by `split`.
+
+    Args:
+        name: A key of `PRESETS`.
+        n: The training rows of a synthetic set, which a larger n keeps. "mirror" rounds it up to a multiple
+            of 4.
+        seed: Of the rows, or of the split.
+
+    Returns:
+        A `Dataset`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> wv.datasets.load("iris").X.shape
+        (70, 2)
     """
     if not isinstance(name, str) or name not in PRESETS:
         raise ValueError(f"There is no data set {name!r}. Choose one of: {', '.join(PRESETS)}.")

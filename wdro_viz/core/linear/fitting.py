@@ -1,20 +1,29 @@
 """Minimax ERM: the linear model with the least worst-case risk."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from wdro_viz.core import checks
-from wdro_viz.core.linear.attacking import attack_sample, risk_of
+from wdro_viz.core.linear.attacking import attack_model
 from wdro_viz.core.linear.convex_fits import fit_convex
-from wdro_viz.core.linear.model import Model
-from wdro_viz.core.linear.results import Fit
-from wdro_viz.core.linear.sample import Sample, read_sample
-from wdro_viz.core.linear.search import search
-from wdro_viz.core.linear.settings import SUPPORTED, Settings, check_magnitude, read_settings
-from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.linear.posing import (
+    LinearModel,
+    ModelClass,
+    loss_of,
+    nominal_risk,
+    pose,
+    read_model_class,
+    scores_of,
+    without_weightless_rows,
+)
+from wdro_viz.core.linear.search import search, spread_of
+from wdro_viz.core.losses.base import ConvexLoss
+from wdro_viz.core.losses.piecewise import Hinge
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.results import Fit, Optimality
 from wdro_viz.core.types import Progress, ignore_progress
 
 _FAINT_RADII = (0.3, 3e-3, 3e-5)  # times the features' spread, over the number of rows
@@ -23,19 +32,9 @@ _MANY_ROWS = 2_000  # past this, boundaries that make the fewest mistakes, if an
 _SURE_MARGIN = 25.0  # its logistic loss is 10⁻¹¹
 
 
-def read_width(ramp_width: Any) -> float | None:
-    if ramp_width is None:
-        return None
-    width = checks.number("ramp_width", ramp_width)
-    if width <= 0:
-        raise ValueError(
-            f"ramp_width is {width:g}, but must be a positive distance. Leave it out for a default."
-        )
-    return check_magnitude("ramp_width", width)
-
-
-def solve(sample: Sample, settings: Settings, ramp_width: float | None, progress: Progress) -> Model:
-    done = 0.0
+def best_model(problem: Problem, models: ModelClass, progress: Progress) -> tuple[LinearModel, Optimality]:
+    """The best model, without the work of building its worst case."""
+    problem, done = without_weightless_rows(problem), 0.0
 
     def advance(fraction: float) -> None:
         """A second method may take over from the first, and progress must not run backwards."""
@@ -44,86 +43,86 @@ def solve(sample: Sample, settings: Settings, ramp_width: float | None, progress
         progress(done)
 
     advance(0.0)
-    model = _minimiser(sample, settings, ramp_width, advance)
-    return model if settings.radius else _limit_at_zero(sample, settings, model, ramp_width, advance)
+    found = _any_minimiser(problem, models, advance)
+    return found if problem.ball.radius else _limit_at_zero(problem, models, *found, advance)
 
 
-def _minimiser(sample: Sample, settings: Settings, ramp_width: float | None, progress: Progress) -> Model:
-    if SUPPORTED[settings.loss.key].convex:
-        return fit_convex(sample, settings, progress)
-    return search(sample, settings, ramp_width, progress)
+def _any_minimiser(
+    problem: Problem, models: ModelClass, progress: Progress
+) -> tuple[LinearModel, Optimality]:
+    return (fit_convex if loss_of(problem).convex else search)(problem, models, progress)
 
 
 def _limit_at_zero(
-    sample: Sample, settings: Settings, plain: Model, ramp_width: float | None, progress: Progress
-) -> Model:
+    problem: Problem, models: ModelClass, plain: LinearModel, known: Optimality, progress: Progress
+) -> tuple[LinearModel, Optimality]:
     """Of the models with the least plain risk, the one that minimax ERM tends to as the radius falls to 0.
 
     Any other would be an arbitrary baseline. On separable data this is the boundary of widest margin.
     """
-    least = risk_of(sample, plain.coef, plain.intercept, settings)
-    separates = settings.classifies and sample.scores(plain.coef, plain.intercept).min() > 0
-    if separates and (plain.separable or least <= _SAME_RISK):
-        widest = _faint_minimiser(sample, replace(settings, loss=CATALOGUE["hinge"]), 0.0, None, progress)
-        if widest and (margin := sample.scores(widest.coef, widest.intercept).min()) > 0:
-            stretch = (_SURE_MARGIN if plain.separable else 1 + 1e-9) / margin
-            if plain.resolution:  # a search holds the length of w
-                stretch = float(settings.steepness(plain.coef) / settings.steepness(widest.coef))
-            return replace(plain, coef=widest.coef * stretch, intercept=widest.intercept * stretch)
-    is_crowded = plain.resolution and least > 0 and sample.response.size > _MANY_ROWS
-    if plain.unique or plain.separable or is_crowded or not plain.coef.any():
-        return plain
-    if not (near := _faint_minimiser(sample, settings, least, ramp_width, progress)):
-        return plain
-    cost = risk_of(sample, near.coef, near.intercept, settings) - least
-    return replace(plain, coef=near.coef, intercept=near.intercept, gap=plain.gap + max(cost, 0.0))
+    least, loss = nominal_risk(problem, plain), loss_of(problem)
+    if loss.classifies and scores_of(problem, plain).min() > 0 and (known.separable or least <= _SAME_RISK):
+        widest = _faint_minimiser(replace(problem, loss=Hinge.key), models, 0.0, progress)
+        if widest and (margin := scores_of(problem, widest).min()) > 0:
+            if not isinstance(loss, ConvexLoss):  # a search holds the length of w
+                return widest.times(
+                    problem.ball.dual_norm(plain.coef) / problem.ball.dual_norm(widest.coef)
+                ), known
+            return widest.times(min(loss.zero_from * (1 + 1e-9), _SURE_MARGIN) / margin), known
+    is_crowded = known.resolution and least > 0 and problem.sample.weights.size > _MANY_ROWS
+    if known.unique or known.separable or is_crowded or not plain.coef.any():
+        return plain, known
+    if not (near := _faint_minimiser(problem, models, least, progress)):
+        return plain, known
+    return near, replace(known, gap=known.gap + max(nominal_risk(problem, near) - least, 0.0))
 
 
 def _faint_minimiser(
-    sample: Sample, settings: Settings, least: float, ramp_width: float | None, progress: Progress
-) -> Model | None:
+    problem: Problem, models: ModelClass, least: float, progress: Progress
+) -> LinearModel | None:
     """Minimax ERM at a radius so small that its plain risk is still `least`, if one can be found."""
-    unit, middle = (
-        sample.spread() / sample.response.size,
-        0.0 if settings.classifies else sample.response.mean(),
-    )
-    constant = risk_of(sample, np.zeros(sample.features.shape[1]), middle, settings)
-    order = 2.0 if settings.loss.key == "squared" else 1.0  # at p = 1 its risk is infinite
+    loss, (X, probabilities, y) = loss_of(problem), problem.sample
+    level = 0.0 if loss.classifies or y is None else float(probabilities @ y) * models.has_intercept
+    constant = nominal_risk(problem, LinearModel(np.zeros(X.shape[1]), level))
+    unit = spread_of(problem.sample) / problem.sample.weights.sum()
     # Any such radius gives a convex loss its limit. For the others it must also move no more than one point.
-    for share in _FAINT_RADII[0 if SUPPORTED[settings.loss.key].convex else 1 :]:
-        faint = replace(settings, radius=share * unit, order=order, label_cost=math.inf)
-        near = _minimiser(sample, faint, ramp_width, progress)
-        if not near.converged:
+    for share in _FAINT_RADII[0 if loss.convex else 1 :]:
+        faint = problem.within(radius=share * unit, order=loss.default_order, label_cost=math.inf)
+        near, known = _any_minimiser(faint, models, progress)
+        if not known.converged:
             break
-        if risk_of(sample, near.coef, near.intercept, settings) - least <= _SAME_RISK * constant:
+        if nominal_risk(problem, near) - least <= _SAME_RISK * constant:
             return near
     return None
 
 
-def _notes(model: Model, settings: Settings) -> list[str]:
-    notes = []
-    if not model.converged:
-        notes.append(
-            "The solver did not converge. The risk is right for this model, but a better one may exist."
-        )
-    if model.separable:
-        notes.append(
+def _notes(problem: Problem, model: LinearModel, known: Optimality) -> Iterator[str]:
+    loss, ball = loss_of(problem), problem.ball
+    if not known.converged:
+        yield "The solver did not converge. The risk is right for this model, but a better one may exist."
+    if known.separable:
+        yield (
             "The infimum is not attained: a boundary separates the classes, wholly or in part, so the risk "
             "keeps falling as the coefficients grow. Their size is only where the solver stopped."
         )
-    if settings.loss.key == "squared" and settings.order == 1 and settings.radius:
-        notes.append(
-            "At p = 1 every non-constant model has infinite worst-case squared loss, "
-            "so the best model is a constant."
+    if ball.radius and loss.has_infinite_risk(ball.order):
+        yield f"At p = 1 every non-constant model has infinite worst-case {loss.noun}, so the best model is a constant."
+    if known.resolution:
+        yield (
+            f"A global search covered {known.resolution.directions:,} directions by "
+            f"{known.resolution.offsets:,} offsets. No boundary has a risk more than {known.gap:.2g} lower."
         )
-    if model.resolution:
-        notes.append(
-            f"A global search covered {model.resolution.directions:,} directions by "
-            f"{model.resolution.offsets:,} offsets. No boundary has a risk more than {model.gap:.2g} lower."
-        )
-    if settings.loss.key == "ramp" and model.coef.any():
-        notes.append(f"The ramp's width is held at a distance of {1 / settings.steepness(model.coef):.3g}.")
-    return notes
+    if loss.holds_width and model.coef.any():
+        yield f"The ramp's width is held at a distance of {1 / ball.dual_norm(model.coef):.3g}."
+
+
+def as_fit(problem: Problem, model: LinearModel, known: Optimality) -> Fit:
+    worst = attack_model(problem, model)
+    revised: dict[str, Any] = {
+        "gap": min(known.gap, worst.risk),  # no loss is negative
+        "notes": (*_notes(problem, model, known), *worst.notes),
+    }
+    return Fit(**vars(worst) | vars(known) | revised)
 
 
 def fit(
@@ -131,38 +130,42 @@ def fit(
     y: Any,
     loss: str = "hinge",
     radius: float = 0.1,
-    order: float = 1,
+    order: float | None = None,
     norm: float = 2,
     label_cost: float = math.inf,
     progress: Progress = ignore_progress,
     *,
+    weights: Any = None,
+    fit_intercept: bool = True,
     ramp_width: float | None = None,
 ) -> Fit:
-    """min over (w, b) of sup E_Q loss, over the laws Q within `radius` of the sample in W_p.
+    """Minimax ERM: the linear model w·x + b with the least worst-case risk.
 
-    X is (n, d), or (n,) for one feature, and y is (n,): any two labels for a margin loss, numbers for a
-    residual loss. Features may move anywhere in R^d, at the distance `norm` (1, 2 or inf). `label_cost`
-    is the distance of one flip, or of one unit of y; inf freezes the labels. A radius of 0 is plain ERM;
-    among its minimisers, the one returned is the limit as the radius falls to 0 with frozen labels, at
-    p = 1 (or 2, for the squared loss).
-    `SUPPORTED` lists the losses with their orders.
+    That is min over (w, b) of sup E_Q loss, over the laws Q within `radius` of the sample in W_p.
 
-    The ramp loss would steepen into the 0-1 loss, so its width 1/‖w‖_* is held at `ramp_width`,
-    by default a quarter of the features' standard deviation.
+    Args:
+        X: Shape (n, d), or (n,) for one feature. Features may move anywhere in R^d.
+        y: Shape (n,). Any two labels for a margin loss, of which the greater is positive; else numbers.
+        loss: "hinge", "logistic", "zero-one" or "ramp"; or "absolute", "squared", "huber" or "pinball".
+        radius: ϱ. At 0 this is plain ERM, and of its minimisers the limit as ϱ falls to 0.
+        order: p, which is 1, 2 or inf. By default it is 2 for the squared loss and otherwise 1.
+        norm: The length of a move in x: 1, 2 or inf.
+        label_cost: The distance of one flip, or of one unit of y. inf freezes the labels.
+        progress: Told the fraction done. It may raise, which abandons the work.
+        weights: The rows' masses, scaled to sum to 1. Whole numbers act as repeated rows.
+        fit_intercept: If False, b is 0.
+        ramp_width: The ramp loss holds 1/‖w‖_* at this; by default a quarter of the features' spread.
+
+    Returns:
+        A `Fit`: the model, with its worst case.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> model = wv.fit([-2, -1, 1, 2], ["cat", "cat", "dog", "dog"], "hinge", radius=0.1)
+        >>> round(model.risk, 6), model.predict([3]).tolist()
+        (0.1, ['dog'])
     """
-    settings = read_settings(loss, radius, order, norm, label_cost)
-    sample = read_sample(X, y, settings.classifies)
-    model = solve(sample, settings, read_width(ramp_width), progress)
-    worst = attack_sample(sample, model.coef, model.intercept, settings)
+    problem = pose(X, y, loss, radius, order, norm, label_cost, weights)
+    found = as_fit(problem, *best_model(problem, read_model_class(fit_intercept, ramp_width), progress))
     progress(1.0)
-    revised: dict[str, Any] = {
-        "attained": worst.attained and not model.separable,
-        "notes": (*_notes(model, settings), *worst.notes),
-    }
-    return Fit(
-        **vars(worst) | revised,
-        converged=bool(model.converged),
-        gap=min(float(model.gap), worst.risk),  # no loss is negative
-        separable=model.separable,
-        resolution=model.resolution,
-    )
+    return found

@@ -1,27 +1,39 @@
 """Fits over a range of radii: the coefficient path, and a radius chosen by cross-validation."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.linear.attacking import read_radii, risk_of
-from wdro_viz.core.linear.fitting import read_width, solve
-from wdro_viz.core.linear.model import Model
-from wdro_viz.core.linear.sample import Sample, read_sample
+from wdro_viz.core.linear.attacking import risk_of
+from wdro_viz.core.linear.fitting import best_model
+from wdro_viz.core.linear.posing import (
+    ModelClass,
+    loss_of,
+    nominal_risk,
+    pose,
+    read_model_class,
+    read_radii,
+    without_weightless_rows,
+)
 from wdro_viz.core.linear.search import default_width
-from wdro_viz.core.linear.settings import Settings, read_settings
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.results import Result
+from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn
 
 MAX_FOLDS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class CoefficientPath:
+@dataclass(frozen=True, eq=False, repr=False)
+class CoefficientPath(Result):
     """One fit for each radius, in the order given."""
 
+    _SHOWN = ("radii", "coefs", "risks")
+
+    feature_names: tuple[Any, ...] | None  # of a DataFrame
     radii: Array  # (r,)
     coefs: Array  # (r, d)
     intercepts: Array  # (r,)
@@ -31,9 +43,11 @@ class CoefficientPath:
     separable: Array  # (r,): no best model exists, and the size of the coefficients means nothing
 
 
-@dataclass(frozen=True, eq=False)
-class CrossValidation:
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation(Result):
     """The plain loss on held-out rows, for each radius."""
+
+    _SHOWN = ("radius", "cautious_radius", "radii", "mean_losses", "converged")
 
     radii: Array  # (r,)
     fold_losses: Array  # (folds, r)
@@ -44,68 +58,61 @@ class CrossValidation:
     converged: bool  # every fit did
 
 
-def _portion(progress: Progress, part: int, parts: int) -> Progress:
-    """The progress of one of several equal parts of the work."""
-    return lambda fraction: progress((part + fraction) / parts)
-
-
-def _solve_each(
-    sample: Sample, balls: list[Settings], width: float | None, progress: Progress
-) -> list[Model]:
-    models = []
-    for part, ball in enumerate(balls):
-        models.append(solve(sample, ball, width, _portion(progress, part, len(balls))))
-        progress((part + 1) / len(balls))
-    return models
-
-
-def _plain_risk(sample: Sample, model: Model, settings: Settings) -> float:
-    return settings.loss.function(sample.scores(model.coef, model.intercept)).mean()
-
-
 def coefficient_path(
     X: Any,
     y: Any,
     radii: Any,
     loss: str = "hinge",
-    order: float = 1,
+    order: float | None = None,
     norm: float = 2,
     label_cost: float = math.inf,
     progress: Progress = ignore_progress,
     *,
+    weights: Any = None,
+    fit_intercept: bool = True,
     ramp_width: float | None = None,
 ) -> CoefficientPath:
-    """The model that `fit` gives at each of `radii`."""
-    settings = read_settings(loss, 0.0, order, norm, label_cost)
-    sample = read_sample(X, y, settings.classifies)
-    balls = read_radii(radii, settings)
-    models = _solve_each(sample, balls, read_width(ramp_width), progress)
-    return CoefficientPath(
-        radii=np.array([ball.radius for ball in balls]),
-        coefs=np.array([model.coef for model in models]),
-        intercepts=np.array([model.intercept for model in models]),
-        risks=np.array(
-            [
-                risk_of(sample, model.coef, model.intercept, ball)
-                for model, ball in zip(models, balls, strict=True)
-            ]
-        ),
-        nominal_risks=np.array([_plain_risk(sample, model, settings) for model in models]),
-        converged=np.array([model.converged for model in models]),
-        separable=np.array([model.separable for model in models]),
-    )
+    """The model that `fit` gives at each of several radii.
+
+    Args:
+        X, y, loss, order, norm, label_cost, progress, weights, fit_intercept, ramp_width: As for `fit`.
+        radii: The radii.
+
+    Returns:
+        A `CoefficientPath`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> X, y = [-2, -1, 1, 2], [0, 0, 1, 1]
+        >>> wv.coefficient_path(X, y, radii=[0.1, 2]).coefs.round(3).tolist()
+        [[1.0], [0.0]]
+    """
+    problem = pose(X, y, loss, 0, order, norm, label_cost, weights)
+    return path_of(problem, read_model_class(fit_intercept, ramp_width), read_radii(radii), progress)
 
 
-def _deal(sample: Sample, folds: int, seed: int) -> Array:
+def path_of(
+    problem: Problem, models: ModelClass, radii: Sequence[float], progress: Progress
+) -> CoefficientPath:
+    rows = []
+    for radius, stage in in_turn(radii, progress):
+        model, known = best_model(problem.within(radius=radius), models, stage)
+        risks = risk_of(problem.within(radius=radius), model), nominal_risk(problem, model)
+        rows.append((radius, *model, *risks, known.converged, known.separable))
+    progress(1.0)
+    return CoefficientPath(problem.names.features, *map(np.array, zip(*rows, strict=True)))
+
+
+def _deal(problem: Problem, folds: int, seed: int) -> Array:
     """A fold for each row, at random, with each class spread evenly over the folds."""
-    size = sample.response.size
+    size, y = problem.sample.weights.size, problem.sample.labels
     if folds > size:
         raise ValueError(f"There are {folds} folds for {size} rows. Use fewer folds or more rows.")
     shuffled = np.random.default_rng(seed).permutation(size)
-    if sample.classes is not None:
-        if size - abs(sample.response.sum()) < 4:
+    if y is not None and loss_of(problem).classifies:
+        if size - abs(y.sum()) < 4:
             raise ValueError("Cross-validation needs at least two rows of each class. Add rows.")
-        shuffled = shuffled[np.argsort(sample.response[shuffled], kind="stable")]
+        shuffled = shuffled[np.argsort(y[shuffled], kind="stable")]
     return np.argsort(shuffled) % folds
 
 
@@ -114,29 +121,68 @@ def cross_validate(
     y: Any,
     radii: Any,
     loss: str = "hinge",
-    order: float = 1,
+    order: float | None = None,
     norm: float = 2,
     label_cost: float = math.inf,
     folds: int = 5,
     seed: int = 0,
     progress: Progress = ignore_progress,
     *,
+    weights: Any = None,
+    fit_intercept: bool = True,
     ramp_width: float | None = None,
 ) -> CrossValidation:
-    """Fit at each radius on all folds but one, and score the plain loss on the fold left out."""
-    settings = read_settings(loss, 0.0, order, norm, label_cost)
-    sample = read_sample(X, y, settings.classifies)
-    balls = read_radii(radii, settings)
-    folds = checks.whole_number("folds", folds, 2, MAX_FOLDS)
-    dealt = _deal(sample, folds, checks.whole_number("seed", seed, 0, 2**32 - 1))
-    width = read_width(ramp_width) or default_width(sample)  # one ramp for all folds
-    losses, converged = np.empty((folds, len(balls))), True
-    for fold in range(folds):
-        models = _solve_each(sample.take(dealt != fold), balls, width, _portion(progress, fold, folds))
-        held_out = sample.take(dealt == fold)
-        losses[fold] = [_plain_risk(held_out, model, settings) for model in models]
-        converged &= all(model.converged for model in models)
-    grid = np.array([ball.radius for ball in balls])
+    """Choose a radius: fit on all folds but one, and score the plain loss on the fold left out.
+
+    Args:
+        X, y, loss, order, norm, label_cost, progress, weights, fit_intercept, ramp_width: As for `fit`.
+        radii: The radii to try.
+        folds, seed: The number of folds, and the seed that deals the rows to them, class by class.
+
+    Returns:
+        A `CrossValidation`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> X, y = [-2, -1, 1, 2], [0, 0, 1, 1]
+        >>> wv.cross_validate(X, y, radii=[0.1, 5], folds=2).radius
+        0.1
+    """
+    problem = pose(X, y, loss, 0, order, norm, label_cost, weights)
+    folds, seed = (
+        checks.whole_number("folds", folds, 2, MAX_FOLDS),
+        checks.whole_number("seed", seed, 0, 2**32 - 1),
+    )
+    return validate(
+        problem, read_model_class(fit_intercept, ramp_width), read_radii(radii), folds, seed, progress
+    )
+
+
+def validate(
+    problem: Problem, models: ModelClass, radii: Sequence[float], folds: int, seed: int, progress: Progress
+) -> CrossValidation:
+    problem = without_weightless_rows(problem)
+    dealt, grid, losses, converged = (
+        _deal(problem, folds, seed),
+        np.array(radii),
+        np.empty((folds, len(radii))),
+        True,
+    )
+    models = models._replace(
+        ramp_width=models.ramp_width or default_width(problem.sample)
+    )  # one for all folds
+    for fold, stage in in_turn(range(folds), progress):
+        kept, held_out = (
+            replace(problem, sample=problem.sample.take(rows)) for rows in (dealt != fold, dealt == fold)
+        )
+        for column, (radius, report) in enumerate(in_turn(radii, stage)):
+            model, known = best_model(kept.within(radius=radius), models, report)
+            losses[fold, column], converged = nominal_risk(held_out, model), converged and known.converged
+    progress(1.0)
+
+    # Each fold counts by its rows' mean weight, so that a fold of light rows does not count as much as any other.
+    fold_weights = np.bincount(dealt, problem.sample.weights) / np.bincount(dealt)
+    losses *= (fold_weights / fold_weights.mean())[:, None]
     means, errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / math.sqrt(folds)
     # Radii that give one model differ by the solver's accuracy, which must not pick among them.
     least = means.min() * (1 + 1e-6) + 1e-9 * means.max()

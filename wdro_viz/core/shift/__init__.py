@@ -1,6 +1,6 @@
 """Domain shift: choose the radius from unlabelled target data, and see what it certifies."""
 
-from wdro_viz.core.shift.adaptation import Outcome, Radius, choose_radius, labelled_distance, learn
+from wdro_viz.core.shift.adaptation import Radius, TargetScore, choose_radius, labelled_distance, learn
 from wdro_viz.core.shift.coupling import Coupling, couple
 from wdro_viz.core.shift.domains import Domains, from_arrays, from_tables
 from wdro_viz.core.shift.examples import PRESETS, Drift, gapminder, simulate
@@ -10,8 +10,8 @@ __all__ = [
     "Coupling",
     "Domains",
     "Drift",
-    "Outcome",
     "Radius",
+    "TargetScore",
     "choose_radius",
     "couple",
     "from_arrays",

@@ -6,18 +6,23 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.linear.sample import read_features
+from wdro_viz.core.inputs import read_features
+from wdro_viz.core.results import Result
 from wdro_viz.core.types import Array
 
 MAX_POINTS = 5_000  # a side: the costs alone then take 200 MB
 _MAX_PIVOTS = 10**9  # POT's default stops short of the optimum from a few thousand points on
 
 
-@dataclass(frozen=True, eq=False)
-class Coupling:
+@dataclass(frozen=True, eq=False, repr=False)
+class Coupling(Result):
     """An optimal plan: parcel k takes `masses[k]` from row `source_rows[k]` to row `target_rows[k]`."""
 
+    _SHOWN = ("distance", "masses", "notes")
+
     distance: float
+    source: Array  # (n, d)
+    target: Array  # (m, d)
     source_rows: Array
     target_rows: Array
     masses: Array
@@ -64,12 +69,20 @@ def distances(source: Array, target: Array) -> Array:
 
 
 def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, seed: int = 0) -> Coupling:
-    """W_p between two samples of shapes (n, d) and (m, d), in the Euclidean distance, for p from 1 to 2.
+    """W_p between two samples in the Euclidean distance, with an optimal coupling.
 
-    A side with more than `max_points` rows is subsampled, which `notes` says.
+    Args:
+        source, target: Shapes (n, d) and (m, d).
+        order: p, from 1 to 2.
+        max_points, seed: A side with more rows than this, at most 5,000, is subsampled, which `notes` says.
 
-    >>> round(couple([0, 1], [3, 4]).distance, 9)
-    3.0
+    Returns:
+        A `Coupling`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> round(wv.shift.couple([0, 1], [3, 4]).distance, 9)
+        3.0
     """
     source, target, order = read_features(source), read_features(target), checks.order(order)
     check_columns(source, target)
@@ -82,6 +95,8 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
     starts, ends = (plan > 1e-13).nonzero()  # smaller masses are rounding error
     return Coupling(
         cost ** (1 / order),
+        source,
+        target,
         source_rows[starts],
         target_rows[ends],
         plan[starts, ends],

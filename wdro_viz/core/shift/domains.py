@@ -3,20 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.linear.sample import read_features, read_sample
+from wdro_viz.core.inputs import read_features, read_sample
+from wdro_viz.core.problem import digest_of
+from wdro_viz.core.results import Record
 from wdro_viz.core.shift.coupling import MAX_POINTS, check_columns, generator_for, subsample
 from wdro_viz.core.types import Array
 
 USUAL_ROWS = 1_000
 
 
-@dataclass(frozen=True, eq=False)
-class Domains:
+@dataclass(frozen=True, eq=False, repr=False)
+class Domains(Record):
     """The target law Q is uniform on the rows of `target`. The learner sees only `unlabelled`."""
 
     source: Array  # (n, d)
@@ -28,31 +31,52 @@ class Domains:
     class_names: tuple[str, str] = ("class −1", "class +1")
     notes: tuple[str, ...] = ()  # on rows that were left out, and where the data come from
 
+    @cached_property
+    def digest(self) -> bytes:
+        return digest_of(self.source, self.source_labels, self.target, self.target_labels, self.unlabelled)
+
 
 def from_arrays(
     X: Any, y: Any, target_X: Any, target_y: Any = None, max_rows: int = USUAL_ROWS, seed: int = 0
 ) -> Domains:
-    """Any two labels will do. Past `max_rows` a side, every result is that of a subsample, which `notes` says."""
-    source, target = read_sample(X, y, classifies=True), read_features(target_X)
-    check_columns(source.features, target)
-    labels = None if target_y is None else read_sample(target, target_y, True, source.classes).response
+    """A labelled source and a target, from arrays.
+
+    Args:
+        X, y: The source, with any two labels.
+        target_X, target_y: The target. Its labels, if any, only score the result.
+        max_rows, seed: Past this many rows a side, every result is that of a subsample, which `notes` says.
+
+    Returns:
+        `Domains`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> domains = wv.shift.from_arrays([0, 1], [0, 1], target_X=[2, 3], target_y=[0, 1])
+        >>> domains.source_labels.tolist()
+        [-1.0, 1.0]
+    """
+    (source, names), target = read_sample(X, y, classifies=True), read_features(target_X)
+    check_columns(source.positions, target)
+    labels = (
+        None if target_y is None else read_sample(target, target_y, True, classes=names.classes)[0].labels
+    )
     most, generator = checks.whole_number("max_rows", max_rows, 2, MAX_POINTS), generator_for(seed, 1)
-    source_rows, source_notes = subsample("source", len(source.features), most, generator)
+    source_rows, source_notes = subsample("source", len(source.positions), most, generator)
     target_rows, target_notes = subsample("target", len(target), most, generator)
     source, target = source.take(source_rows), target[target_rows]
-    if np.ptp(source.response) == 0:
+    assert source.labels is not None and names.classes is not None
+    if np.ptp(source.labels) == 0:
         raise ValueError(
             f"One class is so rare that {most:,} random source rows miss it. Thin out the other."
         )
-    assert source.classes is not None
     return Domains(
-        source.features,
-        source.response,
+        source.positions,
+        source.labels,
         target,
         None if labels is None else labels[target_rows],
         unlabelled=target,
         feature_names=tuple(f"feature {index + 1}" for index in range(target.shape[1])),
-        class_names=(str(source.classes[0]), str(source.classes[1])),
+        class_names=(str(names.classes[0]), str(names.classes[1])),
         notes=source_notes + target_notes,
     )
 
@@ -67,10 +91,23 @@ def from_tables(
     max_rows: int = USUAL_ROWS,
     seed: int = 0,
 ) -> Domains:
-    """Two DataFrames with the same feature columns. The target may lack `label`, or leave it empty.
+    """A labelled source and a target, from two DataFrames with the same feature columns.
 
-    Both are standardised with the source's means and scales: their own would hide the drift.
-    `positive` is the class that stands against the rest.
+    Args:
+        source, target: The tables. The target may lack the label, or leave it empty.
+        features, label, positive: As for `select_columns`.
+        standardise: Use the source's means and scales for both. The target's own would hide the drift.
+        max_rows, seed: As for `from_arrays`.
+
+    Returns:
+        `Domains`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"size": [1.5, 2.5, 0.5, 4.0], "kind": ["a", "b", "a", "b"]})
+        >>> wv.shift.from_tables(frame, frame[["size"]], ["size"], "kind").target_labels is None
+        True
     """
     from wdro_viz.core.tables import label_classes, select_columns
 

@@ -34,7 +34,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class Preset:
+class DriftExample:
     """Two normal classes of equal size, centred on ±`centre`, and a drift."""
 
     centre: tuple[float, float]
@@ -47,16 +47,27 @@ class Preset:
 
 
 PRESETS = {
-    "helps": Preset((2.0, 0.3), (1.3, 0.25), Drift(up=0.8)),
-    "certifies": Preset((2.0, 0.0), (1.1, 0.7), Drift(up=0.7)),
-    "reflection": Preset((2.0, 0.0), (1.1, 0.7), Drift(mirrored=True)),
+    "helps": DriftExample((2.0, 0.3), (1.3, 0.25), Drift(up=0.8)),
+    "certifies": DriftExample((2.0, 0.0), (1.1, 0.7), Drift(up=0.7)),
+    "reflection": DriftExample((2.0, 0.0), (1.1, 0.7), Drift(mirrored=True)),
 }
 
 
 def simulate(preset: str, n: int = USUAL_SIZE, seed: int = 0, **drift: Any) -> Domains:
-    """n labelled source points, and a target law on 500 drifted points of which n are seen unlabelled.
+    """A simulated drift of two normal classes in the plane.
 
-    `drift` replaces fields of the preset's `Drift`. A larger n keeps the earlier points.
+    Args:
+        preset: "helps", "certifies" or "reflection".
+        n, seed: The source has n labelled points. The target is a law on 500, of which n are seen unlabelled.
+        drift: Any of `right`, `up`, `scale`, `angle` (in degrees) and `mirrored`, in place of the preset's.
+
+    Returns:
+        `Domains`. A larger n keeps the earlier points.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> wv.shift.simulate("helps", n=50, up=0.4).unlabelled.shape
+        (50, 2)
     """
     if not isinstance(preset, str) or preset not in PRESETS:
         raise ValueError(f"Unknown preset {preset!r}. Choose from {', '.join(PRESETS)}.")
@@ -76,9 +87,18 @@ def _countries(year: int) -> tuple[Array, Array]:
 
 
 def gapminder(year: int = YEARS[-1]) -> Domains:
-    """Is a country in Africa, from its income and life expectancy? The source is 1952 and the target `year`.
+    """A real drift: is a country in Africa, from its income and life expectancy? The source is 1952.
 
-    Both are standardised with the means and scales of 1952.
+    Args:
+        year: The target's, from 1952 to 2007 in steps of 5.
+
+    Returns:
+        `Domains`, both standardised with the means and scales of 1952.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> wv.shift.gapminder(1977).target.shape
+        (142, 2)
     """
     if (chosen := checks.number("year", year)) not in YEARS:
         raise ValueError(f"year must be one of {', '.join(map(str, YEARS))}, not {year!r}.")

@@ -4,7 +4,6 @@ from wdro_viz.core.tables.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_R
 from wdro_viz.core.tables.reader import parse_table, read_table
 from wdro_viz.core.tables.roles import Roles, column_roles
 from wdro_viz.core.tables.selection import Selection, label_classes, numeric_columns, select_columns
-from wdro_viz.core.tables.workbook import is_workbook, sheet_names
 
 __all__ = [
     "MAX_BYTES",
@@ -15,11 +14,9 @@ __all__ = [
     "Roles",
     "Selection",
     "column_roles",
-    "is_workbook",
     "label_classes",
     "numeric_columns",
     "parse_table",
     "read_table",
     "select_columns",
-    "sheet_names",
 ]

@@ -7,13 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wdro_viz.core.numerals import NUMBER
 from wdro_viz.core.types import Array
-
-_EXPONENT = r"(?:[eE][+-]?\d+)?"
-PLAIN = rf"[+-]?(?:(?:\d+\.?\d*|\.\d+){_EXPONENT}|(?i:inf|infinity))"
-WITH_POINT = rf"{PLAIN}|[+-]?[1-9]\d{{0,2}}(?:(?:,\d\d)*(?:,\d{{3}})+|(?:[ ']\d{{3}})+)(?:\.\d+)?{_EXPONENT}"
-WITH_COMMA = rf"[+-]?(?:\d*,\d+|[1-9]\d{{0,2}}(?:[. ']\d{{3}})+(?:,\d+)?){_EXPONENT}"
-NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
 
 SHEET_ERROR = r"#(?:N/A|NV|[A-Z/0]+[!?])"
 NO_ANSWER = r"(?i:na|n/a|n\.a\.|<na>|-?nan|null|missing)|\\N|[-–—.?…]+"

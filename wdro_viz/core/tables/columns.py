@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wdro_viz.core.tables.cells import NO_ANSWER, PLAIN, matches
+from wdro_viz.core.numerals import PLAIN
+from wdro_viz.core.tables.cells import NO_ANSWER, matches
 from wdro_viz.core.types import Array
 
 

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 from bs4 import UnicodeDammit
 
-from wdro_viz.core.tables.cells import WITH_COMMA, WITH_POINT, Column, classify, matches, quote
+from wdro_viz.core.numerals import WITH_COMMA, WITH_POINT
+from wdro_viz.core.tables.cells import Column, classify, matches, quote
 from wdro_viz.core.tables.grid import Grid, build_grid
 from wdro_viz.core.tables.limits import NeedsOption, check_shape
 

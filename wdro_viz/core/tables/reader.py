@@ -36,7 +36,28 @@ def read_table(
     separator: str | None = None,
     last_line: int | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, text or xlsx file. The options and the result are those of `parse_table`."""
+    """Read a CSV, TSV, text or xlsx file as people save it. Options are needed only where it is ambiguous.
+
+    Args:
+        path: The file.
+        decimal: "." or ",", for numbers that can be read both ways.
+        header, last_line: The line of the column names (0 for none) and the last line of data, counted from
+            1.
+        sheet: The name of a workbook's sheet.
+        encoding, separator: Those of a text file.
+
+    Returns:
+        A DataFrame. Its `attrs` hold "notes", in sentences, "rows_left_out" (counts for "title", "header",
+        "empty" and "footer"), "header_line", "last_line", "sheet", "sheets", "encoding" and "separator".
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = pathlib.Path(folder, "a.csv").write_text("x;y\\n1,5;2\\n2,5;3")
+        ...     wv.read_table(f"{folder}/a.csv")["x"].tolist()
+        [1.5, 2.5]
+    """
     try:
         file = Path(path).expanduser()
         check_bytes(file.stat().st_size)
@@ -68,15 +89,20 @@ def parse_table(
     separator: str | None = None,
     last_line: int | None = None,
 ) -> pd.DataFrame:
-    """Read the bytes of a CSV, TSV, text or xlsx file, or text pasted from a spreadsheet.
+    """Read a file's bytes, or text pasted from a spreadsheet. The content decides the format.
 
-    The content decides the format; `name` only heads error messages. `decimal` ("." or ",") settles
-    numbers that can be read both ways. `header` is the line of the column names, counted from 1, or 0
-    for none, and `last_line` is the last line of data. `sheet` names a sheet of a workbook. `encoding` and
-    `separator` are those of a text file.
+    Args:
+        content: The bytes or the text.
+        name: Only heads error messages.
+        decimal, header, last_line, sheet, encoding, separator: As for `read_table`.
 
-    `attrs` of the result holds "rows_left_out" (counts for "title", "header", "empty" and "footer"),
-    "header_line", "last_line", "sheet", "sheets", "encoding", "separator", and "notes", in sentences.
+    Returns:
+        A DataFrame, as from `read_table`.
+
+    Example:
+        >>> from wdro_viz.core.tables import parse_table
+        >>> parse_table("x;y\\n1,5;2\\n2,5;3")["x"].tolist()
+        [1.5, 2.5]
     """
     if not isinstance(content, bytes | str):
         raise ValueError(f"content must be bytes or text, not {type(content).__name__}.")

@@ -100,10 +100,23 @@ def _thin_out(inputs: list[str], present: Mapping[str, Array], labelled: Array) 
 
 
 def column_roles(frame: pd.DataFrame, corrections: Mapping[str, str] | None = None) -> Roles:
-    """The label is the last column that is fit for it, and the features are the other columns of numbers.
+    """The pages' choice of columns: the label is the last that is fit for it, and the features hold numbers.
 
-    Row numbers, identifiers, dates, codes, text and columns full of gaps are left unused. `corrections`
-    gives some columns the role "feature", "label" or "unused" instead.
+    Row numbers, identifiers, dates, codes, text and columns full of gaps are left unused.
+
+    Args:
+        frame: A DataFrame.
+        corrections: Gives some columns the role "feature", "label" or "unused" instead.
+
+    Returns:
+        `Roles`, which also says why each unused column is.
+
+    Example:
+        >>> from wdro_viz.core.tables import column_roles
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"size": [1.5, 2.5, 0.5, 4.0], "kind": ["a", "b", "a", "b"]})
+        >>> column_roles(frame).label
+        'kind'
     """
     flaws: dict[str, str | None] = {}
     present, numeric, counts = {}, [], {}

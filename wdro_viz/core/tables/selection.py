@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from wdro_viz.core.results import Record
 from wdro_viz.core.tables.cells import quote
 from wdro_viz.core.tables.columns import as_floats, class_name, classes_of, is_numeric
 from wdro_viz.core.tables.roles import column_roles
@@ -15,8 +16,8 @@ from wdro_viz.core.types import Array
 Task = Literal["classification", "regression"]
 
 
-@dataclass(frozen=True)
-class Selection:
+@dataclass(frozen=True, repr=False)
+class Selection(Record):
     """In the table's own units, the features are X * scales + means and a target is
     y * label_scale + label_mean. Without standardising, the means are 0 and the scales 1.
     """
@@ -35,12 +36,40 @@ class Selection:
 
 
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
-    """The columns in which more than half of the entries that are present are finite numbers."""
+    """The columns in which more than half of the entries that are present are finite numbers.
+
+    Args:
+        frame: A DataFrame.
+
+    Returns:
+        Their names.
+
+    Example:
+        >>> from wdro_viz.core.tables import numeric_columns
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"size": [1.5, 2.5, 0.5, 4.0], "kind": ["a", "b", "a", "b"]})
+        >>> numeric_columns(frame)
+        ['size']
+    """
     return [name for name, column in frame.items() if is_numeric(column, as_floats(column))]
 
 
 def label_classes(frame: pd.DataFrame, label: str) -> list[str]:
-    """The values of a column as class names, in order: the choices for `positive`."""
+    """The values of a column as class names: the choices for `positive`.
+
+    Args:
+        frame, label: A DataFrame, and the name of the column.
+
+    Returns:
+        The names, in order.
+
+    Example:
+        >>> from wdro_viz.core.tables import label_classes
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"size": [1.5, 2.5, 0.5, 4.0], "kind": ["a", "b", "a", "b"]})
+        >>> label_classes(frame, "kind")
+        ['a', 'b']
+    """
     return classes_of(_column(frame, label))[1]
 
 
@@ -53,14 +82,26 @@ def select_columns(
     standardise: bool = False,
     positive: object = None,
 ) -> Selection:
-    """The rows in which every feature is a finite number and the label is present.
+    """A table's features and label as arrays, from the rows in which none of them is missing.
 
-    With no `features`, whatever is not named is chosen as on the pages: see `column_roles`.
+    Args:
+        frame: A DataFrame.
+        features, label: Names of columns. With no `features`, whatever is not named is chosen as on the
+            pages.
+        task: "classification" or "regression". By default, numbers with more than two values are regression.
+        standardise: Give each feature, and a regression's label, mean 0 and variance 1 (dividing by n).
+        positive: The class that becomes +1, against all the rest. Of two, it is the later in sorted order by
+            default.
 
-    With `task=None`, a numeric label with more than two values is a regression target and any other
-    is a class. `positive` is the class that becomes +1, against all the rest; of two classes, it is
-    the later in sorted order by default. Standardising gives each feature and a regression target
-    mean 0 and variance 1 (ddof=0) over the rows kept; a constant column is centred and keeps scale 1.
+    Returns:
+        A `Selection`.
+
+    Example:
+        >>> import wdro_viz as wv
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"size": [1.5, 2.5, 0.5, 4.0], "kind": ["a", "b", "a", "b"]})
+        >>> wv.select_columns(frame).y.tolist()
+        [-1.0, 1.0, -1.0, 1.0]
     """
     if not isinstance(frame, pd.DataFrame):
         raise ValueError(f"frame must be a DataFrame, as read_table returns, not {type(frame).__name__}.")

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wdro_viz.core.tables.cells import SHEET_ERROR, WITH_COMMA, WITH_POINT, Column, matches, quote, tidy
+from wdro_viz.core.numerals import WITH_COMMA, WITH_POINT
+from wdro_viz.core.tables.cells import SHEET_ERROR, Column, matches, quote, tidy
 from wdro_viz.core.tables.limits import NeedsOption
 from wdro_viz.core.types import Array
 

@@ -1,4 +1,4 @@
-"""A learner's own attack: a list of wishes, granted in order for as long as the budget lasts."""
+"""A learner's own attack: a list of moves, made in order for as long as the budget lasts."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdro_viz.core.line.duality import point_weights
 from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
@@ -23,15 +22,15 @@ class Attempt:
     score: float | None  # the risk added, as a share of the most that can be; None if none can
 
 
-def attempt(best: WorstCase, wishes: Sequence[tuple[int, float]]) -> Attempt:
+def attempt(best: WorstCase, moves: Sequence[tuple[int, float]]) -> Attempt:
     """Move each (point, target) in turn: whole if the budget allows, else in part, or at p = ∞ part way."""
-    scored, weights = best.scored, point_weights(best)
+    scored, weights = best.scored, best.scored.points.weights
     sources = scored.points.positions
     targets, shares, spent = sources.copy(), np.zeros(sources.size), 0.0
-    for point, wish in dict(wishes).items() if best.radius > 0 else ():
+    for point, wanted in dict(moves).items() if best.radius > 0 else ():
         if not 0 <= point < sources.size:
             continue
-        target = min(max(wish, best.support[0]), best.support[1])
+        target = min(max(wanted, best.support[0]), best.support[1])
         if best.order == math.inf:
             if abs(target - sources[point]) > best.radius * (1 + 1e-12):
                 target = sources[point] + math.copysign(best.radius, target - sources[point])
@@ -53,10 +52,10 @@ def attempt(best: WorstCase, wishes: Sequence[tuple[int, float]]) -> Attempt:
     return Attempt(targets, shares, spent, best.nominal_risk + added, score)
 
 
-def snap(best: WorstCase, point: int, wish: float, aim: float, is_away: bool) -> float:
+def snap(best: WorstCase, point: int, wanted: float, aim: float, is_away: bool) -> float:
     """A hand cannot hit a place exactly: land on the nearest jump within `aim`, or back home."""
     points = best.scored.points
     cells = best.scored.traces[points.labels[point]].cells
     places = np.append(cells.left[cells.width == 0], points.positions[point : point + is_away])
-    nearest = float(places[np.abs(places - wish).argmin()])
-    return nearest if abs(nearest - wish) <= aim else wish
+    nearest = float(places[np.abs(places - wanted).argmin()])
+    return nearest if abs(nearest - wanted) <= aim else wanted

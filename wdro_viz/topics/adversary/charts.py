@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from wdro_viz.core.line.duality import point_weights
 from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
@@ -13,7 +12,7 @@ from wdro_viz.topics.adversary.attempts import Attempt
 
 def attempt_chart(best: WorstCase, attempt: Attempt) -> Chart:
     """The loss over the sample, with one handle a point in the lower lane."""
-    canvas, points, weights = LineCanvas(best, lanes=1.3), best.scored.points, point_weights(best)
+    canvas, points, weights = LineCanvas(best, lanes=1.3), best.scored.points, best.scored.points.weights
     parcels = Parcels(
         np.tile(points.positions, 2),
         np.concatenate([attempt.targets, points.positions]),

@@ -9,7 +9,7 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics.adversary.attempts import attempt, snap
 from wdro_viz.topics.adversary.charts import attempt_chart
-from wdro_viz.views import line, line_controls, line_words
+from wdro_viz.views import line, line_controls, line_words, snippets
 from wdro_viz.views.page import (
     ABSENT,
     HEADLINE,
@@ -27,7 +27,7 @@ from wdro_viz.views.page import (
 )
 
 
-def _wishes(s: Scenario) -> list[tuple[int, float]]:
+def _moves(s: Scenario) -> list[tuple[int, float]]:
     return [(int(point) - 1, target) for point, target in zip(s.moves[::2], s.moves[1::2], strict=True)]
 
 
@@ -37,7 +37,7 @@ def _play(s: Scenario, _progress: Progress) -> Scene:
         raise ValueError(
             f"The game takes at most {line_controls.MAX_DRAGGED} distinct points. Use a smaller sample."
         )
-    yours = attempt(best, _wishes(s))
+    yours = attempt(best, _moves(s))
     meter = '<meter value="{share}" aria-label="share used"></meter> <b>{x:%}</b>'
     stats = [
         stat(
@@ -88,17 +88,17 @@ def _drag(s: Scenario, gesture: Gesture) -> Scenario:
     point = part.start + gesture.index
     if gesture.action != "move" or not part.start <= point < part.stop:
         return s
-    wishes = dict(_wishes(s))
+    moves = dict(_moves(s))
     home = best.scored.points.positions[point]
-    wishes[point] = snap(best, point, gesture.x, gesture.aim, is_away=point in wishes)
-    if wishes[point] == home:
-        del wishes[point]
-    shares = attempt(best, list(wishes.items())).shares
-    if point in wishes and not shares[point]:
+    moves[point] = snap(best, point, gesture.x, gesture.aim, is_away=point in moves)
+    if moves[point] == home:
+        del moves[point]
+    shares = attempt(best, list(moves.items())).shares
+    if point in moves and not shares[point]:
         raise ValueError("The budget is spent. Drag a point home, or raise ϱ.")
     # A move that the budget no longer covers must not come back to life later.
-    wishes = {index: target for index, target in wishes.items() if 0 <= index < shares.size and shares[index]}
-    return s.changed(moves=[value for index, target in wishes.items() for value in (index + 1, target)])
+    moves = {index: target for index, target in moves.items() if 0 <= index < shares.size and shares[index]}
+    return s.changed(moves=[value for index, target in moves.items() for value in (index + 1, target)])
 
 
 SECTION = Section(
@@ -117,7 +117,7 @@ SECTION = Section(
         ),
     ),
     more=("moves", *line_controls.MORE),
-    snippet=line_controls.worst_case_code,
+    snippet=snippets.worst_case_code,
     sweeps=("radius",),
     stops=line_controls.STOPS,
     automatic=line_controls.AUTOMATIC,

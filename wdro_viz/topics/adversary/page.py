@@ -4,43 +4,49 @@ import math
 
 import numpy as np
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core.line.duality import has_ties, marginal_risk, risk_curve
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.core.line.worst_case import solve_again
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.types import Array, Progress, in_turn
 from wdro_viz.figures.adversary import budget_chart, budget_shares, orders_chart, risk_chart
 from wdro_viz.figures.line import plan_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import round_step
 from wdro_viz.text import rich
 from wdro_viz.topics.adversary import game
-from wdro_viz.views import line, line_controls, line_words
+from wdro_viz.views import line, line_controls, line_words, snippets
 from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Section, headline, note, stat
 
 _ORDERS = "A higher order makes long moves dearer, so its risk is never higher."
 
 
-@depends_on(*line.SCORED, "order")
-def _usual_reach(s: Scenario) -> float:
+@cached
+def _usual_reach(problem: Problem, theta: float) -> float:
     """A little past the radius at which the risk stops growing, or else the slider's end."""
-    low, high = line.support_of(s)
-    spent = budget_shares(line.solve_at(s, high - low, s.order))
-    enough = (high - low) * (spent.max(initial=0) if s.order == math.inf else spent.sum() ** (1 / s.order))
-    stops = line.radius_stops(s)
+    (low, high), order, stops = (
+        problem.ball.interval,
+        problem.ball.order,
+        line.radius_stops_on(problem.ball.interval),
+    )
+    spent = budget_shares(line.solve_at(problem.within(radius=high - low), theta))
+    enough = (high - low) * (spent.max(initial=0) if order == math.inf else spent.sum() ** (1 / order))
     return min(round_step(max(1.2 * enough, 10 * stops[1])), stops[-1])
 
 
-@depends_on(*line.SCORED)
-def _curve(
-    s: Scenario, order: float, reach: float, progress: Progress = ignore_progress
-) -> tuple[Array, Array]:
+@cached
+def _risks(problem: Problem, theta: float, reach: float, *, progress: Progress) -> tuple[Array, Array]:
+    order = problem.ball.order
     # At p = ∞ the curve may be a staircase. The others bend most near 0.
     radii = np.linspace(0, reach, 121) if order == math.inf else reach * np.linspace(0, 1, 33) ** 1.6
-    return radii, risk_curve(line.solve_at(s, 0.0, order), radii, order, progress)
+    return radii, risk_curve(line.solve_at(problem, theta), radii, order, progress)
 
 
-def _reach(s: Scenario) -> float:
-    usual = _usual_reach(s)
-    return usual if s.radius <= usual else max(line.radius_stops(s)[-1], s.radius)
+def _curve(s: Scenario, order: float, progress: Progress) -> tuple[Array, Array]:
+    problem, theta = line.problem_of(s).within(radius=0.0), line.theta_of(s)
+    usual = _usual_reach(problem, theta)
+    reach = usual if s.radius <= usual else max(line.radius_stops(s)[-1], s.radius)
+    return _risks(problem.within(order=order), theta, reach, progress=progress)
 
 
 def _attack(s: Scenario, progress: Progress) -> Scene:
@@ -84,7 +90,7 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
         "headline": headline(*stats),
         "line": plan_chart(solution, line_controls.drag_group(s)),
         "budget": budget_chart(solution),
-        "risk": risk_chart(solution, *_curve(s, s.order, _reach(s), progress=progress)),
+        "risk": risk_chart(solution, *_curve(s, s.order, progress)),
         "note": note(
             line_words.attack_in_words(solution),
             ties if has_ties(solution) else _ORDERS,
@@ -105,14 +111,9 @@ def _jumps(s: Scenario) -> bool:
 
 def _orders(s: Scenario, progress: Progress) -> Scene:
     orders = sorted({1.0, 2.0, math.inf, s.order})
-    curves = {
-        order: _curve(
-            s, order, _reach(s), progress=within(progress, index / len(orders), (index + 1) / len(orders))
-        )
-        for index, order in enumerate(orders)
-    }
+    curves = {order: _curve(s, order, stage) for order, stage in in_turn(orders, progress)}
     facts = {
-        f"risk_{name}": line.solve_at(s, s.radius, order).risk
+        f"risk_{name}": solve_again(line.solve(s), order=order).risk
         for name, order in (("p1", 1), ("p2", 2), ("pinf", math.inf))
     }
     return Scene({"orders": orders_chart(line.solve(s), curves)}, facts)
@@ -128,7 +129,8 @@ PAGE = Page(
             parts=(_attack, _orders),
             controls=line_controls.CONTROLS,
             more=line_controls.MORE,
-            snippet=line_controls.worst_case_code,
+            snippet=snippets.worst_case_code,
+            chart_code="wv.figures.plan_chart(found)",
             sweeps=("radius",),
             stops=line_controls.STOPS,
             automatic=line_controls.AUTOMATIC,

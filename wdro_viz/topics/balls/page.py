@@ -9,19 +9,20 @@ from markupsafe import Markup
 from wdro_viz.core.ambiguity import BALLS
 from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.line.rates import fitted_slope
+from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.balls import ball_chart, shifted_mass
 from wdro_viz.figures.chart import Chart
-from wdro_viz.figures.convergence import Series, rate_chart
+from wdro_viz.figures.convergence import excess_and_deviation, rate_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.line import TYPED
 from wdro_viz.text import place, rich
-from wdro_viz.views import experiment, line, line_controls, line_words
+from wdro_viz.views import experiment, line, line_controls, line_words, snippets
 from wdro_viz.views.experiment import RERUN
 from wdro_viz.views.page import NOTE, Action, Page, Row, Scene, Section, Words, note
 
-REPEATS = 50
+_DESIGN = experiment.Design(repeats=50)
 RADII = {"wasserstein": "radius", "kl": "kl_radius", "chi2": "chi2_radius"}  # the setting of each ball
 FOUR_POINTS: dict[str, Any] = {
     "loss": TYPED,
@@ -64,7 +65,10 @@ def _card(key: str, radius: float, *lines: Markup) -> Words:
 
 
 def _dual_card(solution: WorstCase) -> Words:
-    psi, optimum = _PSI[solution.ambiguity], rich("price λ* = <c-psi>{x}</c>", x=solution.multiplier or 0)
+    psi, optimum = (
+        _PSI[solution.problem.ball.ambiguity],
+        rich("price λ* = <c-psi>{x}</c>", x=solution.multiplier or 0),
+    )
     least, divides_by_price = "min", isinstance(solution, Reweighting)
     over = "λ, η" if divides_by_price else "λ"
     if solution.multiplier is None:
@@ -74,7 +78,7 @@ def _dual_card(solution: WorstCase) -> Words:
     if isinstance(solution, Reweighting):
         optimum += rich(", level η* = <c-psi>{x}</c>", x=solution.level)
     return _card(
-        solution.ambiguity,
+        solution.problem.ball.ambiguity,
         solution.radius,
         rich(f"<c-psi>ψ</c> = {psi}"),
         optimum,
@@ -112,8 +116,12 @@ def _reading(moved: WorstCase, reweighted: WorstCase) -> Markup:
     )
 
 
+def _in_ball(problem: Problem, s: Scenario, key: str) -> Problem:
+    return problem.within(radius=getattr(s, RADII[key]), ambiguity=key)
+
+
 def _compare(s: Scenario, _progress: Progress) -> Scene:
-    solutions = {key: line.solve_at(s, getattr(s, radius), s.order, key) for key, radius in RADII.items()}
+    solutions = {key: line.solve_at(_in_ball(line.problem_of(s), s, key), line.theta_of(s)) for key in RADII}
     moved, reweighted = solutions["wasserstein"], solutions["kl"]
     panels: dict[str, Chart | Words] = {"note": note(_reading(moved, reweighted), line_words.data_source(s))}
     facts: dict[str, Any] = {
@@ -132,27 +140,18 @@ def _compare(s: Scenario, _progress: Progress) -> Scene:
 
 def _compare_code(s: Scenario) -> str:
     radii = {key: getattr(s, radius) for key, radius in RADII.items()}
-    return line_controls.sample_code(s) + (
-        f"order = {line_controls.literal(s.order)}\n"
-        "wasserstein_risk, kl_risk, chi2_risk = (\n"
-        "    wv.worst_case(f, points, radius, order, support, weights, ambiguity=ball, labels=labels).risk\n"
-        f"    for ball, radius in {radii}.items()\n"
-        ")\nprint(wasserstein_risk, kl_risk, chi2_risk)\n"
+    return snippets.sample_code(s) + (
+        f"f, found = wv.hypothesis(loss, theta={line.theta_of(s)}), {{}}\n"
+        f"for kind, radius in {radii}.items():\n"
+        "    ball |= dict(ambiguity=kind, radius=radius)\n"
+        "    found[kind] = wv.worst_case(f, points, weights=weights, labels=labels, **ball)\n"
+        "wasserstein_risk, kl_risk, chi2_risk = (each.risk for each in found.values())\n"
+        "print(wasserstein_risk, kl_risk, chi2_risk)\n"
     )
 
 
-def _design(s: Scenario, key: str) -> experiment.Design:
-    radius = getattr(s, RADII[key])
-    return experiment.Design(radius, REPEATS, (radius,), key)
-
-
 def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
-    design = _design(s, key)
-    run = experiment.run(s, design, progress=progress)
-    series = [
-        Series("excess", run.excess, "minimax", in_detail=True),
-        Series("deviation", run.deviation, "deviation"),
-    ]
+    run = experiment.run(_in_ball(experiment.problem_of(s), s, key), _DESIGN, s.trials, progress=progress)
     target = rich(
         "target min <i>R</i><sub>{symbol}</sub>(<i>P</i>, <i>f</i>) = <b>{risk}</b>"
         + (" at every θ" if run.is_flat else " at\u00a0θ\u00a0=\u00a0{theta}" * line.has_parameter(s)),
@@ -160,10 +159,12 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
         risk=run.minimax_risk,
         theta=place(run.thetas[run.best]),
     )
-    title = f"{BALLS[key].name}, {REPEATS} runs"
+    title = f"{BALLS[key].name}, {_DESIGN.repeats} runs"
     panels: dict[str, Chart | Words] = {
-        key: _with_sparse_ticks(rate_chart(title, run.sizes, series, scale=experiment.loss_range(s))),
-        f"{key}_words": _card(key, design.radius, target),
+        key: _with_sparse_ticks(
+            rate_chart(title, run.sizes, excess_and_deviation(run), scale=experiment.loss_range(s))
+        ),
+        f"{key}_words": _card(key, run.radius, target),
     }
     facts = {
         f"{key}_minimax_risk": run.minimax_risk,
@@ -184,11 +185,9 @@ def _convergence_note(s: Scenario, _progress: Progress) -> Scene:
 
 
 def _convergence_code(s: Scenario) -> str:
-    return (
-        line_controls.population_code(s)
-        + experiment.run_code(s, _design(s, "kl"))
-        + 'kl_minimax_risk = minimax_risk  # for the others, set ball to "wasserstein" or "chi2"\n'
-    )
+    problem = _in_ball(experiment.problem_of(s), s, "kl")
+    others = 'kl_minimax_risk = minimax_risk  # for the others, set ambiguity to "wasserstein" or "chi2"\n'
+    return snippets.population_code(s, problem) + experiment.run_code(problem, _DESIGN, s.trials) + others
 
 
 SHOW_FOUR_POINTS = Action(
@@ -209,6 +208,7 @@ PAGE = Page(
             controls=(*line_controls.LOSS, *RADII.values(), "n", SHOW_FOUR_POINTS, line_controls.DROP_POINTS),
             more=("order", line_controls.NEW_SAMPLE, *(c for c in line_controls.MORE if isinstance(c, str))),
             snippet=_compare_code,
+            chart_code='wv.figures.ball_chart(found["wasserstein"])',
             sweeps=tuple(RADII.values()),
             automatic=line_controls.AUTOMATIC,
             stops=line_controls.STOPS,

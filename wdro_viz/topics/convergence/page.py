@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core.line.convergence import Convergence
 from wdro_viz.core.line.rates import NEAR_TIE_LEAN, NearTie, near_tie
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
-from wdro_viz.figures import marks
-from wdro_viz.figures.convergence import Series, rate_chart, slope_in_words, spread_chart, target_chart
+from wdro_viz.core.types import Array, Progress, in_turn
+from wdro_viz.figures.convergence import (
+    Series,
+    near_tie_chart,
+    rate_chart,
+    slope_in_words,
+    spread_chart,
+    target_chart,
+)
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, place, rich
-from wdro_viz.views import experiment, line, line_controls
+from wdro_viz.views import experiment, line, line_controls, snippets
 from wdro_viz.views.experiment import RERUN
 from wdro_viz.views.page import (
     HEADLINE,
@@ -54,8 +60,8 @@ def _slope_stats(run: Convergence | NearTie) -> list[Markup]:
 
 def _design(s: Scenario) -> experiment.Design:
     """Where the loss jumps, the plain risk is a staircase in θ, and a coarser class would flatter plain ERM."""
-    even, crowd = (301, 13) if line.typical_trace(s).has_jump else (101, 21)
-    return experiment.Design(s.radius, s.repeats, centres=(s.radius, 0.0), even=even, crowd=crowd)
+    even, crowd = (301, 13) if line.typical_trace(experiment.problem_of(s)).has_jump else (101, 21)
+    return experiment.Design(s.repeats, with_plain=True, even=even, crowd=crowd)
 
 
 def _class_in_words(s: Scenario, run: Convergence) -> Markup:
@@ -82,7 +88,7 @@ def _facts(run: Convergence) -> dict[str, Any]:
 
 
 def _rates(s: Scenario, progress: Progress) -> Scene:
-    run = experiment.run(s, _design(s), progress=progress)
+    run = experiment.run(experiment.problem_of(s), _design(s), s.trials, progress=progress)
     frame = line.sample_size(s), experiment.loss_range(s)
     learners = [
         Series("minimax ERM", run.excess, "minimax", True),
@@ -107,9 +113,12 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
 
 
 def _target(s: Scenario, progress: Progress) -> Scene:
-    run, n = experiment.run(s, _design(s), progress=progress), line.sample_size(s)
+    run, n = (
+        experiment.run(experiment.problem_of(s), _design(s), s.trials, progress=progress),
+        line.sample_size(s),
+    )
     theta, (positions, probabilities, labels) = float(run.thetas[run.best]), line.population_of(s)
-    best = line.hypothesis_at(s, theta)
+    best = line.hypothesis_at(experiment.problem_of(s), theta)
     plain_risk = float(
         probabilities
         @ (best(positions) if labels is None else np.where(labels > 0, best(positions), best(positions, -1)))
@@ -145,18 +154,14 @@ _RADIUS_STYLES = (
 )
 
 
-def _design_at(s: Scenario, radius: float) -> experiment.Design:
-    return experiment.Design(radius, s.repeats, (radius,))
-
-
 def _radii(s: Scenario, progress: Progress) -> Scene:
     middle = s.radius or line.radius_stops(s)[-1] / 30
     radii, series, stats = (0.0, middle / 3, middle, middle * 3), [], []
     facts: dict[str, Any] = {}
-    designs = [_design_at(s, radius) for radius in radii]
-    experiment.check_work(s, *designs)
-    for index, (radius, design, style) in enumerate(zip(radii, designs, _RADIUS_STYLES, strict=True)):
-        run = experiment.run(s, design, progress=within(progress, index / 4, (index + 1) / 4))
+    problem, design = experiment.problem_of(s), experiment.Design(s.repeats)
+    experiment.check_work(problem.within(radius=middle), design, runs=3)
+    for (radius, stage), style in zip(in_turn(radii, progress), _RADIUS_STYLES, strict=True):
+        run = experiment.run(problem.within(radius=radius), design, s.trials, progress=stage)
         series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", False, *style))
         stats.append(
             stat(
@@ -182,18 +187,11 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
 _TIE_RADIUS = 0.1
 
 
-@depends_on("repeats", "trials")
-def _tie_run(s: Scenario, progress: Progress = ignore_progress) -> NearTie:
-    return near_tie(_TIE_RADIUS, s.repeats, s.trials, progress)
+_tie_run = cached(near_tie)
 
 
 def _near_tie(s: Scenario, progress: Progress) -> Scene:
-    run = _tie_run(s, progress=progress)
-    series = [
-        Series("excess", run.excess, "minimax", in_detail=True),
-        Series("deviation", run.deviation, "deviation"),
-    ]
-    exact = marks.curve(run.sizes, run.exact_mean_excess, "loss", "exact mean excess", width=1.2)
+    run = _tie_run(_TIE_RADIUS, s.repeats, s.trials, progress=progress)
     words = rich(
         "Two hypotheses, (1 ± <i>z</i>)/2 on [−1, 1], with <i>p</i> = 1 and ϱ = {radius}. For "
         "each <i>n</i> the population "
@@ -203,11 +201,8 @@ def _near_tie(s: Scenario, progress: Progress) -> Scene:
         radius=_TIE_RADIUS,
         lean=NEAR_TIE_LEAN,
     )
-    chart = rate_chart(
-        f"A near tie: mean and middle 80% of {s.repeats} runs", run.sizes, series, extra=[exact]
-    )
     return Scene(
-        {"headline": headline(*_slope_stats(run)), "excess": chart, "note": note(words)},
+        {"headline": headline(*_slope_stats(run)), "excess": near_tie_chart(run), "note": note(words)},
         experiment.facts_of(run),
     )
 
@@ -233,7 +228,10 @@ def _section(
         parts=(part,),
         controls=(*line_controls.LOSS_FAMILY, "radius", "n", "order", RERUN),
         more=("population", "repeats", "low", "high", *line_controls.OWN_TABLE),
-        snippet=lambda s: line_controls.population_code(s) + experiment.run_code(s, design(s)),
+        snippet=lambda s: (
+            snippets.population_code(s, experiment.problem_of(s))
+            + experiment.run_code(experiment.problem_of(s), design(s), s.trials)
+        ),
         stops=line_controls.STOPS,
     )
 
@@ -243,7 +241,7 @@ PAGE = Page(
     (
         _section("experiment", "The rate", ("excess", "deviation"), _rates),
         _section("target", "What is learned", ("target", "spread"), _target),
-        _section("radii", "Several radii", ("radii",), _radii, lambda s: _design_at(s, s.radius)),
+        _section("radii", "Several radii", ("radii",), _radii, lambda s: experiment.Design(s.repeats)),
         Section(
             "near-tie",
             "A near tie",
@@ -251,6 +249,7 @@ PAGE = Page(
             parts=(_near_tie,),
             controls=("repeats", RERUN),
             snippet=_tie_snippet,
+            chart_code="run.plot()",
         ),
     ),
 )

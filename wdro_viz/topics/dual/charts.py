@@ -40,7 +40,7 @@ def contact_chart(
     """f, φ and ψ at any λ, with the cost curve of one point lowered until it touches f at `target`."""
     canvas, points = LineCanvas(solution, headroom_for(solution), lanes=0.75), solution.scored.points
     source, own = points.positions[point], int(points.labels[point])
-    height = float(solution.loss(target, own))
+    height = float(solution.hypothesis(target, own))
     z: Array = np.unique(np.concatenate([np.linspace(*solution.support, 201), [source, target]]))
     if multiplier is None:
         name, apex = "window", height

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.core.line.duality import best_response, dual_curve, point_weights
+from wdro_viz.core.line.duality import best_response, dual_curve
 from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Progress
@@ -15,7 +15,7 @@ from wdro_viz.figures.marks import evenly
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics.dual.charts import contact_chart, spending_chart
-from wdro_viz.views import line, line_controls, line_words, prices
+from wdro_viz.views import line, line_controls, line_words, prices, snippets
 from wdro_viz.views.page import (
     HEADLINE,
     NOTE,
@@ -94,7 +94,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
     if solution.multiplier is None:
         return _without_multiplier(s, solution)
     multiplier = solution.multiplier if s.multiplier is None else s.multiplier
-    points, weights = solution.scored.points, point_weights(solution)
+    points, weights = solution.scored.points, solution.scored.points.weights
     lift = multiplier * power(s.radius, s.order) if s.radius else 0.0
     envelope = (
         solution.risk - lift if s.multiplier is None else dual_curve(solution, [multiplier]).envelope[0]
@@ -107,7 +107,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
     else:
         targets, _, costs = best_response(solution, multiplier)
         parcels, spent = Parcels(points.positions, targets, weights, points.labels), float(weights @ costs)
-    point, curve = _chosen_point(s) - 1, prices.curve_of(s, progress=progress)
+    point, curve = _chosen_point(s) - 1, prices.curve_of(s, progress)
     sums = (
         "<c-psi>E ψ<sub>λ</sub></c> = E φ<sub>λ</sub> + λ{budget} = {envelope} + {lift} = "
         "<c-psi><b>{ceiling}</b></c>"
@@ -148,9 +148,9 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
 
 def _snippet(s: Scenario) -> str:
     if s.multiplier is None or s.order == math.inf:
-        return line_controls.worst_case_code(s)
+        return snippets.worst_case_code(s)
     return (
-        line_controls.worst_case_code(s)
+        snippets.worst_case_code(s)
         + f"ceiling = wv.dual_curve(found, [{s.multiplier}]).ceilings({s.radius})[0]\nprint(ceiling)\n"
     )
 

@@ -10,10 +10,10 @@ from wdro_viz.figures.dual import dual_chart
 from wdro_viz.figures.line import envelope_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
-from wdro_viz.views import experiment, line, line_controls, line_words, prices
+from wdro_viz.views import experiment, line, line_controls, line_words, prices, snippets
 from wdro_viz.views.page import HEADLINE, NOTE, Aside, Page, Panels, Row, Scene, Section, headline, note
 
-REPEATS = 50
+_DESIGN = experiment.Design(repeats=50, sizes=(10, 100, 1_000, 10_000, 100_000))
 
 
 def _worst_case(s: Scenario, progress: Progress) -> Scene:
@@ -21,9 +21,7 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
     panels: Panels = {
         "headline": headline(*line_words.risk_stats(solution)),
         "line": envelope_chart(solution, line_controls.drag_group(s)),
-        "dual": prices.NO_DUAL
-        if s.order == math.inf
-        else dual_chart(solution, prices.curve_of(s, progress=progress)),
+        "dual": prices.NO_DUAL if s.order == math.inf else dual_chart(solution, prices.curve_of(s, progress)),
         "note": note(
             line_words.attack_in_words(solution), line_words.data_source(s), experiment.whose_samples(s)
         ),
@@ -31,12 +29,8 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
     return Scene(panels, line_words.facts_of(solution))
 
 
-def _design(s: Scenario) -> experiment.Design:
-    return experiment.Design(s.radius, REPEATS, centres=(s.radius,), sizes=(10, 100, 1_000, 10_000, 100_000))
-
-
 def _convergence(s: Scenario, progress: Progress) -> Scene:
-    run = experiment.run(s, _design(s), progress=progress)
+    run = experiment.run(experiment.problem_of(s), _DESIGN, s.trials, progress=progress)
     chart = convergence_chart(run, line.sample_size(s), experiment.loss_range(s))
     return Scene({"convergence": chart}, experiment.facts_of(run) | {"minimax_risk": run.minimax_risk})
 
@@ -59,7 +53,10 @@ PAGE = Page(
             parts=(_worst_case, _convergence),
             controls=(*line_controls.CONTROLS, Aside("key", _key)),
             more=line_controls.MORE,
-            snippet=lambda s: line_controls.worst_case_code(s) + experiment.run_code(s, _design(s)),
+            snippet=lambda s: (
+                snippets.worst_case_code(s) + experiment.run_code(experiment.problem_of(s), _DESIGN, s.trials)
+            ),
+            chart_code="found.plot()",
             sweeps=("radius",),
             stops=line_controls.STOPS,
             automatic=line_controls.AUTOMATIC,

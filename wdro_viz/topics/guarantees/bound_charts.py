@@ -11,7 +11,7 @@ from wdro_viz.core.guarantees import Bound, DataBound
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import axis, layout, loggable, marked_axis, power_of_ten, tag
+from wdro_viz.figures.theme import axis, colour, layout, loggable, marked_axis, power_of_ten, tag
 from wdro_viz.text import number, rich
 
 # The legend name, concept and dash of each bound.
@@ -153,3 +153,28 @@ def data_bound_chart(found: DataBound, truth: Array, height: float, radius: floa
         traces,
         layout(xaxis, axis("risk", (0, top)), shapes=shapes),
     )
+
+
+def surplus_chart(found: DataBound, radius: float) -> Chart:
+    """Theorem 1 minus the classical bound, split into its two parts."""
+    radii, extra, total = found.radii[1:], found.extra[1:], (found.extra + found.robust)[1:]
+    limit = found.extra[0] + found.robust[0]
+    traces = [
+        marks.curve(radii, total, "bound", "difference", 2.5, "solid"),
+        marks.curve(
+            radii,
+            extra,
+            "psi",
+            "of which the extra term",
+            dash="dashdot",
+            fill="tozeroy",
+            fillcolor=colour("psi", 0.16),
+        ),
+        marks.curve(radii[[0, -1]], [limit] * 2, "plain", "limit"),
+    ]
+    xaxis, shapes = marked_axis("radius ϱ", radii, radius)
+    frame = layout(xaxis, axis("", (0, 1.08 * (total.max() or 1.0))), shapes=shapes)
+    description = (
+        f"Theorem 1 exceeds the classical bound by an amount that falls to {number(limit)} as ϱ goes to 0."
+    )
+    return Chart("Theorem 1 minus the classical bound", description, traces, frame)

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core import guarantees
 from wdro_viz.core.guarantees import Bound, Constants
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.types import Progress
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import percent, rich
-from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.bound_charts import STYLES, amount, bounds_chart, terms_chart
 from wdro_viz.topics.guarantees.checklist import checklist, needs, table
 from wdro_viz.views import line, line_controls
@@ -63,20 +63,20 @@ def _terms_panel(s: Scenario, known: Constants, bounds: list[Bound]) -> Chart | 
             "{three}. B2 holds for every bounded loss, radius and order."
         )
         return Words(rich(words, two=needs(bounds[0].failing), three=needs(bounds[1].failing)), "card")
-    radii = problem.radii_of(s, 25)
+    radii = setup.radii_of(s, 25)
     rows = [[theorem(known, radius, s.delta) for radius in radii] for theorem in theorems]
     return terms_chart(radii, rows, line.sample_size(s), s.radius)
 
 
 def _promised(s: Scenario, progress: Progress) -> Scene:
-    known, n = problem.constants_of(s, s.order, progress=progress), line.sample_size(s)
+    known, n = setup.constants_of(s, s.order, progress=progress), line.sample_size(s)
     bounds = _bounds(s, known)
     heads = (f"n = {n:,}", "complexity", "λ term", "confidence", rich("beats <i>M</i> at <i>n</i>"))
     panels: Panels = {
         "headline": headline(*(_stat(bound, n) for bound in bounds)),
         "terms": _terms_panel(s, known, bounds),
         "table": table(heads, [_row(bound, n) for bound in bounds]),
-        "checklist": checklist(known, len(problem.class_of(s).labels) > 1),
+        "checklist": checklist(known, len(setup.class_of(s).labels) > 1),
     }
     facts: dict[str, Any] = {
         "height": known.height,
@@ -95,20 +95,23 @@ def _sizes(s: Scenario) -> tuple[int, ...]:
     return tuple(dict.fromkeys((*_SIZES, line.sample_size(s))))
 
 
-@depends_on(*problem.CLASS, "radius", "order", "delta", "repeats", "trials")
-def _quantiles(
-    s: Scenario, sizes: tuple[int, ...], progress: Progress = ignore_progress
-) -> tuple[Array, Array]:
-    problem.check_work(s, s.order, solves=3, samples=s.repeats * len(sizes))
-    family = problem.class_of(s, progress=progress)
-    return guarantees.excess_quantiles(
-        family, line.population_of(s), s.radius, s.order, sizes, s.delta, s.repeats, s.trials, progress
-    )
+_quantiles = cached(guarantees.excess_quantiles)
 
 
 def _measured(s: Scenario, progress: Progress) -> Scene:
-    known, n, sizes = problem.constants_of(s, s.order, progress=progress), line.sample_size(s), _sizes(s)
-    excess, deviation = _quantiles(s, sizes, progress=progress)
+    known, n, sizes = setup.constants_of(s, s.order, progress=progress), line.sample_size(s), _sizes(s)
+    setup.check_work(s, s.order, solves=3, samples=s.repeats * len(sizes))
+    excess, deviation = _quantiles(
+        setup.class_of(s),
+        line.population_of(s),
+        s.radius,
+        s.order,
+        sizes,
+        s.delta,
+        s.repeats,
+        s.trials,
+        progress=progress,
+    )
     rows, level, yours = np.argsort(sizes), percent(1 - s.delta), sizes.index(n)
     words = rich(
         "Each bound holds with chance ≥ {level}; one above <i>M</i> = {height} says nothing. At <i>n</i> = {n}, "
@@ -129,8 +132,8 @@ def _measured(s: Scenario, progress: Progress) -> Scene:
 
 
 def _snippet(s: Scenario) -> str:
-    return problem.class_code(s, s.order) + (
-        f"radius, delta, sizes = {s.radius}, {s.delta}, {list(_sizes(s))}\n"
+    return setup.class_code(s, s.radius, s.order) + (
+        f"delta, sizes = {s.delta}, {list(_sizes(s))}\n"
         "theorem_2 = wv.guarantees.theorem_2(known, radius, delta).at(n)  # None if it does not apply\n"
         "theorem_3 = wv.guarantees.theorem_3(known, radius, delta).at(n)\n"
         "b2 = wv.guarantees.finite_class_bound(known, delta).at(n)\n"
@@ -146,8 +149,8 @@ SECTION = Section(
     "Bounds",
     rows=(HEADLINE, Row(("bounds", "terms")), Row(("table", "checklist"), 0, (4, 5)), NOTE),
     parts=(_promised, _measured),
-    controls=(*problem.CONTROLS, "delta"),
-    more=("repeats", RERUN, *problem.MORE),
+    controls=(*setup.CONTROLS, "delta"),
+    more=("repeats", RERUN, *setup.MORE),
     snippet=_snippet,
     stops=line_controls.STOPS,
 )

@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core import guarantees
 from wdro_viz.core.line.duality import risk_curve
-from wdro_viz.core.line.worst_case import worst_case
-from wdro_viz.core.types import Array, Progress, ignore_progress
-from wdro_viz.figures.guarantees import surplus_chart
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import percent, rich
-from wdro_viz.topics.guarantees import problem
-from wdro_viz.topics.guarantees.bound_charts import data_bound_chart
+from wdro_viz.topics.guarantees import setup
+from wdro_viz.topics.guarantees.bound_charts import data_bound_chart, surplus_chart
 from wdro_viz.topics.guarantees.checklist import checklist, needs
-from wdro_viz.views import line, line_controls
+from wdro_viz.views import experiment, line, line_controls
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, Words, headline, note, stat
 
 
@@ -22,11 +21,9 @@ def _radii(s: Scenario) -> Array:
     return np.geomspace(1e-5, 0.5, 29) * (high - low)
 
 
-@depends_on(*problem.CLASS)
-def _true_risks(s: Scenario, index: int, order: float, progress: Progress = ignore_progress) -> Array:
-    family, (positions, masses, labels) = problem.class_of(s), line.population_of(s)
-    plain = worst_case(family.members[index], positions, 0, order, family.support, masses, labels=labels)
-    return risk_curve(plain, _radii(s), order, progress)
+@cached
+def _true_risks(problem: Problem, theta: float, radii: tuple[float, ...], *, progress: Progress) -> Array:
+    return risk_curve(line.solve_at(problem, theta), radii, problem.ball.order, progress)
 
 
 def _not_applicable(s: Scenario, known: guarantees.Constants) -> Scene:
@@ -39,7 +36,7 @@ def _not_applicable(s: Scenario, known: guarantees.Constants) -> Scene:
             ),
             "card",
         ),
-        "surplus": Words(checklist(known, len(problem.class_of(s).labels) > 1).html, "card"),
+        "surplus": Words(checklist(known, len(setup.class_of(s).labels) > 1).html, "card"),
         "note": note(
             "Change the formula so that it is never negative and takes the higher value at each jump."
         ),
@@ -48,14 +45,18 @@ def _not_applicable(s: Scenario, known: guarantees.Constants) -> Scene:
 
 
 def _data_bound(s: Scenario, progress: Progress) -> Scene:
-    (order, remark), n = problem.finite_order(s), line.sample_size(s)
-    known, family = problem.constants_of(s, order, progress=progress), problem.class_of(s)
+    (order, remark), n = setup.finite_order(s), line.sample_size(s)
+    known, family = setup.constants_of(s, order, progress=progress), setup.class_of(s)
     if known.failing("A2"):
         return _not_applicable(s, known)
-    given = family, known, line.theta_of(s), problem.sample_of(s), n
+    given = family, known, line.theta_of(s), setup.sample_of(s), n
     curve, yours = (
         guarantees.theorem_1(*given, [0, *_radii(s)], s.delta),
         guarantees.theorem_1(*given, [s.radius], s.delta),
+    )
+    round_population = experiment.problem_of(s).within(radius=0.0, order=order)
+    truth = _true_risks(
+        round_population, family.members[curve.index].theta, tuple(_radii(s)), progress=progress
     )
     facts = {
         "theorem_1": yours.bounds[0],
@@ -92,9 +93,7 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
                 **facts,
             ),
         ),
-        "whole": data_bound_chart(
-            curve, _true_risks(s, curve.index, order, progress=progress), known.height, s.radius, n
-        ),
+        "whole": data_bound_chart(curve, truth, known.height, s.radius, n),
         "surplus": surplus_chart(curve, s.radius),
         "note": note(remark, words),
     }
@@ -102,11 +101,11 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
 
 
 def _snippet(s: Scenario) -> str:
-    return problem.sample_code(s, problem.finite_order(s)[0]) + (
+    return setup.sample_code(s, s.radius, setup.finite_order(s)[0]) + (
         "theorem_1 = None\n"
         'if not known.failing("A2"):\n'
         f"    found = wv.guarantees.theorem_1(family, known, theta={line.theta_of(s)}, sample=sample, n=n, "
-        f"radii=[{s.radius}, 0], delta={s.delta})\n"
+        f"radii=[radius, 0], delta={s.delta})\n"
         "    (theorem_1, limit), classical = found.bounds, found.classical\n"
         "    print(theorem_1, limit, classical)\n"
     )
@@ -117,8 +116,8 @@ SECTION = Section(
     "As ϱ → 0",
     rows=(HEADLINE, Row(("whole", "surplus")), NOTE),
     parts=(_data_bound,),
-    controls=(*problem.CONTROLS, problem.NEW_SAMPLE),
-    more=("theta", "delta", *problem.MORE),
+    controls=(*setup.CONTROLS, setup.NEW_SAMPLE),
+    more=("theta", "delta", *setup.MORE),
     snippet=_snippet,
     sweeps=("radius",),
     stops=line_controls.STOPS,

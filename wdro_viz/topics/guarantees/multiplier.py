@@ -3,28 +3,18 @@
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
 from wdro_viz.core import guarantees
 from wdro_viz.core.line.wasserstein import power
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.types import Progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
-from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.checklist import needs
 from wdro_viz.topics.guarantees.proof_charts import multiplier_chart
 from wdro_viz.views import line_controls
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note, stat
 
 _RADII = 25
-
-
-@depends_on(*problem.DRAWN)
-def _multipliers(s: Scenario, order: float, progress: Progress = ignore_progress) -> Array:
-    problem.check_work(s, order, _RADII)
-    found = guarantees.minimisers(
-        problem.class_of(s), problem.sample_of(s), problem.radii_of(s, _RADII), order, progress
-    )
-    return np.array([best.multiplier for best in found])
 
 
 def _cap(words: str, formula: str, concept: str, cap: float | None, failing: tuple[str, ...]) -> Markup:
@@ -34,10 +24,10 @@ def _cap(words: str, formula: str, concept: str, cap: float | None, failing: tup
 
 
 def _at_radius(s: Scenario, progress: Progress) -> Scene:
-    radius, order, remark = problem.priced(s)
-    known = problem.constants_of(s, order, progress=progress)
+    radius, order, remark = setup.priced(s)
+    known = setup.constants_of(s, order, progress=progress)
     best, caps = (
-        problem.minimiser_of(s, radius, order, progress=progress),
+        setup.minimiser_of(s, radius, order, progress=progress),
         guarantees.multiplier_caps(known, radius),
     )
     panels: Panels = {
@@ -76,9 +66,11 @@ def _at_radius(s: Scenario, progress: Progress) -> Scene:
 
 
 def _against_radius(s: Scenario, progress: Progress) -> Scene:
-    radius, order, _ = problem.priced(s)
-    multipliers = _multipliers(s, order, progress=progress)
-    known, radii = problem.constants_of(s, order, progress=progress), problem.radii_of(s, _RADII)
+    radius, order, _ = setup.priced(s)
+    setup.check_work(s, order, _RADII)
+    known, radii = setup.constants_of(s, order, progress), setup.radii_of(s, _RADII)
+    found = setup.minimisers(setup.class_of(s), setup.sample_of(s), tuple(radii), order, progress=progress)
+    multipliers = np.array([best.multiplier for best in found])
     caps = [guarantees.multiplier_caps(known, each) for each in radii]
     unit = (known.height or 1.0) / power(known.diameter, order)
     return Scene({"caps": multiplier_chart(radii, multipliers, caps, radius, unit)})
@@ -89,8 +81,8 @@ SECTION = Section(
     "Caps on λ*",
     rows=(HEADLINE, Row(("caps",)), NOTE),
     parts=(_at_radius, _against_radius),
-    controls=(*problem.CONTROLS, problem.NEW_SAMPLE),
-    more=problem.MORE,
-    snippet=problem.minimiser_code,
+    controls=(*setup.CONTROLS, setup.NEW_SAMPLE),
+    more=setup.MORE,
+    snippet=setup.minimiser_code,
     stops=line_controls.STOPS,
 )

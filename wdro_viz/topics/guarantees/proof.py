@@ -10,9 +10,10 @@ from wdro_viz.core.types import Array, Progress, within
 from wdro_viz.figures import marks
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, rich
-from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.proof_charts import bundle_chart, dual_step_chart, joint_step_chart
 from wdro_viz.views import line, line_controls, line_words
+from wdro_viz.views.learners import learned
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note, stat
 
 _SHARES = np.linspace(0, 1, 21) ** 2
@@ -38,18 +39,18 @@ def _beside_every_theta(s: Scenario, in_class: float, anywhere: float) -> Markup
 
 
 def _steps(s: Scenario, progress: Progress) -> Scene:
-    radius, order, remark = problem.priced(s)
-    problem.check_work(s, order, solves=10)
-    known = problem.constants_of(s, order, progress=within(progress, 0, 0.3))
-    family, sample = problem.class_of(s), problem.sample_of(s)
-    best = problem.minimiser_of(s, radius, order, progress=within(progress, 0.3, 0.6))
+    radius, order, remark = setup.priced(s)
+    setup.check_work(s, order, solves=10)
+    known = setup.constants_of(s, order, progress=within(progress, 0, 0.3))
+    family, sample = setup.class_of(s), setup.sample_of(s)
+    best = setup.minimiser_of(s, radius, order, progress=within(progress, 0.3, 0.6))
     caps, budget = guarantees.multiplier_caps(known, radius), power(radius, order)
     cap = caps.least
     prices = (cap or 1.0) * _SHARES  # a cap of 0 would leave no axis
     table = guarantees.envelopes(family, sample, prices, order, within(progress, 0.6, 0.9))
-    points, weights = family.arrange(sample)
-    means = table @ weights + prices * budget
-    plain = max(ScoredPoints(member, points).losses @ weights for member in family.members)
+    points = family.arrange(sample)
+    means = table @ points.weights + prices * budget
+    plain = max(ScoredPoints(member, points).losses @ points.weights for member in family.members)
     risks = _limits(known, 1.6 * (plain - known.lowest), best.risk)
 
     z = np.linspace(*family.support, 241)
@@ -96,7 +97,11 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
                 "<i>M</i>/√<i>n</i>."
             ),
             _beside_every_theta(
-                s, best.risk, problem.least_risk_of(s, radius, order, progress=within(progress, 1, 1))
+                s,
+                best.risk,
+                learned(
+                    line.problem_of(s, sample).within(radius=radius, order=order), within(progress, 1, 1)
+                ).risk,
             ),
         ),
     }
@@ -109,8 +114,8 @@ SECTION = Section(
     "The proof",
     rows=(HEADLINE, Row(("dual", "joint"), 1.1), Row(("bundle",)), NOTE),
     parts=(_steps,),
-    controls=(*problem.CONTROLS, problem.NEW_SAMPLE),
-    more=problem.MORE,
-    snippet=problem.minimiser_code,
+    controls=(*setup.CONTROLS, setup.NEW_SAMPLE),
+    more=setup.MORE,
+    snippet=setup.minimiser_code,
     stops=line_controls.STOPS,
 )

@@ -1,12 +1,12 @@
 """The complexity of Ψ beside that of F, by simulation."""
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core import guarantees
-from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.core.types import Progress
 from wdro_viz.figures.guarantees import rademacher_radius_chart, rademacher_size_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
-from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees import setup
 from wdro_viz.views import line, line_controls
 from wdro_viz.views.experiment import RERUN
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note, stat
@@ -14,24 +14,22 @@ from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, hea
 _SIZES = (1, 10, 100, 1_000, 10_000, 100_000)
 
 
-@depends_on(*problem.CLASS, "repeats", "trials")
+_rademacher = cached(guarantees.rademacher)
+
+
 def _run(
-    s: Scenario,
-    order: float,
-    radii: tuple[float, ...],
-    sizes: tuple[int, ...],
-    progress: Progress = ignore_progress,
+    s: Scenario, order: float, radii: tuple[float, ...], sizes: tuple[int, ...], progress: Progress
 ) -> guarantees.Rademacher:
     # No price is searched for, so a sample takes a fifth of the usual work.
-    problem.check_work(s, order, solves=10 * len(radii), samples=s.repeats * len(sizes) * len(radii) // 5)
-    known = problem.constants_of(s, order, progress=progress)
-    return guarantees.rademacher(
-        problem.class_of(s), known, line.population_of(s), radii, sizes, s.repeats, s.trials, progress
+    setup.check_work(s, order, solves=10 * len(radii), samples=s.repeats * len(sizes) * len(radii) // 5)
+    known = setup.constants_of(s, order, progress=progress)
+    return _rademacher(
+        setup.class_of(s), known, line.population_of(s), radii, sizes, s.repeats, s.trials, progress=progress
     )
 
 
 def _against_size(s: Scenario, progress: Progress) -> Scene:
-    (radius, order, remark), n = problem.priced(s), line.sample_size(s)
+    (radius, order, remark), n = setup.priced(s), line.sample_size(s)
     run = _run(s, order, (radius,), tuple(dict.fromkeys((n, *_SIZES))), progress=progress)
     facts = {
         "rademacher_psi": run.psi[0, 0],
@@ -51,7 +49,7 @@ def _against_size(s: Scenario, progress: Progress) -> Scene:
             stat("of the losses F", "<b>{rademacher_losses:2}</b>", **facts),
             stat("cap on the price", "λ ≤ Λ = <b>{cap}</b>", **facts),
         ),
-        "size": rademacher_size_chart(run, n, problem.constants_of(s, order).height or 1.0),
+        "size": rademacher_size_chart(run, n),
         "note": note(
             remark,
             rich(
@@ -66,17 +64,14 @@ def _against_size(s: Scenario, progress: Progress) -> Scene:
 
 
 def _against_radius(s: Scenario, progress: Progress) -> Scene:
-    radius, order, _ = problem.priced(s)
-    run = _run(s, order, tuple(problem.radii_of(s, 9).tolist()), (line.sample_size(s),), progress=progress)
-    return Scene(
-        {"radius": rademacher_radius_chart(run, radius, problem.constants_of(s, order).height or 1.0)}
-    )
+    radius, order, _ = setup.priced(s)
+    run = _run(s, order, tuple(setup.radii_of(s, 9).tolist()), (line.sample_size(s),), progress=progress)
+    return Scene({"radius": rademacher_radius_chart(run, radius)})
 
 
 def _snippet(s: Scenario) -> str:
-    radius, order, _ = problem.priced(s)
-    return problem.class_code(s, order) + (
-        f"run = wv.guarantees.rademacher(family, known, population, radii=[{radius}], sizes=[n], "
+    return setup.class_code(s, *setup.priced(s)[:2]) + (
+        f"run = wv.guarantees.rademacher(family, known, population, radii=[radius], sizes=[n], "
         f"repeats={s.repeats}, seed={s.trials})\n"
         "rademacher_psi, rademacher_losses = run.psi[0, 0], run.losses[0]\n"
         "print(rademacher_psi, rademacher_losses)\n"
@@ -88,8 +83,8 @@ SECTION = Section(
     "Complexity",
     rows=(HEADLINE, Row(("size", "radius")), NOTE),
     parts=(_against_size, _against_radius),
-    controls=(*problem.CONTROLS, RERUN),
-    more=("repeats", *problem.MORE),
+    controls=(*setup.CONTROLS, RERUN),
+    more=("repeats", *setup.MORE),
     snippet=_snippet,
     stops=line_controls.STOPS,
 )

@@ -4,13 +4,13 @@ import math
 
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core.guarantees import TwoHypotheses, two_hypotheses
-from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.core.types import Progress
 from wdro_viz.figures.guarantees import wrong_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
-from wdro_viz.topics.guarantees import problem
+from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.two_charts import risks_chart, setup_chart
 from wdro_viz.views.experiment import RERUN
 from wdro_viz.views.page import HEADLINE, NOTE, Aside, Panels, Row, Scene, Section, headline, note, stat
@@ -19,9 +19,7 @@ SIZES = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200)
 REPEATS = 2000
 
 
-@depends_on("two_height", "two_radius", "trials")
-def _run(s: Scenario, order: float, progress: Progress = ignore_progress) -> TwoHypotheses:
-    return two_hypotheses(s.two_height, s.two_radius, order, SIZES, REPEATS, s.trials, progress)
+_run = cached(two_hypotheses)
 
 
 def _size(s: Scenario) -> int:
@@ -51,8 +49,11 @@ def _verdict(run: TwoHypotheses, order: float) -> Markup:
 
 
 def _example(s: Scenario, progress: Progress) -> Scene:
-    (order, remark), n = problem.finite_order(s), _size(s)
-    run, row = _run(s, order, progress=progress), SIZES.index(n)
+    (order, remark), n = setup.finite_order(s), _size(s)
+    run, row = (
+        _run(s.two_height, s.two_radius, order, SIZES, REPEATS, s.trials, progress=progress),
+        SIZES.index(n),
+    )
     exact = None if math.isnan(run.exact_wrong[row]) else run.exact_wrong[row]
     facts = {
         "critical_radius": run.critical_radius,
@@ -81,7 +82,7 @@ def _example(s: Scenario, progress: Progress) -> Scene:
         ),
         "setup": setup_chart(s.two_height, run.step_risk),
         "risks": risks_chart(run, s.two_height, s.two_radius, order),
-        "wrong": wrong_chart(run, n, REPEATS),
+        "wrong": wrong_chart(run, n),
         "note": note(remark, _verdict(run, order)),
     }
     return Scene(panels, facts)
@@ -96,7 +97,7 @@ def _snippet(s: Scenario) -> str:
     return (
         f"import wdro_viz as wv\n\nsizes = {list(SIZES)}\n"
         f"run = wv.guarantees.two_hypotheses(height={s.two_height}, radius={s.two_radius}, "
-        f"order={problem.finite_order(s)[0]}, sizes=sizes, repeats={REPEATS}, seed={s.trials})\n"
+        f"order={setup.finite_order(s)[0]}, sizes=sizes, repeats={REPEATS}, seed={s.trials})\n"
         f"minimax_wrong = run.minimax_wrong[sizes.index({_size(s)})]\n"
         "print(minimax_wrong, run.exact_wrong, run.critical_radius)\n"
     )

@@ -4,12 +4,14 @@ import math
 
 from markupsafe import Markup
 
+from wdro_viz.figures.theme import LEARNERS
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.learning import data as rows
 from wdro_viz.topics.learning import words
-from wdro_viz.topics.learning.models import problem_of, radius_of
-from wdro_viz.views.line_controls import NEW_SAMPLE, literal
+from wdro_viz.topics.learning.models import problem_of
+from wdro_viz.views.line_controls import NEW_SAMPLE
 from wdro_viz.views.page import Action, Aside, Control
+from wdro_viz.views.snippets import keywords, problem_code
 
 
 def _about_n(s: Scenario) -> Markup:
@@ -64,7 +66,7 @@ STOPS = {
 def _data_code(s: Scenario) -> str:
     if s.learns_from_table:
         assert s.table is not None
-        arguments = ", ".join(f"{name}={value!r}" for name, value in rows.selection_arguments(s).items())
+        arguments = keywords(rows.selection_arguments(s))
         code = (
             f"chosen = wv.select_columns({s.table.code()}, {arguments})\n"
             f"data = wv.datasets.split(chosen, seed={s.seed})\n"
@@ -78,30 +80,14 @@ def _data_code(s: Scenario) -> str:
 
 
 def fit_code(s: Scenario) -> str:
-    """Python that defines `data`, `X`, `y`, `problem` and the `minimax` fit."""
-    problem = problem_of(s)
-    ball = ", ".join(f"{name}={literal(getattr(problem, name))}" for name in ("order", "norm", "label_cost"))
-    return (
-        f"import wdro_viz as wv\n\n{_data_code(s)}"
-        f"problem = dict(loss={problem.loss!r}, {ball})\n"
-        f"radius = {radius_of(s)}\n"
-        "minimax = wv.fit(X, y, radius=radius, **problem)\n"
-        "minimax_risk = minimax.risk\n"
-    )
+    """Python that defines `data`, `X`, `y`, `loss`, `ball` and the `minimax` fit."""
+    fit = "minimax = wv.fit(X, y, loss, **ball)\nminimax_risk = minimax.risk\n"
+    return f"import wdro_viz as wv\n\n{_data_code(s)}{problem_code(problem_of(s))}{fit}"
 
 
 def scores_code(s: Scenario, features: str, suffix: str) -> str:
     """Python that also fits `plain`, and scores both models on the test rows, with these features."""
-    problem = problem_of(s)
-    score = {"absolute": "abs({} - data.y_test)", "squared": "(({} - data.y_test) ** 2)"}.get(
-        problem.loss, "({} != data.y_test)"
-    )
-    lines = [
-        f"{key}_{suffix} = {score.format(f'{key}.predict({features})')}.mean()\n"
-        for key in ("plain", "minimax")
-    ]
-    return (
-        f"plain = wv.fit(X, y, {problem.loss!r}, radius=0, norm={literal(problem.norm)})\n"
-        + "".join(lines)
-        + f"print(plain_{suffix}, minimax_{suffix})\n"
-    )
+    score = "({} != data.y_test)" if s.classifies else "wv.CATALOGUE[loss].function(data.y_test - {})"
+    lines = [f"{key}_{suffix} = {score.format(f'{key}.predict({features})')}.mean()\n" for key in LEARNERS]
+    fit = "plain = wv.fit(X, y, loss, **ball | dict(radius=0))\n"
+    return fit + "".join(lines) + f"print(plain_{suffix}, minimax_{suffix})\n"

@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core.linear import datasets
 from wdro_viz.core.linear.datasets import PRESETS, Dataset
+from wdro_viz.core.problem import Atoms
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
-from wdro_viz.topics.learning.settings import chosen_class, chosen_features
-
-_COLUMNS = ("table", "use_table", "features", "label_column", "task", "positive", "standardise")
-SOURCE = (*_COLUMNS, "dataset", "n", "seed")
-DATA = (*SOURCE, "edited")
+from wdro_viz.topics.learning.settings import COLUMNS, chosen_features
 
 MIN_DRAWN = 8  # every preset then has two rows of each class, which cross-validation needs
 MAX_DRAWN = 2_000  # synthetic rows: a link must not ask a shared server for minutes of searching
@@ -47,21 +44,19 @@ def selection_arguments(s: Scenario) -> dict[str, Any]:
             "The table has no usable column of numbers besides the one to predict. Predict another, or choose "
             "features under More."
         )
-    arguments = {"features": list(features), "label": s.predicted_column, "standardise": s.standardise}
+    arguments = {"features": list(features), "label": COLUMNS.label(s), "standardise": s.standardise}
     if not s.classifies:
         return arguments | {"task": "regression"}
-    return arguments | {"task": "classification", "positive": chosen_class(s) or None}
+    return arguments | {"task": "classification", "positive": COLUMNS.positive(s) or None}
 
 
-@depends_on("dataset", "n", "seed")
-def _preset(s: Scenario) -> Dataset:
-    return datasets.load(s.dataset, rows_asked(s), s.seed)
+_preset = cached(datasets.load)
 
 
 def source_of(s: Scenario) -> tuple[Dataset, int]:
     """The data before any edits, and the number of the table's rows that were left out."""
     if not s.learns_from_table:
-        return _preset(s), 0
+        return _preset(s.dataset, rows_asked(s), s.seed), 0
     assert s.table is not None
     table, arguments = s.table, selection_arguments(s)
 
@@ -76,11 +71,13 @@ def source_of(s: Scenario) -> tuple[Dataset, int]:
 
 
 def data_of(s: Scenario) -> Dataset:
-    """Edited points replace the training rows. The test rows stay."""
-    source = source_of(s)[0]
-    if not is_edited(s):
-        return source
-    points = np.reshape(s.edited, (-1, 3))
+    return _edited(s.dataset, s.seed, s.edited) if is_edited(s) else source_of(s)[0]
+
+
+@cached
+def _edited(preset: str, seed: int, edited: tuple[float, ...]) -> Dataset:
+    """Edited points replace the training rows. The test rows stay, and do not depend on n."""
+    source, points = _preset(preset, MIN_DRAWN, seed), np.reshape(edited, (-1, 3))
     if source.class_names is None:
         return replace(source, X=points[:, :1], y=points[:, 1])
     if set(points[:, 2]) != {-1, 1}:
@@ -90,14 +87,20 @@ def data_of(s: Scenario) -> Dataset:
     return replace(source, X=points[:, :2], y=points[:, 2])
 
 
-@depends_on(*SOURCE)
+@cached
+def _spreads(sample: Atoms) -> tuple[float, ...]:
+    columns = (*sample.positions.T, np.asarray(sample.labels))
+    return tuple(float(np.clip(np.clip(column, -1e50, 1e50).std() or 1.0, 1e-40, 1e11)) for column in columns)
+
+
 def spreads_of(s: Scenario) -> tuple[float, ...]:
     """A typical distance along each feature, and last one of the label."""
     source = source_of(s)[0]
-    if not s.learns_from_table or s.standardise:
-        return (1.0,) * (len(source.feature_names) + 1)
-    columns = (*source.X.T, source.y)
-    return tuple(float(np.clip(column.clip(-1e50, 1e50).std() or 1.0, 1e-40, 1e11)) for column in columns)
+    return (
+        _spreads(source.sample)
+        if s.learns_from_table and not s.standardise
+        else (1.0,) * (len(source.feature_names) + 1)
+    )
 
 
 def spread_of(s: Scenario) -> float:

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from wdro_viz.core.types import Array
-from wdro_viz.figures.plane import Canvas, drawn_rows, frame_round
-from wdro_viz.figures.projection import Line, project
+from wdro_viz.figures.plane import PlaneCanvas, drawn_rows, frame_round
+from wdro_viz.figures.projection import NamedModel, project
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.learning import data as rows
-from wdro_viz.topics.learning.models import own_of
+from wdro_viz.topics.learning.models import named, own_model
 from wdro_viz.topics.learning.settings import MAX_EDITED
 from wdro_viz.views.page import Gesture
 
 _DECIMALS = 3  # keeps links short; built-in data has a spread of about 1
 
 
-def canvas_of(s: Scenario, lines: Sequence[Line]) -> Canvas:
+def canvas_of(s: Scenario, lines: Sequence[NamedModel]) -> PlaneCanvas:
     """A frame round the unedited sample, which grows only for a point that has left it."""
     data = rows.data_of(s)
     projection = project(data, lines, rows.is_standardised(s))
@@ -27,7 +27,7 @@ def canvas_of(s: Scenario, lines: Sequence[Line]) -> Canvas:
         frames.append(frame_round(places, margin))
     frame = frame_round(np.hstack(frames), 0.0)
     is_even = rows.is_standardised(s) or not s.learns_from_table
-    return Canvas(data, projection, frame, same_scale=is_even and len(projection.basis) == 2)
+    return PlaneCanvas(data, projection, frame, same_scale=is_even and len(projection.basis) == 2)
 
 
 def is_editable(s: Scenario) -> bool:
@@ -42,7 +42,7 @@ def _points(s: Scenario) -> Array:
 
 def _move_model(s: Scenario, gesture: Gesture) -> Scenario:
     """The line through the dragged handle and the other, as steep as before and facing the same way."""
-    line = own_of(s).line
+    line = named("own", own_model(s))
     canvas = canvas_of(s, [line])
     ends = canvas.ends(line, canvas.HANDLE_REACH)
     if (

@@ -5,16 +5,20 @@ import math
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
+from wdro_viz.core.line.duality import envelope_table
+from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.populations import tidy
+from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.line.worst_case import solve_again, solve_scored
+from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.core.types import Array, Progress, in_turn, within
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import place, rich
-from wdro_viz.topics.learning.landscape_charts import landscape_chart, valley_chart
-from wdro_viz.topics.learning.profiles import Slices, Valley
-from wdro_viz.views import line, line_controls, line_words, prices, work
+from wdro_viz.topics.learning.landscape_charts import RiskProfile, landscape_chart, profile_chart
+from wdro_viz.views import line, line_controls, line_words, prices, snippets, work
 from wdro_viz.views.learners import learned
 from wdro_viz.views.page import (
     HEADLINE,
@@ -32,42 +36,49 @@ from wdro_viz.views.page import (
 _MANY_POINTS = 2_000
 
 
-def _columns(s: Scenario) -> int:
+def _steps(problem: Problem) -> int:
     """The steps of θ that are drawn across the support."""
-    return 20 if line.sample_of(s).positions.size > _MANY_POINTS else 60
+    return 20 if problem.sample.positions.size > _MANY_POINTS else 60
 
 
-def _family(s: Scenario, progress: Progress) -> Slices:
-    (low, high), hypotheses = line.support_of(s), []
-    for theta in tidy(np.linspace(low, high, _columns(s) + 1), high - low):
-        progress(0.0)
-        hypotheses.append(line.hypothesis_at(s, float(theta)))
-    return Slices(hypotheses, line.sample_of(s), (low, high))
+def _family(problem: Problem, progress: Progress) -> list[Hypothesis]:
+    low, high = problem.ball.interval
+    thetas = tidy(np.linspace(low, high, _steps(problem) + 1), high - low).tolist()
+    return [line.hypothesis_at(problem, theta) for theta, _ in in_turn(thetas, within(progress, 0, 0))]
 
 
-@depends_on(*line.SAMPLE, "radius", "order")
-def _valley(s: Scenario, progress: Progress = ignore_progress) -> Valley:
-    return _family(s, progress).valley(s.radius, s.order, progress)
+@cached
+def _profile(problem: Problem, *, progress: Progress) -> RiskProfile:
+    points, members = (
+        Points.of(problem.sample, problem.ball.support),
+        in_turn(_family(problem, progress), progress),
+    )
+    return RiskProfile.of(solve_scored(ScoredPoints(member, points), problem.ball) for member, _ in members)
 
 
-@depends_on(*line.SAMPLE, "order")
-def _envelopes(
-    s: Scenario, least: float, most: float, progress: Progress = ignore_progress
-) -> tuple[Array, Array]:
-    multipliers = np.geomspace(least, most, 2 * _columns(s) // 3)
-    return multipliers, _family(s, progress).envelopes(multipliers, s.order, progress)
+@cached
+def _envelopes(problem: Problem, least: float, most: float, *, progress: Progress) -> tuple[Array, Array]:
+    """Prices, and E φ of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
+    multipliers, points = (
+        np.geomspace(least, most, 2 * _steps(problem) // 3),
+        Points.of(problem.sample, problem.ball.support),
+    )
+    return multipliers, envelope_table(
+        _family(problem, progress), points, multipliers, problem.ball.order, progress, mean=True
+    ).T
 
 
-def _learners(s: Scenario, progress: Progress) -> tuple[WorstCase, WorstCase]:
+def _learners(problem: Problem, progress: Progress) -> tuple[WorstCase, WorstCase]:
     """Minimax and plain ERM, each under the worst case at this radius."""
-    best, plain = (learned(s, radius, s.order, progress=progress) for radius in (s.radius, 0.0))
-    return best, line.solve_for(s, line.sample_of(s), plain.theta, s.radius, s.order)
+    best, plain = learned(problem, progress), learned(problem.within(radius=0.0), progress)
+    return best, solve_again(plain, radius=problem.ball.radius)
 
 
 def _floor(s: Scenario, progress: Progress) -> Scene:
-    work.check_solves(s, s.order, 30 * _columns(s), line.sample_of(s).positions.size)
-    best, plain = _learners(s, within(progress, 0, 0.5))
-    valley = _valley(s, progress=within(progress, 0.5, 1))
+    problem = line.problem_of(s)
+    work.check_solves(problem, 30 * _steps(problem), problem.sample.positions.size)
+    best, plain = _learners(problem, within(progress, 0, 0.5))
+    profile = _profile(problem, progress=within(progress, 0.5, 1))
     objective, pair = "min<sub>θ</sub>", "θ = <c-minimax><b>{theta}</b></c>"
     reading = rich("With no λ left, minimax ERM searches over θ alone.")
     if s.order < math.inf:
@@ -85,24 +96,22 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
                 objective + " <c-psi>E ψ</c> = <c-adversary><b>{x}</b></c>",
                 x=best.risk,
             ),
-            stat("minimax ERM", pair, theta=place(best.theta), price=best.multiplier),
-            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=place(plain.theta)),
+            stat("minimax ERM", pair, theta=place(best.hypothesis.theta), price=best.multiplier),
+            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=place(plain.hypothesis.theta)),
             stat("its worst-case risk", "<c-adversary>{risk}</c>", risk=plain.risk),
         ),
-        "valley": valley_chart(
-            valley.through(best, plain), best.theta, best, (plain.theta, plain.nominal_risk)
-        ),
+        "valley": profile_chart(profile.through(best, plain), best, plain),
         "note": note(
             reading,
-            rich(search if line.has_parameter(s) else "Your formula has no θ.", count=valley.thetas.size),
+            rich(search if line.has_parameter(s) else "Your formula has no θ.", count=profile.thetas.size),
             line_words.data_source(s),
         ),
     }
     facts = {
-        "best_theta": best.theta,
+        "best_theta": best.hypothesis.theta,
         "minimax_risk": best.risk,
         "multiplier": best.multiplier,
-        "plain_theta": plain.theta,
+        "plain_theta": plain.hypothesis.theta,
         "plain_risk": plain.risk,
     }
     return Scene(panels, facts)
@@ -111,29 +120,28 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
 def _surface(s: Scenario, progress: Progress) -> Scene:
     if s.order == math.inf:
         return Scene({"landscape": prices.NO_DUAL})
-    best, plain = _learners(s, progress)
-    stops = prices.price_stops_at(s, plain.theta)
-    multipliers, envelopes = _envelopes(s, stops[1], stops[-1], progress=progress)
+    problem = line.problem_of(s)
+    best, plain = _learners(problem, progress)
+    stops = prices.price_stops_at(s, plain.hypothesis.theta)
+    multipliers, envelopes = _envelopes(problem.within(radius=0.0), stops[1], stops[-1], progress=progress)
     with np.errstate(over="ignore"):
         heights = np.minimum(envelopes + multipliers[:, None] * power(s.radius, s.order), 1e300)
-    return Scene({"landscape": landscape_chart(_valley(s), multipliers, heights, best.theta, best)})
+    return Scene(
+        {"landscape": landscape_chart(_profile(problem, progress=progress), multipliers, heights, best)}
+    )
 
 
 def _snippet(s: Scenario) -> str:
-    code = line_controls.sample_code(s).rpartition("f = ")[0] + (
-        f"loss, radius, order = {line.loss_of(s)!r}, {s.radius}, {line_controls.literal(s.order)}\n"
-        "sample = points, weights, labels\n"
-        "best_theta, plain_theta = (wv.minimax_theta(loss, sample, r, order, support) for r in (radius, 0))\n"
-        "f = wv.hypothesis(loss, best_theta)\n"
-        "found = wv.worst_case(f, points, radius, order, support, weights, labels=labels)\n"
-        "minimax_risk = found.risk\n"
-        "print(best_theta, minimax_risk, found.multiplier)\n"
+    through_minimum = (
+        'print(wv.dual_curve(found, [0.1, 1, 10]).ceilings(ball["radius"]))  # the slice at that θ\n'
     )
-    if s.order == math.inf:
-        return code
     return (
-        code
-        + "print(wv.dual_curve(found, multipliers=[0.1, 1, 10]).ceilings(radius))  # the slice through the minimum\n"
+        snippets.sample_code(s)
+        + "best_theta = wv.minimax_theta(loss, (points, weights, labels), **ball)\n"
+        + "plain_theta = wv.minimax_theta(loss, (points, weights, labels), **ball | dict(radius=0))\n"
+        + snippets.solve_code("best_theta")
+        + "minimax_risk = found.risk\nprint(best_theta, minimax_risk, found.multiplier)\n"
+        + through_minimum * (s.order < math.inf)
     )
 
 

@@ -5,17 +5,19 @@ import math
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
-from wdro_viz.core import linear
-from wdro_viz.core.linear import CoefficientPath, CrossValidation
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.cache import cached
+from wdro_viz.core.linear import CrossValidation
+from wdro_viz.core.linear.posing import ModelClass, loss_of
+from wdro_viz.core.linear.selection import path_of, validate
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.types import Progress, within
 from wdro_viz.figures.paths import path_chart, validation_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics.learning import controls, models, words
 from wdro_viz.topics.learning import data as rows
 from wdro_viz.topics.learning.charts import penalty_chart
-from wdro_viz.topics.learning.models import Problem
+from wdro_viz.views import work
 from wdro_viz.views.page import (
     HEADLINE,
     NOTE,
@@ -43,21 +45,10 @@ _NOT_ASKED = Words(
 
 def is_a_penalty(problem: Problem) -> bool:
     """Whether the worst-case risk of every model is its plain risk with a penalty on ‖w‖_*."""
-    orders = {"hinge": (1,), "logistic": (1,), "squared": (2,), "absolute": (1, 2, math.inf)}
-    return problem.label_cost == math.inf and problem.order in orders.get(problem.loss, ())
+    return problem.ball.label_cost == math.inf and problem.ball.order in loss_of(problem).penalty_orders
 
 
-def _penalised(problem: Problem, nominal_risks: Array | float, radii: Array | float, coefs: Array) -> Array:
-    penalty = radii * problem.steepness(coefs)
-    return (np.sqrt(nominal_risks) + penalty) ** 2 if problem.loss == "squared" else nominal_risks + penalty
-
-
-@depends_on(*rows.DATA)
-def _path(s: Scenario, problem: Problem, progress: Progress = ignore_progress) -> CoefficientPath:
-    data = rows.data_of(s)
-    return linear.coefficient_path(
-        data.X, data.y, rows.radii_of(s, 20)[1:], progress=progress, **vars(problem)
-    )
+_path, _validate = cached(path_of), cached(validate)
 
 
 def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:
@@ -65,7 +56,7 @@ def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:
         return rich(
             "The 0-1 loss ignores the length of <i>w</i>, so no penalty on that length can equal the worst case."
         )
-    if problem.has_infinite_risks:
+    if models.has_infinite_risks(problem):
         return rich(
             "At <i>p</i> = 1 any slope has an infinite squared risk, so every ϱ > 0 gives <i>w</i> = 0 at once. "
             "Try <i>p</i> = 2."
@@ -75,7 +66,7 @@ def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:
         return rich(
             f"Here minimax ERM <b>is</b> regularisation: the worst case charges <i>w</i> for {{name}}, "
             f"{words.DUAL_NORM}. Along the path the two risks differ by {{gap}}.",
-            name=name[problem.norm],
+            name=name[problem.ball.norm],
             gap=rich("rounding only") if gap <= _ROUNDING * scale else rich("up to {gap:2}", gap=gap),
         )
     if gap <= _ROUNDING * scale:
@@ -89,23 +80,23 @@ def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:
 
 
 def _regularisation(s: Scenario, progress: Progress) -> Scene:
-    problem, radius = models.problem_of(s), models.radius_of(s)
-    models.check_fits(s, problem, len(rows.radii_of(s, 20)))
-    learner = models.minimax_of(s, within(progress, 0, 0.1))
-    path, worst = _path(s, problem, progress=within(progress, 0.1, 1)), learner.worst
-    steepness = float(problem.steepness(worst.coef))
+    problem, radii = models.problem_of(s), rows.radii_of(s, 20)
+    loss, ball, radius = loss_of(problem), problem.ball, problem.ball.radius
+    work.check_fits(problem, len(radii))
+    worst = models.attacked(problem, models.fitted(problem, "minimax", within(progress, 0, 0.1))[0])
+    path = _path(problem.within(radius=0.0), ModelClass(), radii[1:], progress=within(progress, 0.1, 1))
+    dual_norm = float(ball.dual_norm(worst.hypothesis.coef))
     stats = [
         stat("worst-case risk", "sup E<sub><i>Q</i></sub> ℓ = <c-adversary><b>{x}</b></c>", x=worst.risk)
     ]
     penalised, gap, here = None, None, None
-    if problem.loss != "zero-one":
-        penalised = _penalised(problem, path.nominal_risks, path.radii, path.coefs)
+    if not loss.is_scale_free:
+        penalised = loss.penalised(path.nominal_risks, path.radii * ball.dual_norm(path.coefs))
         gap = float(np.abs(penalised - path.risks).max())
-        here = float(_penalised(problem, worst.nominal_risk, radius, worst.coef))
-        formula = "(√(E ℓ) + ϱ{})²" if problem.loss == "squared" else "E ℓ + ϱ{}"
-        template = formula.format(words.DUAL_NORM) + " = <c-bound><b>{x}</b></c>"
+        here = float(loss.penalised(worst.nominal_risk, radius * dual_norm))
+        template = loss.penalised_formula.format("ϱ" + words.DUAL_NORM) + " = <c-bound><b>{x}</b></c>"
         stats.append(stat("plain risk with penalty", template, x=here))
-        stats.append(stat("dual norm of the weights", words.DUAL_NORM + " = <b>{x}</b>", x=steepness))
+        stats.append(stat("dual norm of the weights", words.DUAL_NORM + " = <b>{x}</b>", x=dual_norm))
     stats.append(stat("plain risk", "E ℓ = <c-data><b>{x}</b></c>", x=worst.nominal_risk))
     gaps = "The weights have gaps where no best model exists." * bool(path.separable.any())
     gaps += " The solver did not converge at some radii, whose weights are left out." * (
@@ -118,7 +109,7 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
         "note": note(
             words.substitutions(s),
             _verdict(problem, gap, path.risks.max()),
-            gaps or Markup(" ").join(words.caveats(s, learner)),
+            gaps or Markup(" ").join(words.caveats("minimax", worst)),
             words.talk_credit(s),
         ),
     }
@@ -126,7 +117,7 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
         "minimax_risk": worst.risk,
         "minimax_nominal_risk": worst.nominal_risk,
         "penalised_risk": here,
-        "dual_norm": steepness,
+        "dual_norm": dual_norm,
         "penalty_gap": gap,
         "is_penalty": is_a_penalty(problem),
     }
@@ -141,26 +132,24 @@ def _tried(s: Scenario) -> tuple[float, ...]:
     return rows.radii_of(s, 12)
 
 
-@depends_on(*rows.DATA)
-def _validated(s: Scenario, problem: Problem, progress: Progress = ignore_progress) -> CrossValidation:
-    models.check_fits(s, problem, _folds(s) * len(_tried(s)))
-    data = rows.data_of(s)
-    return linear.cross_validate(
-        data.X, data.y, _tried(s), folds=_folds(s), seed=s.seed, progress=progress, **vars(problem)
-    )
+def _validated(s: Scenario, progress: Progress) -> CrossValidation:
+    problem = models.problem_of(s).within(radius=0.0)
+    work.check_fits(problem, _folds(s) * len(_tried(s)))
+    return _validate(problem, ModelClass(), _tried(s), _folds(s), s.seed, progress=progress)
 
 
 def _validation(s: Scenario, progress: Progress) -> Scene:
     if not s.cross_validate:
         return Scene({"validation": _NOT_ASKED})
-    found = _validated(s, models.problem_of(s), progress=progress)
+    found = _validated(s, progress)
     return Scene(
-        {"validation": validation_chart(found, models.radius_of(s))}, {"chosen_radius": found.radius}
+        {"validation": validation_chart(found, models.problem_of(s).ball.radius)},
+        {"chosen_radius": found.radius},
     )
 
 
 def _adopt(s: Scenario, progress: Progress) -> Scenario:
-    return s.changed(radius=_validated(s, models.problem_of(s), progress=progress).radius)
+    return s.changed(radius=_validated(s, progress).radius)
 
 
 def _shows_penalty(s: Scenario) -> bool:
@@ -179,12 +168,13 @@ def _other_case(s: Scenario, _progress: Progress) -> Scenario:
 
 def _snippet(s: Scenario) -> str:
     code = controls.fit_code(s) + (
-        f"path = wv.coefficient_path(X, y, radii={list(rows.radii_of(s, 20)[1:])}, **problem)\n"
+        'del ball["radius"]\n'
+        f"path = wv.coefficient_path(X, y, {list(rows.radii_of(s, 20)[1:])}, loss, **ball)\n"
         "print(minimax_risk, path.coefs)\n"
     )
     if s.cross_validate:
         code += (
-            f"found = wv.cross_validate(X, y, radii={list(_tried(s))}, folds={_folds(s)}, seed={s.seed}, **problem)\n"
+            f"found = wv.cross_validate(X, y, {list(_tried(s))}, loss, folds={_folds(s)}, seed={s.seed}, **ball)\n"
             "chosen_radius = found.radius\nprint(chosen_radius)\n"
         )
     return code

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from wdro_viz.core.linear.datasets import PRESETS
-from wdro_viz.core.losses import CATALOGUE
-from wdro_viz.settings.kinds import Choice, Flag, Names, Numbers, Pick, Slider, as_options, setting
+from wdro_viz.core.losses import SUPPORTED
+from wdro_viz.settings.columns import LearningColumns, named_or_usual
+from wdro_viz.settings.kinds import Choice, Flag, Numbers, Pick, Slider, as_options, setting
 
 MAX_EDITED = 200
 MODELS = {"minimax": "Minimax ERM", "plain": "Plain ERM", "own": "Your model"}
@@ -15,34 +16,27 @@ _TABLE = ("table",)
 _DATA = ("dataset", "table", "use_table", "features", "label_column", "task")
 
 
-def _losses(*keys: str) -> dict[str, str]:
-    return {key: CATALOGUE[key].name for key in keys}
+COLUMNS = LearningColumns(
+    ("label_column", "positive", "features"),
+    _TABLE,
+    when=lambda s: s.learns_from_table,
+    usual_label=lambda s: s.table.roles.label or s.table.frame.columns[-1],
+    usable=lambda s: s.table.roles.numeric,
+    usual_features=lambda s, label: s.table.roles.features(label),
+)
 
 
-def _uses_table(s: Any) -> bool:
-    return bool(s.learns_from_table)
-
-
-def _feature_options(s: Any) -> dict[str, str]:
-    return as_options(name for name in s.table.roles.numeric if name != s.predicted_column)
+def _losses(classifies: bool) -> dict[str, str]:
+    return {key: loss.name for key, loss in SUPPORTED.items() if loss.classifies == classifies}
 
 
 def chosen_features(s: Any) -> tuple[str, ...]:
-    if not s.learns_from_table:
-        return PRESETS[s.dataset].feature_names
-    options = _feature_options(s)
-    named = tuple(dict.fromkeys(name for name in s.features if name in options))
-    return named or s.table.roles.features(s.predicted_column)
-
-
-def chosen_class(s: Any) -> str:
-    classes = s.table.classes(s.predicted_column)
-    return str(s.positive if s.positive in classes else next(reversed(classes), ""))
+    return COLUMNS.features(s) if s.learns_from_table else PRESETS[s.dataset].feature_names
 
 
 def drifting_feature(s: Any) -> str:
     names = chosen_features(s)
-    return str(s.drift_feature if s.drift_feature in names else names[-1] if names else "")
+    return named_or_usual(s.drift_feature, names, *names[-1:])
 
 
 @dataclass(frozen=True)
@@ -57,10 +51,10 @@ class LearningSettings:
     )
     classifier: str = setting(
         "hinge",
-        Choice("Loss", _losses("hinge", "logistic", "zero-one", "ramp"), when=lambda s: s.classifies),
+        Choice("Loss", _losses(classifies=True), when=lambda s: s.classifies),
     )
     regressor: str = setting(
-        "absolute", Choice("Loss", _losses("absolute", "squared"), when=lambda s: not s.classifies)
+        "absolute", Choice("Loss", _losses(classifies=False), when=lambda s: not s.classifies)
     )
     ground_norm: str = setting(
         "2",
@@ -130,37 +124,19 @@ class LearningSettings:
     use_table: bool = setting(
         True, Flag("Learn from your table", when=lambda s: s.table is not None, belongs_to=_TABLE)
     )
-    features: tuple[str, ...] = setting(
-        (), Names("Features", _feature_options, chosen_features, when=_uses_table, belongs_to=_TABLE)
-    )
-    label_column: str = setting(
-        "",
-        Pick(
-            "Column to predict",
-            options=lambda s: as_options(s.table.frame.columns),
-            chosen=lambda s: s.predicted_column,
-            when=_uses_table,
-            belongs_to=_TABLE,
-        ),
-    )
+    features: tuple[str, ...] = COLUMNS.feature_menu()
+    label_column: str = COLUMNS.label_menu("Column to predict")
     task: str = setting(
         "auto",
         Choice(
             "Treat that column as",
             {"auto": "Work it out", "classification": "Classes", "regression": "A quantity"},
-            when=_uses_table,
+            when=COLUMNS.when,
             belongs_to=("table", "label_column"),
         ),
     )
-    positive: str = setting(
-        "",
-        Pick(
-            "Class to set against the rest",
-            options=lambda s: s.table.classes(s.predicted_column),
-            chosen=chosen_class,
-            belongs_to=("table", "label_column"),
-            when=lambda s: s.learns_from_table and s.classifies,
-        ),
+    positive: str = COLUMNS.class_menu(
+        "Class to set against the rest", lambda s: s.learns_from_table and s.classifies
     )
 
     @property
@@ -168,19 +144,12 @@ class LearningSettings:
         return self.table is not None and self.use_table
 
     @property
-    def predicted_column(self: Any) -> str:
-        columns = self.table.frame.columns
-        return str(
-            self.label_column if self.label_column in columns else self.table.roles.label or columns[-1]
-        )
-
-    @property
     def classifies(self: Any) -> bool:
         if not self.learns_from_table:
             return PRESETS[self.dataset].class_names is not None
         if self.task != "auto":
             return bool(self.task == "classification")
-        return not self.table.roles.is_quantity(self.predicted_column)
+        return not self.table.roles.is_quantity(COLUMNS.label(self))
 
     @property
     def is_planar(self) -> bool:

@@ -4,20 +4,22 @@ import math
 
 from markupsafe import Markup
 
-from wdro_viz.core.linear import SUPPORTED
 from wdro_viz.core.linear.datasets import PRESETS
-from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.linear.posing import loss_of
+from wdro_viz.core.results import WorstCase
+from wdro_viz.figures.theme import LEARNERS
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import counted, listing, number, one_against_the_rest, percent, rich
 from wdro_viz.topics.learning import data as rows
-from wdro_viz.topics.learning.models import Learner, problem_of, radius_of
+from wdro_viz.topics.learning import models
+from wdro_viz.topics.learning.settings import COLUMNS
 
 DUAL_NORM = "‖<i>w</i>‖<sub>∗</sub>"
 
 
-def named(learner: Learner) -> Markup:
-    line = learner.line
-    return rich(f"<c-{line.concept}>{{name}}</c>", name=line.name)
+def coloured_name(key: str, found: WorstCase) -> Markup:
+    name, concept, *_ = models.named(key, found.hypothesis)
+    return rich(f"<c-{concept}>{{name}}</c>", name=name)
 
 
 def score(s: Scenario, value: float) -> str:
@@ -26,7 +28,7 @@ def score(s: Scenario, value: float) -> str:
 
 
 def loss_name(s: Scenario) -> str:
-    return f"{CATALOGUE[problem_of(s).loss].name.lower()} loss"
+    return loss_of(models.problem_of(s)).noun
 
 
 def score_name(s: Scenario) -> str:
@@ -59,7 +61,7 @@ def about_data(s: Scenario) -> Markup:
             unused=listing(unused),
         )
         if data.class_names:
-            story += one_against_the_rest(data.class_names[1], s.table.classes(s.predicted_column))
+            story += one_against_the_rest(data.class_names[1], s.table.classes(COLUMNS.label(s)))
     else:
         story = rich("{story}", story=preset.story)
     if rows.is_synthetic(s):
@@ -76,13 +78,21 @@ def talk_credit(s: Scenario) -> Markup:
 
 def substitutions(s: Scenario) -> Markup:
     """Each setting that could not be taken as it stands."""
-    problem, data, said = problem_of(s), rows.data_of(s), []
+    problem, data, said = models.problem_of(s), rows.data_of(s), []
     if data.class_names and problem.loss != s.classifier:
         said.append(rich("That loss is searched in at most two features, so the hinge stands in."))
-    if problem.order != s.order:
-        said.append(rich("Fits take <i>p</i> = 1, 2 or ∞, so this is <i>p</i> = {p}.", p=problem.order))
-    if problem.label_cost != s.label_cost:
-        where = " except at <i>p</i> = 1" if SUPPORTED[problem.loss].label_cost_orders else ""
+    if problem.ball.order != s.order:
+        *others, last = map(number, loss_of(problem).orders)
+        orders = f"{', '.join(others)} or {last}" if others else last
+        said.append(
+            rich(
+                "Fits take <i>p</i> = {orders}, so this is <i>p</i> = {p}.",
+                orders=orders,
+                p=problem.ball.order,
+            )
+        )
+    if problem.ball.label_cost != s.label_cost:
+        where = " except at <i>p</i> = 1" if loss_of(problem).label_cost_orders else ""
         said.append(rich(f"With this loss labels stay frozen{where}."))
     if rows.is_synthetic(s) and not rows.is_edited(s) and data.y.size != s.n:
         said.append(rich("The nearest n for this preset is {n}.", n=data.y.size))
@@ -91,47 +101,48 @@ def substitutions(s: Scenario) -> Markup:
     return Markup(" ").join(said)
 
 
-def caveats(s: Scenario, learner: Learner) -> list[Markup]:
+def caveats(key: str, found: WorstCase) -> list[Markup]:
     """Whatever keeps a fit from being the one exact answer."""
-    fit, problem, said = learner.fit, problem_of(s), []
-    if fit is None:
+    if key not in LEARNERS:
         return []
+    ball, loss, said = found.problem.ball, loss_of(found.problem), []
+    (coef, _), fit = models.fitted(found.problem, key)
+    least = found.nominal_risk if key == "plain" else found.risk
     if not fit.converged:
         said.append("<b>the solver did not converge</b>, so a better model may exist")
     if fit.separable:
         said.append(
             "no best model exists, as the risk keeps falling while <i>w</i> grows; its size is arbitrary"
         )
-    elif (
-        fit.classes is not None and fit.risk < 1e-7 and (learner.key == "plain" or problem.order == math.inf)
-    ):
-        which = "this has the widest margin" if learner.key == "plain" else "this is one"
+    elif loss.classifies and least < 1e-7 and (key == "plain" or ball.order == math.inf):
+        which = "this has the widest margin" if key == "plain" else "this is one"
         said.append(f"many models have zero risk, and {which}")
     if fit.resolution:
         said.append(
             "within {gap:2} of the least risk, by a search of {directions} directions × {offsets} offsets"
         )
-    if problem.loss == "ramp" and fit.coef.any():
-        said.append(f"ramp width held at {number(1 / float(problem.steepness(fit.coef)), 2)}")
-    if not fit.coef.any():
+    if loss.holds_width and coef.any():
+        said.append(f"ramp width held at {number(1 / float(ball.dual_norm(coef)), 2)}")
+    if not coef.any():
         said.append("<i>w</i> = 0, so it predicts the same everywhere")
-    values = {"name": named(learner), "gap": fit.gap} | (vars(fit.resolution) if fit.resolution else {})
+    values = {"name": coloured_name(key, found), "gap": min(fit.gap, least)} | (
+        fit.resolution._asdict() if fit.resolution else {}
+    )
     return [rich("{name}: " + "; ".join(said) + ".", **values)] if said else []
 
 
-def attack_in_words(s: Scenario, learner: Learner) -> Markup:
-    problem, worst = problem_of(s), learner.worst
-    if not radius_of(s):
+def attack_in_words(key: str, worst: WorstCase) -> Markup:
+    if not worst.radius:
         return rich("With ϱ = 0 nothing may move, so minimax ERM is plain ERM. Raise ϱ.")
-    if problem.has_infinite_risks:
+    if models.has_infinite_risks(worst.problem):
         return rich(
             "At <i>p</i> = 1, mass ϱ/<i>s</i> can go a distance <i>s</i>. Its squared loss grows like <i>s</i>², so "
             "any slope has infinite risk and minimax ERM is flat. Try <i>p</i> = 2."
         )
-    changes = "shifts <i>y</i> for" if worst.classes is None else "flips the label of"
-    deeds = ["moves {moved:%} of the mass"] * bool(learner.moved_mass)
-    deeds += [changes + " {flipped:%} of the mass"] * bool(learner.flipped_mass)
-    values = {"name": named(learner), "moved": learner.moved_mass, "flipped": learner.flipped_mass}
+    changes = "shifts <i>y</i> for" if not loss_of(worst.problem).classifies else "flips the label of"
+    deeds = ["moves {moved:%} of the mass"] * bool(worst.moved_mass)
+    deeds += [changes + " {flipped:%} of the mass"] * bool(worst.flipped_mass)
+    values = {"name": coloured_name(key, worst), "moved": worst.moved_mass, "flipped": worst.flipped_mass}
     words = "Against {name} the <c-adversary>adversary</c> "
     if worst.escape:
         deeds.append("sends an ever thinner sliver ever further: the worst case is a limit, not attained")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from wdro_viz.core.shift.adaptation import Outcome
+from wdro_viz.core.shift.adaptation import TargetScore
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
@@ -14,7 +14,7 @@ _HIGHEST_RISK = 6.0  # on the axis; ignoring the features costs at most 1
 
 
 def target_risk_chart(
-    radii: Array, outcomes: Sequence[Outcome], plain_ceilings: Array, radius: float, entry: float | None
+    radii: Array, outcomes: Sequence[TargetScore], plain_ceilings: Array, radius: float, entry: float | None
 ) -> Chart:
     """Each learner's target risk and ceiling. `radii` start at 0, and must include `entry`.
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.core.linear import attack_curve
-from wdro_viz.core.shift import Outcome
-from wdro_viz.core.types import Progress, within
+from wdro_viz.core.linear.attacking import risks_of
+from wdro_viz.core.shift import TargetScore
+from wdro_viz.core.types import Progress, in_turn, within
 from wdro_viz.figures.shift import boundaries_chart, coupling_chart, radius_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
-from wdro_viz.topics.shift import problem, words
+from wdro_viz.topics.shift import setup, words
 from wdro_viz.topics.shift.charts import target_risk_chart
 from wdro_viz.topics.shift.settings import GAPMINDER, MOTIONS
 from wdro_viz.views import line_controls
@@ -36,9 +36,9 @@ _CURVE = np.linspace(0, 1, 25) ** 1.4  # the risk changes fastest near 0
 
 
 def _coupling(s: Scenario, progress: Progress) -> Scene:
-    domains, radius = problem.domains_of(s), problem.suggested(s, progress=progress)
+    domains, radius = setup.domains_of(s), setup.suggested(s, progress=progress)
     progress(1.0)
-    entry = problem.entry_of(s)
+    entry = setup.entry_of(s)
     facts = {
         "feature_distance": radius.coupling.distance,
         "source_allowance": radius.source_allowance,
@@ -68,21 +68,21 @@ def _coupling(s: Scenario, progress: Progress) -> Scene:
     )
     panels: Panels = {
         "headline": headline(*stats),
-        "coupling": coupling_chart(domains, radius.coupling, problem.view_of(s)),
-        "radius": radius_chart(radius, entry, problem.reach_of(s)),
+        "coupling": coupling_chart(radius.coupling, domains, setup.view_of(s)),
+        "radius": radius_chart(radius, entry, setup.reach_of(s)),
         "note": note(words.coverage(radius.value, entry), words.sampling(s), allowance, words.provenance(s)),
     }
     return Scene(panels, facts)
 
 
 def _coupling_code(s: Scenario) -> str:
-    return problem.domains_code(s) + (
+    return setup.domains_code(s) + (
         "feature_distance, suggested_radius = chosen.coupling.distance, chosen.value\n"
         "print(feature_distance, suggested_radius, entry_radius)\n"
     )
 
 
-def _learner_stat(concept: str, outcome: Outcome) -> Markup:
+def _learner_stat(concept: str, outcome: TargetScore) -> Markup:
     name, figure = f"{concept} ERM", f"<c-{concept}><b>{{risk}}</b></c>"
     if outcome.target_risk is None:
         return stat(f"{name}: source risk", figure, risk=outcome.model.nominal_risk)
@@ -95,9 +95,9 @@ def _learner_stat(concept: str, outcome: Outcome) -> Markup:
 
 
 def _learners(s: Scenario, progress: Progress) -> Scene:
-    problem.suggested(s, progress=within(progress, 0, 0.5))
-    radius, entry = problem.radius_of(s), problem.entry_of(s)
-    plain, minimax = (problem.outcome_at(s, each, within(progress, 0.5, 1)) for each in (0.0, radius))
+    setup.suggested(s, progress=within(progress, 0, 0.5))
+    radius, entry = setup.radius_of(s), setup.entry_of(s)
+    plain, minimax = (setup.score_at(s, each, within(progress, 0.5, 1)) for each in (0.0, radius))
     stats = (
         stat("radius from the data" if s.drift_radius is None else "your radius", "ϱ = <b>{x}</b>", x=radius),
         _learner_stat("plain", plain),
@@ -111,7 +111,7 @@ def _learners(s: Scenario, progress: Progress) -> Scene:
     models = {"plain": plain.model, "minimax": minimax.model}
     panels: Panels = {
         "headline": headline(*stats),
-        "target": boundaries_chart(problem.domains_of(s), models, problem.view_of(s)),
+        "target": boundaries_chart(setup.domains_of(s), models, setup.view_of(s)),
         "note": note(
             words.verdict(radius, entry, plain, minimax),
             words.comparison(plain, minimax),
@@ -135,28 +135,16 @@ def _learners(s: Scenario, progress: Progress) -> Scene:
 
 
 def _risks(s: Scenario, progress: Progress) -> Scene:
-    domains, radius, entry = problem.domains_of(s), problem.radius_of(s), problem.entry_of(s)
-    radii = np.unique([*(problem.reach_of(s, radius) * _CURVE), radius, entry or 0.0])
-    outcomes = [
-        problem.outcome_at(s, float(each), within(progress, index / radii.size, (index + 1) / radii.size))
-        for index, each in enumerate(radii)
-    ]
-    plain = outcomes[0].model
-    plain_ceilings = attack_curve(
-        domains.source,
-        domains.source_labels,
-        plain.coef,
-        plain.intercept,
-        radii,
-        s.drift_loss,
-        label_cost=s.drift_flip,
-    )
+    radius, entry = setup.radius_of(s), setup.entry_of(s)
+    radii = np.unique([*(setup.reach_of(s, radius) * _CURVE), radius, entry or 0.0])
+    outcomes = [setup.score_at(s, each, stage) for each, stage in in_turn(radii.tolist(), progress)]
+    plain_ceilings = risks_of(outcomes[0].model.problem, outcomes[0].model.hypothesis, radii.tolist())
     return Scene({"risks": target_risk_chart(radii, outcomes, plain_ceilings, radius, entry)})
 
 
 def _learners_code(s: Scenario) -> str:
-    radius = "chosen.value" if s.drift_radius is None else problem.radius_of(s)
-    return problem.domains_code(s) + (
+    radius = "chosen.value" if s.drift_radius is None else setup.radius_of(s)
+    return setup.domains_code(s) + (
         f"plain, minimax = (\n"
         f"    wv.shift.learn(domains, radius, loss={s.drift_loss!r}, label_cost={s.drift_flip})\n"
         f"    for radius in (0, {radius})\n)\n"
@@ -177,7 +165,7 @@ FOLLOW_DATA = Action(
 
 _MOTIONS = tuple(f"drift_{motion}" for motion in MOTIONS)
 _EXAMPLE: tuple[Control, ...] = ("drift", Aside("drift", words.story))
-_COLUMNS = ("drift_positive", "drift_features", "standardise")
+_COLUMN_CONTROLS = ("drift_positive", "drift_features", "standardise")
 _TABLES: tuple[Control, ...] = (
     Aside("table", partial(words.upload_role, "source")),
     "table",
@@ -185,7 +173,7 @@ _TABLES: tuple[Control, ...] = (
     "target_table",
     "drift_label",
 )
-_PRESET_MOTIONS = {f"drift_{motion}": partial(problem.motion_of, motion) for motion in MOTIONS}
+_PRESET_MOTIONS = {f"drift_{motion}": partial(setup.motion_of, motion) for motion in MOTIONS}
 
 PAGE = Page(
     "Can unlabelled target data choose the radius?",
@@ -196,7 +184,7 @@ PAGE = Page(
             rows=(HEADLINE, Row(("coupling", "radius"), widths=(2, 1)), NOTE),
             parts=(_coupling,),
             controls=(*_EXAMPLE, *_MOTIONS, "drift_years", NEW_SAMPLE, *_TABLES),
-            more=(*_COLUMNS, "drift_n", "allowance", "drift_flip"),
+            more=(*_COLUMN_CONTROLS, "drift_n", "allowance", "drift_flip"),
             snippet=_coupling_code,
             sweeps=(*_MOTIONS, "drift_years"),
             automatic=_PRESET_MOTIONS,
@@ -207,11 +195,11 @@ PAGE = Page(
             rows=(HEADLINE, Row(("target", "risks")), NOTE),
             parts=(_learners, _risks),
             controls=(*_EXAMPLE, "drift_radius", FOLLOW_DATA, *_MOTIONS, "drift_years", *_TABLES),
-            more=(*_COLUMNS, NEW_SAMPLE, "drift_n", "allowance", "drift_loss", "drift_flip"),
+            more=(*_COLUMN_CONTROLS, NEW_SAMPLE, "drift_n", "allowance", "drift_loss", "drift_flip"),
             snippet=_learners_code,
             sweeps=("drift_radius",),
-            stops={"drift_radius": problem.radius_stops},
-            automatic={**_PRESET_MOTIONS, "drift_radius": problem.radius_of},
+            stops={"drift_radius": setup.radius_stops},
+            automatic={**_PRESET_MOTIONS, "drift_radius": setup.radius_of},
         ),
     ),
 )

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from wdro_viz.core.losses import SUPPORTED
 from wdro_viz.core.shift.adaptation import LABEL_COST, LOSSES
 from wdro_viz.core.shift.domains import matching_names
 from wdro_viz.core.shift.examples import PRESETS, TARGET_POINTS, USUAL_SIZE, YEARS
-from wdro_viz.settings.kinds import Choice, Names, Pick, Slider, Upload, as_options, setting
+from wdro_viz.settings.columns import LearningColumns
+from wdro_viz.settings.kinds import Choice, Slider, Upload, setting
 from wdro_viz.settings.line import LARGEST, TABLES
 from wdro_viz.settings.tables import Table
 from wdro_viz.stops import even_stops
@@ -48,47 +50,38 @@ def _in_target(s: Any, target: Collection[str]) -> set[str]:
 
 def target_columns(s: Any) -> dict[str, str]:
     """The target's columns that its roles leave in use, and the name by which each goes."""
-    told, label = dict(s.target_table.reading.roles), label_of(s)
+    told, label = dict(s.target_table.reading.roles), COLUMNS.label(s)
     kept = (name for name in s.target_table.frame.columns if told.get(name) != "unused")
     names = {name: label if told.get(name) == "label" else name for name in kept}
     is_replaced = "label" in told.values() and told.get(label) != "label"
     return {name: new for name, new in names.items() if not (is_replaced and name == label)}
 
 
-def label_of(s: Any) -> str:
+def _usual_label(s: Any) -> str:
     """The table's usual label if it holds classes, unless a column that the target lacks is likelier."""
-    columns, roles = list(s.table.frame.columns), s.table.roles
-    shared = _in_target(s, s.target_table.frame.columns)
-    if s.drift_label in columns:
-        return str(s.drift_label)
+    roles, shared = s.table.roles, _in_target(s, s.target_table.frame.columns)
     told = dict(s.table.reading.roles)
 
     def unlikeliness(name: str) -> tuple[bool, ...]:
         has_classes = roles.class_counts.get(name, 0) > 1 and not roles.is_quantity(name)
         return told.get(name) != "label", not has_classes, name in shared, name != roles.label
 
-    return str(min(reversed(columns), key=unlikeliness))
+    return str(min(reversed(list(s.table.frame.columns)), key=unlikeliness))
 
 
-def _feature_options(s: Any) -> dict[str, str]:
-    shared = _in_target(s, target_columns(s).values()) - {label_of(s)}
-    return as_options(name for name in s.table.roles.numeric if name in shared)
-
-
-def features_of(s: Any) -> list[str]:
-    offered = _feature_options(s)
-    named = [name for name in dict.fromkeys(s.drift_features) if name in offered]
-    return named or [name for name in s.table.roles.inputs if name in offered]
+COLUMNS = LearningColumns(
+    ("drift_label", "drift_positive", "drift_features"),
+    TABLES,
+    when=_is_own,
+    usual_label=_usual_label,
+    usable=lambda s: _in_target(s, target_columns(s).values()),
+    usual_features=lambda s, _label: s.table.roles.inputs,
+)
 
 
 def unshared_features(s: Any) -> list[str]:
     shared = _in_target(s, target_columns(s).values())
-    return [name for name in s.table.roles.features(label_of(s)) if name not in shared]
-
-
-def positive_of(s: Any) -> str:
-    classes = s.table.classes(label_of(s))
-    return str(s.drift_positive if s.drift_positive in classes else next(reversed(classes), ""))
+    return [name for name in s.table.roles.features(COLUMNS.label(s)) if name not in shared]
 
 
 @dataclass(frozen=True)
@@ -141,7 +134,7 @@ class ShiftSettings:
             help="At 1, each sample adds its distance from a random half of itself",
         ),
     )
-    drift_loss: str = setting("hinge", Choice("Loss", {key: key.capitalize() for key in LOSSES}))
+    drift_loss: str = setting("hinge", Choice("Loss", {key: SUPPORTED[key].name for key in LOSSES}))
     drift_flip: float = setting(
         LABEL_COST,
         Slider(
@@ -160,29 +153,9 @@ class ShiftSettings:
             implies={"drift": OWN},
         ),
     )
-    drift_label: str = setting(
-        "",
-        Pick(
-            "Column with the classes",
-            options=lambda s: as_options(s.table.frame.columns),
-            chosen=label_of,
-            when=_is_own,
-            belongs_to=TABLES,
-        ),
-    )
-    drift_positive: str = setting(
-        "",
-        Pick(
-            "Class against the rest",
-            options=lambda s: s.table.classes(label_of(s)),
-            chosen=positive_of,
-            when=_is_own,
-            belongs_to=(*TABLES, "drift_label"),
-        ),
-    )
-    drift_features: tuple[str, ...] = setting(
-        (), Names("Features", _feature_options, features_of, MAX_FEATURES, when=_is_own, belongs_to=TABLES)
-    )
+    drift_label: str = COLUMNS.label_menu("Column with the classes")
+    drift_positive: str = COLUMNS.class_menu("Class against the rest", _is_own)
+    drift_features: tuple[str, ...] = COLUMNS.feature_menu(MAX_FEATURES)
 
     @property
     def asks_for_tables(self: Any) -> bool:

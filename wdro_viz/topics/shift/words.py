@@ -2,12 +2,12 @@
 
 from markupsafe import Markup
 
-from wdro_viz.core.shift import Outcome
+from wdro_viz.core.shift import TargetScore
 from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import listing, one_against_the_rest, rich
-from wdro_viz.topics.shift import problem
-from wdro_viz.topics.shift.settings import GAPMINDER, OWN, label_of, positive_of, unshared_features
+from wdro_viz.topics.shift import setup
+from wdro_viz.topics.shift.settings import COLUMNS, GAPMINDER, OWN, unshared_features
 
 _STORIES = {
     "helps": "Feature 2 hints at the class on a tiny scale, which tempts plain ERM. A small shift up spoils the hint.",
@@ -27,7 +27,7 @@ _WAITING = "Load both tables. Their features need the same names."
 def story(s: Scenario) -> Markup:
     units = "the source's standard deviations" if s.standardise else "their own units"
     template = _STORIES[s.drift] if s.drift == s.drift_example else _WAITING
-    return rich(template, first=str(YEARS[0]), year=str(problem.year_of(s)), units=units)
+    return rich(template, first=str(YEARS[0]), year=str(setup.year_of(s)), units=units)
 
 
 def upload_role(role: str, s: Scenario) -> Markup:
@@ -37,7 +37,7 @@ def upload_role(role: str, s: Scenario) -> Markup:
 
 def sampling(s: Scenario) -> Markup:
     """Why the feature distance can pass the labelled one, which between two laws it never does."""
-    domains = problem.domains_of(s)
+    domains = setup.domains_of(s)
     if len(domains.unlabelled) == len(domains.target):
         return Markup()
     return rich("<i>W</i><sub>1</sub> uses only a sample of it, so it can come out larger.")
@@ -53,9 +53,9 @@ def provenance(s: Scenario) -> Markup:
         )
     missing = unshared_features(s) if s.drift == OWN else []
     words = "<b>The target has no {missing}, so any drift there goes unseen.</b> " * bool(missing)
-    said = rich(words + "{notes}", missing=listing(missing), notes=" ".join(problem.domains_of(s).notes))
+    said = rich(words + "{notes}", missing=listing(missing), notes=" ".join(setup.domains_of(s).notes))
     if s.drift == OWN and s.table is not None:
-        said += one_against_the_rest(positive_of(s), s.table.classes(label_of(s)))
+        said += one_against_the_rest(COLUMNS.positive(s), s.table.classes(COLUMNS.label(s)))
     return said
 
 
@@ -73,7 +73,7 @@ def coverage(radius: float, entry: float | None) -> Markup:
     return rich(words, entry=entry)
 
 
-def verdict(radius: float, entry: float | None, plain: Outcome, minimax: Outcome) -> Markup:
+def verdict(radius: float, entry: float | None, plain: TargetScore, minimax: TargetScore) -> Markup:
     if plain.target_risk is None or minimax.target_risk is None:
         return rich(
             "The <c-bound>ceiling</c> holds if the target is in the ball, which only its labels could confirm."
@@ -91,7 +91,7 @@ def verdict(radius: float, entry: float | None, plain: Outcome, minimax: Outcome
     return rich(words, entry=entry)
 
 
-def comparison(plain: Outcome, minimax: Outcome) -> Markup:
+def comparison(plain: TargetScore, minimax: TargetScore) -> Markup:
     if plain.target_risk is None or minimax.target_risk is None:
         return Markup()
     if abs(plain.target_risk - minimax.target_risk) < 1e-6:
@@ -102,7 +102,7 @@ def comparison(plain: Outcome, minimax: Outcome) -> Markup:
     return rich(f"{name} has the lower risk here{errors}; the theory promises no winner.")
 
 
-def caveats(plain: Outcome, minimax: Outcome) -> Markup:
+def caveats(plain: TargetScore, minimax: TargetScore) -> Markup:
     said = {
         "At this radius minimax ERM ignores the features.": not minimax.model.coef.any(),
         "The source is separable, so plain ERM has no single answer.": plain.model.nominal_risk < 1e-6,

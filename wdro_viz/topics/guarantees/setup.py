@@ -6,63 +6,61 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core import guarantees
 from wdro_viz.core.guarantees import Constants, LossClass, Minimiser
 from wdro_viz.core.line import populations
 from wdro_viz.core.line.hypothesis import Hypothesis
-from wdro_viz.core.line.populations import Atoms
 from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.problem import Atoms, Problem
 from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.line import TYPED
 from wdro_viz.text import rich
-from wdro_viz.views import line, line_controls, work
-from wdro_viz.views.learners import least_risk
+from wdro_viz.views import experiment, line, line_controls, snippets, work
 from wdro_viz.views.page import Action, Aside
 
-CLASS = (*line.POPULATION, "class_size")
-DRAWN = (*CLASS, "n", "seed", "points", "negatives")
 LARGEST_ORDER = 8.0
 
 
-@depends_on(*CLASS)
-def class_of(s: Scenario, progress: Progress = ignore_progress) -> LossClass:
-    labelled = line.population_of(s).labels is not None
+_constants, _drawn, minimisers = (
+    cached(guarantees.constants),
+    cached(populations.sample),
+    cached(guarantees.minimisers),
+)
 
+
+@cached
+def _class(problem: Problem, count: int, *, progress: Progress) -> LossClass:
     def build(_loss: str, theta: float) -> Hypothesis:
         progress(0.0)
-        return line.hypothesis_at(s, theta)
+        return line.hypothesis_at(problem, theta)
 
-    return guarantees.loss_class(line.loss_of(s), line.support_of(s), s.class_size, labelled, build, progress)
+    labelled = problem.sample.labels is not None
+    return guarantees.loss_class(str(problem.loss), problem.ball.interval, count, labelled, build, progress)
 
 
-@depends_on(*CLASS)
+def class_of(s: Scenario, progress: Progress = ignore_progress) -> LossClass:
+    return _class(experiment.problem_of(s).within(radius=0.0, order=1.0), s.class_size, progress=progress)
+
+
 def constants_of(s: Scenario, order: float, progress: Progress = ignore_progress) -> Constants:
-    return guarantees.constants(class_of(s, progress=progress), order, progress)
+    return _constants(class_of(s, progress), order, progress=progress)
 
 
-@depends_on(*DRAWN)
 def sample_of(s: Scenario) -> Atoms:
     """The theorems are about draws from P, so the visitor's own points only set how many there are."""
-    return populations.sample(line.population_of(s), line.sample_size(s), s.seed)
+    return _drawn(line.population_of(s), line.sample_size(s), s.seed)
 
 
-@depends_on(*DRAWN)
-def minimiser_of(s: Scenario, radius: float, order: float, progress: Progress = ignore_progress) -> Minimiser:
-    return guarantees.minimisers(class_of(s), sample_of(s), [radius], order, progress)[0]
-
-
-@depends_on(*DRAWN)
-def least_risk_of(s: Scenario, radius: float, order: float, progress: Progress = ignore_progress) -> float:
-    """The least worst-case risk on the sample over every θ, not only those of the class."""
-    return least_risk(s, sample_of(s), radius, order, progress).risk
+def minimiser_of(s: Scenario, radius: float, order: float, progress: Progress) -> Minimiser:
+    return minimisers(class_of(s), sample_of(s), (radius,), order, progress=progress)[0]
 
 
 def check_work(s: Scenario, order: float, solves: int, samples: int = 0) -> None:
     """Refuse a view that needs too many solves and samples for each hypothesis of the class."""
     count = s.class_size if line.has_parameter(s) else 1
-    work.check_solves(s, order, count * solves, samples=count * samples)
+    work.check_solves(experiment.problem_of(s).within(order=order), count * solves, samples=count * samples)
 
 
 def radii_of(s: Scenario, count: int) -> Array:
@@ -124,30 +122,29 @@ CONTROLS = ("loss", "formula", Aside("loss", _class_story), "radius", "n", "orde
 MORE = ("class_size", "population", "low", "high", *line_controls.OWN_TABLE)
 
 
-def class_code(s: Scenario, order: float) -> str:
-    """Python that defines `support`, `population`, the class `family` and its constants `known`."""
-    labelled = line.population_of(s).labels is not None
-    return line_controls.population_code(s) + (
-        f"order, n = {line_controls.literal(order)}, {line.sample_size(s)}\n"
-        f"family = wv.guarantees.loss_class({line.loss_of(s)!r}, support, count={s.class_size}, labelled={labelled})\n"
+def class_code(s: Scenario, radius: float, order: float) -> str:
+    """Python that defines `radius`, `order`, `n`, `population`, the class `family` and its constants `known`."""
+    problem = experiment.problem_of(s).within(radius=radius, order=order)
+    labelled = problem.sample.labels is not None
+    return snippets.population_code(s, problem) + (
+        f'radius, order, n = ball["radius"], ball["order"], {line.sample_size(s)}\n'
+        f'family = wv.guarantees.loss_class(loss, ball["support"], count={s.class_size}, labelled={labelled})\n'
         "known = wv.guarantees.constants(family, order)\n"
     )
 
 
-def sample_code(s: Scenario, order: float) -> str:
+def sample_code(s: Scenario, radius: float, order: float) -> str:
     """Python that also defines `sample`."""
-    if not s.uses_column:
-        return class_code(s, order) + f"sample = wv.sample(population, n, seed={s.seed})\n"
-    positions, masses, labels = sample_of(s)
-    listed = positions.tolist(), masses.tolist(), None if labels is None else labels.tolist()
-    return class_code(s, order) + f"sample = {listed}\n"
+    sample = (
+        snippets.atoms_code(sample_of(s)) if s.uses_column else f"wv.sample(population, n, seed={s.seed})"
+    )
+    return class_code(s, radius, order) + f"sample = {sample}\n"
 
 
 def minimiser_code(s: Scenario) -> str:
-    radius, order, _ = priced(s)
-    return sample_code(s, order) + (
-        f"(best,) = wv.guarantees.minimisers(family, sample, radii=[{radius}], order=order)\n"
-        f"caps = wv.guarantees.multiplier_caps(known, radius={radius})\n"
+    return sample_code(s, *priced(s)[:2]) + (
+        "(best,) = wv.guarantees.minimisers(family, sample, [radius], order)\n"
+        "caps = wv.guarantees.multiplier_caps(known, radius)\n"
         "best_theta, best_risk, best_multiplier, cap = best.theta, best.risk, best.multiplier, caps.least\n"
         "print(best, caps)\n"
     )

@@ -1,60 +1,21 @@
-"""Features and labels, checked and in the form that the solvers use."""
+"""Features and labels, as users give them, checked and turned into a sample."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.linear.settings import check_magnitude
+from wdro_viz.core.problem import Atoms, ColumnNames
 from wdro_viz.core.types import Array
 
 MAX_FEATURES = 1_000
 MAX_ROWS = 2_000_000
 MAX_CELLS = 50_000_000
 
-_FENCE = 40
-
-
-@dataclass(frozen=True)
-class Sample:
-    features: Array  # (n, d)
-    response: Array  # (n,): ±1 in classification, y in regression
-    classes: Array | None  # the labels of −1 and +1; None in regression
-    feature_names: tuple[Any, ...] | None = None  # of a DataFrame
-
-    def scores(self, coef: Array, intercept: float) -> Array:
-        """What the loss is applied to: margins y(w·x + b), or residuals y − (w·x + b)."""
-        predicted = self.features @ coef + intercept
-        return self.response - predicted if self.classes is None else self.response * predicted
-
-    def take(self, rows: Array) -> "Sample":
-        return Sample(self.features[rows], self.response[rows], self.classes, self.feature_names)
-
-    def without_outliers(self) -> "Sample":
-        """The rows within 40 usual deviations of each feature's median: all, of any ordinary data."""
-        is_far = np.zeros(self.response.size, dtype=bool)
-        for column in self.features.T:
-            deviations = np.abs(column - np.median(column))
-            if (off := deviations[deviations > 0]).size:  # in a column of flags, most rows are at the median
-                is_far |= deviations > _FENCE * np.quantile(off, 0.5, method="lower")
-        kept = ~is_far
-        return self.take(kept) if 1 < kept.sum() < kept.size else self
-
-    def spread(self) -> float:
-        """The features' root mean variance, outliers aside."""
-        features = self.without_outliers().features
-        return float(np.sqrt((features - features[0]).var(axis=0).mean()))
-
-
-def as_labels(values: Array, classes: Array | None) -> Array:
-    """Values of w·x + b, or of a response, as the user's labels. Zero goes to the first class."""
-    return values if classes is None else classes[(values > 0).astype(int)]
-
 
 def bounded_array(name: str, values: Any) -> Array:
     result = checks.finite_array(name, values)
-    check_magnitude(name, max(result.max(), -result.min()))
+    checks.magnitude(name, max(result.max(), -result.min()))
     return result
 
 
@@ -139,22 +100,22 @@ def _read_classes(labels: Array, classes: Any, has_model: bool) -> Array:
     if pair.size != 2:
         raise ValueError(
             f"y has {pair.size:,} classes, but a classifier needs exactly two. "
-            "Keep two of them, or use the absolute or squared loss for regression."
+            "For more, use wdro_viz.estimators.WassersteinClassifier. To predict a quantity, use a residual loss."
         )
     return pair
 
 
-def read_sample(X: Any, y: Any, classifies: bool, classes: Any = None, columns: int | None = None) -> Sample:
+def read_sample(
+    X: Any, y: Any, classifies: bool, weights: Any = None, classes: Any = None, columns: int | None = None
+) -> tuple[Atoms, ColumnNames]:
+    """`columns` is the number of features of a model that is given, for which one class is enough."""
     features = read_features(X, columns)
-    if classifies:
-        labels = _flat_labels("y", y)
-        classes = _read_classes(labels, classes, has_model=columns is not None)
-        response = np.where(labels == classes[1], 1.0, -1.0)
-    else:
-        classes, response = None, checks.vector("y", y)
-        check_magnitude("y", np.abs(response).max())
-    if response.size != len(features):
-        raise ValueError(
-            f"X has {len(features):,} rows but y has {response.size:,}. Give one y for each row."
-        )
-    return Sample(features, response, classes, names_of(X) if hasattr(X, "columns") else None)
+    labels = _flat_labels("y", y) if classifies else bounded_array("y", checks.vector("y", y))
+    if labels.size != len(features):
+        raise ValueError(f"X has {len(features):,} rows but y has {labels.size:,}. Give one y for each row.")
+    probabilities = checks.probabilities("weights", weights, labels.size)
+    pair = _read_classes(labels[probabilities > 0], classes, columns is not None) if classifies else None
+    names = ColumnNames(pair, names_of(X) if hasattr(X, "columns") else None, getattr(y, "name", None))
+    return Atoms(
+        features, probabilities, labels if pair is None else np.where(labels == pair[1], 1.0, -1.0)
+    ), names

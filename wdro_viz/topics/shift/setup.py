@@ -1,35 +1,25 @@
 """The two domains that a scenario describes, their distances, and the learners."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from wdro_viz.cache import depends_on
+from wdro_viz.cache import cached
 from wdro_viz.core import shift
-from wdro_viz.core.linear import Attack
-from wdro_viz.core.shift.adaptation import score, train
+from wdro_viz.core.shift.adaptation import score, source_problem, train
 from wdro_viz.core.shift.examples import YEARS
 from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.scenario import Scenario
+from wdro_viz.settings.tables import Table
 from wdro_viz.stops import even_stops, round_step
-from wdro_viz.topics.shift.settings import (
-    GAPMINDER,
-    MAX_FEATURES,
-    MOTIONS,
-    OWN,
-    features_of,
-    label_of,
-    positive_of,
-    target_columns,
-)
-
-# The settings that each thing depends on. Moving the target changes no fit.
-_TABLES = ("table", "target_table", "drift_label", "drift_positive", "drift_features", "standardise")
-_SOURCE = ("drift", "drift_n", "seed", *_TABLES)
-_DOMAINS = (*_SOURCE, "drift_years", *(f"drift_{motion}" for motion in MOTIONS))
+from wdro_viz.topics.shift.settings import COLUMNS, GAPMINDER, MAX_FEATURES, MOTIONS, OWN, target_columns
 
 _USUAL_REACH = 2.5
 _NEGLIGIBLE = 1e-50  # `fit` takes no smaller radius but 0
+
+_gapminder, _trained = cached(shift.gapminder), cached(train)
+_choose_radius, _labelled_distance = cached(shift.choose_radius), cached(shift.labelled_distance)
 
 
 def motion_of(motion: str, s: Scenario) -> float:
@@ -42,9 +32,9 @@ def year_of(s: Scenario) -> int:
     return min(YEARS, key=lambda year: abs(year - YEARS[0] - s.drift_years))
 
 
-def _columns(s: Scenario) -> tuple[list[str], str, str]:
+def _columns(s: Scenario) -> tuple[tuple[str, ...], str, str]:
     """The features, the label and the positive class of the visitor's tables."""
-    features = features_of(s)
+    features = COLUMNS.features(s)
     if not features:
         raise ValueError(
             "The tables share no column of numbers besides the label. Give the features the same names."
@@ -53,21 +43,32 @@ def _columns(s: Scenario) -> tuple[list[str], str, str]:
         raise ValueError(
             f"The tables share {len(features):,} features; the limit is {MAX_FEATURES}. Choose some."
         )
-    return features, label_of(s), positive_of(s)
+    return features, COLUMNS.label(s), COLUMNS.positive(s)
 
 
-@depends_on(*_DOMAINS)
+@cached
+def _own_domains(
+    source: Table, target: Table, names: tuple[tuple[str, str], ...], *choices: Any
+) -> shift.Domains:
+    features, label, positive, standardise, seed = choices
+    renamed = target.frame[list(dict(names))].rename(columns=dict(names))
+    return shift.from_tables(source.frame, renamed, features, label, positive, standardise, seed=seed)
+
+
+@cached
+def _simulated(example: str, n: int, seed: int, *motions: float) -> shift.Domains:
+    return shift.simulate(example, n, seed, **dict(zip(MOTIONS, motions, strict=True)))
+
+
 def domains_of(s: Scenario) -> shift.Domains:
     if s.drift_example == GAPMINDER:
-        return shift.gapminder(year_of(s))
+        return _gapminder(year_of(s))
     if s.drift_example == OWN:
         assert s.table is not None and s.target_table is not None
-        names = target_columns(s)
-        target = s.target_table.frame[list(names)].rename(columns=names)
-        return shift.from_tables(s.table.frame, target, *_columns(s), s.standardise, seed=s.seed)
-    return shift.simulate(
-        s.drift_example, s.drift_n, s.seed, **{name: motion_of(name, s) for name in MOTIONS}
-    )
+        return _own_domains(
+            s.table, s.target_table, tuple(target_columns(s).items()), *_columns(s), s.standardise, s.seed
+        )
+    return _simulated(s.drift_example, s.drift_n, s.seed, *(motion_of(name, s) for name in MOTIONS))
 
 
 def domains_code(s: Scenario) -> str:
@@ -101,14 +102,12 @@ def view_of(s: Scenario) -> Array | None:
     return np.array([(-4, -2), (6, 4)] if s.drift_example == GAPMINDER else [(-6, -4), (6, 4)])
 
 
-@depends_on(*_DOMAINS, "allowance")
 def suggested(s: Scenario, progress: Progress = ignore_progress) -> shift.Radius:
-    return shift.choose_radius(domains_of(s), s.allowance, s.seed, progress)
+    return _choose_radius(domains_of(s), s.allowance, s.seed, progress=progress)
 
 
-@depends_on(*_DOMAINS, "drift_flip")
 def entry_of(s: Scenario) -> float | None:
-    return shift.labelled_distance(domains_of(s), s.drift_flip)
+    return _labelled_distance(domains_of(s), s.drift_flip)
 
 
 def radius_of(s: Scenario) -> float:
@@ -129,11 +128,9 @@ def radius_stops(s: Scenario) -> tuple[float, ...]:
     return even_stops(0, reach_of(s), 50)
 
 
-@depends_on(*_SOURCE, "drift_loss", "drift_flip")
-def _trained(s: Scenario, radius: float, progress: Progress = ignore_progress) -> tuple[Attack, bool]:
-    unmoved = domains_of(Scenario(**{name: getattr(s, name) for name in _SOURCE}))
-    return train(unmoved.source, unmoved.source_labels, radius, s.drift_loss, s.drift_flip, progress)
-
-
-def outcome_at(s: Scenario, radius: float, progress: Progress = ignore_progress) -> shift.Outcome:
-    return score(domains_of(s), *_trained(s, radius, progress=progress), s.drift_loss)
+def score_at(s: Scenario, radius: float, progress: Progress) -> shift.TargetScore:
+    """The fit depends on the source alone, so moving the target refits nothing."""
+    domains = domains_of(s)
+    return score(
+        domains, _trained(source_problem(domains, radius, s.drift_loss, s.drift_flip), progress=progress)
+    )
