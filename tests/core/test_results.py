@@ -9,7 +9,7 @@ import pytest
 
 import wdro_viz as wv
 from tests.oracles.fits import make_data
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 
 X, Y = make_data("hinge", 300, 2)
 FRAME, SPECIES = (

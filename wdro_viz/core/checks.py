@@ -107,3 +107,9 @@ def magnitude(name: str, size: float) -> float:
             "Use other units."
         )
     return size
+
+
+def generator(seed: Any, *stream: int) -> np.random.Generator:
+    """The random numbers of a seed. Different `stream`s of one seed are independent."""
+    checked = whole_number("seed", seed, 0, 2**53)
+    return np.random.default_rng([checked, *stream] if stream else checked)

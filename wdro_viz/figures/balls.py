@@ -8,6 +8,7 @@ from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.line import MAX_ARROWS, LineCanvas, Parcels
+from wdro_viz.figures.theme import CLASS_CONCEPTS
 from wdro_viz.text import number
 
 _SAMPLE_LANE, _WORST_LANE = 0.24, 0.8
@@ -26,7 +27,7 @@ def _psi(canvas: LineCanvas, label: int) -> Trace:
     psi = np.minimum(canvas.solution.psi(z, label=label), off_the_chart)
     z, psi = canvas.thinned(z, psi)
     return marks.exported_as(
-        marks.curve(z, psi, "psi", "ψ", width=3) | {"hoverinfo": "skip", "hovertemplate": ""},
+        marks.curve(z, psi, "psi", "ψ", width=3) | marks.NO_HOVER,
         z=z[psi < off_the_chart],
         psi=psi[psi < off_the_chart],
     )
@@ -36,7 +37,7 @@ def _reweighted(canvas: LineCanvas, solution: Reweighting, label: int) -> list[T
     mine = (solution.target_labels == label) & (solution.weights > 0)
     places, before, after = solution.sources[mine], solution.weights[mine], solution.masses[mine]
     heavier = after > before * (1 + 1e-9)
-    rest, concept = ~heavier & (after > 0), "data" if label > 0 else "other"
+    rest, concept = ~heavier & (after > 0), CLASS_CONCEPTS[label]
     stems = np.sort(places)[marks.evenly(places.size, MAX_ARROWS)]
     ends = (np.full(stems.size, canvas.lane(depth)) for depth in (_SAMPLE_LANE, _WORST_LANE))
     return [

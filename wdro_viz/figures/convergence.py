@@ -57,7 +57,7 @@ def _details(sizes: Array, entry: Series, floor: float) -> list[Trace]:
         f"{entry.name}: middle 80%",
         0.12,
     )
-    band |= {"showlegend": False, "hoverinfo": "skip", "hovertemplate": "", "legendgroup": entry.name}
+    band |= marks.NO_HOVER | {"showlegend": False, "legendgroup": entry.name}
     counts = marks.labels(
         sizes, np.full(sizes.size, floor / 3.5), list(map(str, zeros)), entry.concept, "middle center"
     )

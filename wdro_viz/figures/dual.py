@@ -56,18 +56,14 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
     traces = [
         marks.curve(x, y, "psi", "ceiling E ψ", width=2.5),
         marks.curve(ends, [solution.risk] * 2, "adversary", "best attack", width=1.5, dash="dash"),
-        marks.exported_as(minimum | {"hoverinfo": "skip", "hovertemplate": ""}, risk=[solution.risk]),
+        marks.exported_as(minimum | marks.NO_HOVER, risk=[solution.risk]),
         marks.labels([best], [solution.risk], [best_price], "psi", f"bottom {side}"),
     ]
     if chosen is not None:
         place, symbol = on_axis(curve, chosen[0])
         symbol = "triangle-up" if chosen[1] > top else symbol or "circle"
         marker = marks.dots([place], [min(chosen[1], top)], "loss", "your λ", 15, symbol, 0, cliponaxis=False)
-        traces.append(
-            marks.exported_as(
-                marker | {"hoverinfo": "skip", "hovertemplate": ""}, ceiling=[min(chosen[1], 1e300)]
-            )
-        )
+        traces.append(marks.exported_as(marker | marks.NO_HOVER, ceiling=[min(chosen[1], 1e300)]))
     description = (
         f"The mean of ψ is never below the best attack's value, {number(solution.risk)}, "
         f"and is lowest at {best_price}."

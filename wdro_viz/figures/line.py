@@ -12,14 +12,13 @@ from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.figures.theme import CLASS_CONCEPTS, axis, colour, layout
 from wdro_viz.stops import even_stops
 from wdro_viz.text import number
 
 MAX_MARKERS = 250
 MAX_ARROWS = 40
 _FULL_MASS = 46  # the diameter, in pixels, of a marker that holds all the mass
-_CLASS_CONCEPT = {1: "data", -1: "other"}
 _SAME_AREA = {"data": 1.0, "other": math.sqrt(math.pi) / 2, "adversary": math.sqrt(math.pi / 2) / 1.3}
 
 
@@ -118,7 +117,7 @@ class LineCanvas:
         """The sample, the arrows, and the law after the move. With `drag`, the sample's points are handles."""
         mine = (parcels.labels == label) & (parcels.masses > 0)
         sources, targets, masses = parcels.sources[mine], parcels.targets[mine], parcels.masses[mine]
-        moved, concept = sources != targets, _CLASS_CONCEPT[label]
+        moved, concept = sources != targets, CLASS_CONCEPTS[label]
         sample = self.bubbles(sources, masses, 0.24, concept, "sample", 0.55)
         if drag:
             sample = marks.draggable(sample, f"{drag}{label:+d}", editable=True)
@@ -134,9 +133,7 @@ class LineCanvas:
             if most <= MAX_ARROWS
             else f"moves ({MAX_ARROWS} drawn{' a class' * (len(self.classes) - 1)})"
         )
-        arrows = marks.arrows(
-            sources[shown], top, targets[shown], bottom, name=name, hoverinfo="skip", hovertemplate=""
-        )
+        arrows = marks.arrows(sources[shown], top, targets[shown], bottom, name=name) | marks.NO_HOVER
         return [
             marks.exported_as(arrows, source=sources[shown], target=targets[shown], mass=masses[shown]),
             sample | {"showlegend": False},

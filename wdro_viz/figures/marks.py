@@ -11,6 +11,11 @@ from wdro_viz.core.types import Array
 from wdro_viz.figures.chart import Trace
 from wdro_viz.figures.theme import CONCEPTS, colour
 
+NO_HOVER = {
+    "hoverinfo": "skip",
+    "hovertemplate": "",
+}  # for a trace whose places on the page are not its numbers
+
 
 def _trace(x: Any, y: Any, name: str, mode: str) -> Trace:
     made = {"type": "scatter", "x": np.asarray(x, float), "y": np.asarray(y, float), "mode": mode}

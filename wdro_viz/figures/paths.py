@@ -90,7 +90,7 @@ def validation_chart(found: CrossValidation, radius: float | None = None) -> Cha
         or 1.0
     )
     name = "ϱ = 0" if level < top else f"ϱ = 0: {number(level)}, off the scale"
-    plain = marks.curve(places[[0, -1]], [level, level], "plain", name, hoverinfo="skip", hovertemplate="")
+    plain = marks.curve(places[[0, -1]], [level, level], "plain", name) | marks.NO_HOVER
     star = marks.dots(
         places[best], means[best], "loss", f"best: ϱ = {number(found.radius)}", 13, "star", cliponaxis=False
     )

@@ -11,11 +11,10 @@ from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.projection import NamedModel, Projection, line_ends, project, short
-from wdro_viz.figures.theme import LEARNERS, axis, layout
+from wdro_viz.figures.theme import CLASS_CONCEPTS, LEARNERS, axis, layout
 from wdro_viz.text import chart_text, number
 
 MAX_POINTS = 200
-_CLASS_CONCEPTS = {1: "data", -1: "other"}
 
 _FAR = 40  # lines run this many frames past the data, for wide screens and zooming out
 
@@ -64,7 +63,7 @@ class PlaneCanvas:
         if names := self.data.class_names:
             groups = [
                 (str(sign), concept, chart_text(short(names[sign > 0], 16)), y[rows] == sign)
-                for sign, concept in _CLASS_CONCEPTS.items()
+                for sign, concept in CLASS_CONCEPTS.items()
             ]
         traces = []
         for group, concept, name, members in groups:
@@ -157,7 +156,13 @@ class PlaneCanvas:
         x, y = start[:, None] + np.outer(heading, reach * np.linspace(0, 0.9, 7))
         trail = marks.curve(x, y, "adversary", "sliver leaving for ∞", 1.2, "dot")
         fading = marks.dots(x, y, "adversary", size=9 / np.sqrt(np.arange(1, 8)), opacity=0.6)
-        return [trail, fading, marks.labels(x[-1:], y[-1:], ["to ∞"], "adversary", "bottom center")]
+        return [
+            trail,
+            fading,
+            marks.labels(
+                x[-1:], y[-1:], ["to ∞"], "adversary", "bottom center" if heading[0] else "middle right"
+            ),
+        ]
 
     def chart(self, title: str, description: str, traces: Sequence[Trace]) -> Chart:
         across, up = (axis(*pair) for pair in zip(self.projection.titles, self.frame, strict=True))

@@ -13,7 +13,8 @@ from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.rates import NearTie
 from wdro_viz.core.linear.posing import LinearModel
 from wdro_viz.core.linear.selection import CoefficientPath, CrossValidation
-from wdro_viz.core.results import Result, WorstCase
+from wdro_viz.core.records import Result
+from wdro_viz.core.results import WorstCase
 from wdro_viz.core.shift.adaptation import Radius, TargetScore
 from wdro_viz.core.shift.coupling import Coupling
 from wdro_viz.figures import marks

@@ -63,7 +63,7 @@ def coupling_chart(coupling: Coupling, domains: Domains | None = None, view: Arr
     rows, columns = coupling.source_rows[shown], coupling.target_rows[shown]
     source, target = _flattened(coupling.source, 1), _flattened(coupling.target, 0)
     x, y = (marks.segments(source[rows, index], target[columns, index]) for index in (0, 1))
-    pairs = marks.curve(x, y, "guide", "pairs", 0.8, "solid", hoverinfo="skip", hovertemplate="")
+    pairs = marks.curve(x, y, "guide", "pairs", 0.8, "solid") | marks.NO_HOVER
     starts, ends = source[np.unique(rows)], target[np.unique(columns)]
     if domains is None:
         clouds = [_cloud(starts, "data", "source", 0.8), _cloud(ends, "adversary", "target", 0.15)]

@@ -34,6 +34,8 @@ CONCEPTS = {
     "guide": Style((106, 113, 126), (148, 156, 170), "dot"),
     "paper": Style((255, 255, 255), (14, 17, 23)),
 }
+LEARNERS = {"plain": "plain ERM", "minimax": "minimax ERM"}
+CLASS_CONCEPTS = {1: "data", -1: "other"}
 
 
 def colour(concept: str, opacity: float = 1) -> str:
@@ -144,6 +146,3 @@ def loggable(values: Any) -> Array:
     """Values for a log axis: what it cannot show becomes a gap."""
     values = np.asarray(values, dtype=float)
     return np.where((values > 0) & (values < 1e300), values, np.nan)
-
-
-LEARNERS = {"plain": "plain ERM", "minimax": "minimax ERM"}

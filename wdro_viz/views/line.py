@@ -14,7 +14,7 @@ from wdro_viz.core.line.tracing import TracedLoss
 from wdro_viz.core.line.worst_case import solve_scored
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Support
+from wdro_viz.core.types import Array, Support
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.line import TYPED
 from wdro_viz.settings.tables import Table
@@ -24,7 +24,7 @@ _MAX_CELLS = 20_000  # a page holds a few hundred hypotheses at once
 
 _population = cached(populations.population)
 _coarsened = cached(populations.coarsened)
-_drawn = cached(populations.sample)
+draw = cached(populations.sample)
 _geometric_stops, _even_stops = cached(geometric_stops), cached(even_stops)
 
 
@@ -97,7 +97,7 @@ def sample_of(s: Scenario) -> Atoms:
         return column_of(s)[0]
     if s.has_own_points:
         return _own_points(s.points, s.negatives, s.is_labelled)
-    return _drawn(population_of(s), s.n, s.seed)
+    return draw(population_of(s), s.n, s.seed)
 
 
 def sample_size(s: Scenario) -> int:
@@ -167,3 +167,13 @@ def radius_stops(s: Scenario) -> tuple[float, ...]:
 
 def theta_stops(s: Scenario) -> tuple[float, ...]:
     return _even_stops(*support_of(s))
+
+
+def values_by_class(s: Scenario) -> dict[int, Array]:
+    """The sample as the visitor would type it: for each label, its rising values with their repeats."""
+    positions, shares, labels = sample_of(s)
+    counts, signs = (
+        (shares * sample_size(s)).round().astype(int),
+        np.ones(shares.size) if labels is None else labels,
+    )
+    return {sign: np.sort(positions[signs == sign].repeat(counts[signs == sign])) for sign in (1, -1)}

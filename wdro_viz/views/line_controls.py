@@ -53,16 +53,8 @@ def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
     """Move, add or remove a point. The sample then becomes the user's own list."""
     if not drag_group(s):
         return s
-    atoms, (low, high), label = (
-        line.sample_of(s),
-        line.support_of(s),
-        -1 if gesture.group.endswith("-1") else 1,
-    )
-    counts = (atoms.probabilities * line.sample_size(s)).round().astype(int)
-    labels = np.ones(counts.size) if atoms.labels is None else atoms.labels
-    classes = {
-        sign: np.sort(atoms.positions[labels == sign].repeat(counts[labels == sign])) for sign in (1, -1)
-    }
+    classes, (low, high) = line.values_by_class(s), line.support_of(s)
+    label = -1 if gesture.group.endswith("-1") else 1
     values, place = classes[label], np.clip(tidy(np.array(gesture.x), (high - low) * 1000), low, high)
     distinct = np.unique(values)
     if gesture.action == "add":
@@ -71,7 +63,7 @@ def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
         return s
     elif gesture.action == "move":
         classes[label] = np.where(values == distinct[grabbed], place, values)
-    elif counts.sum() > 1:
+    elif line.sample_size(s) > 1:
         classes[label] = np.delete(values, values.searchsorted(distinct[grabbed]))
     return replace(
         s, points=tuple(sorted(classes[1].tolist())), negatives=tuple(sorted(classes[-1].tolist()))

@@ -22,7 +22,7 @@ _WELCOME = (
 )
 _DIALOGS = {
     "share": ("Share this view", sharing.share),
-    "python": ("These numbers in Python", sharing.python),
+    "python": ("This view in Python", sharing.python),
     "step": ("This view as a lesson step", sharing.lesson_step),
 }
 

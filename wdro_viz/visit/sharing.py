@@ -3,8 +3,6 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-import numpy as np
-
 from wdro_viz.lessons import step_as_toml
 from wdro_viz.panels import python_code
 from wdro_viz.scenario import DEFAULT, KINDS, Scenario
@@ -86,14 +84,8 @@ def _without_tables(s: Scenario, section: Section) -> tuple[Scenario, list[str]]
         return replace(s, **dict.fromkeys(s.tables)), []  # type: ignore[arg-type]
     kind = KINDS["points"]
     if "points" in section.settings and isinstance(kind, Numbers) and line.sample_size(s) <= kind.most:
-        positions, shares, labels = line.sample_of(s)
-        counts = (shares * line.sample_size(s)).round().astype(int)
-        values, signs = (
-            positions.repeat(counts),
-            np.ones(counts.sum()) if labels is None else labels.repeat(counts),
-        )
-        (low, high), theta = line.support_of(s), line.theta_of(s)
-        points = {"points": values[signs > 0].tolist(), "negatives": values[signs < 0].tolist()}
+        classes, (low, high), theta = line.values_by_class(s), line.support_of(s), line.theta_of(s)
+        points = {"points": classes[1].tolist(), "negatives": classes[-1].tolist()}
         warning = "The step holds your column as points. Any convergence curve will draw from a built-in population."
         return bare.changed(**points, low=low, high=high, theta=theta, column=DEFAULT.column), [warning]
     return bare, ["A lesson cannot hold your table, so this step will show built-in data in its place."]

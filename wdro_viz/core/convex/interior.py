@@ -90,7 +90,7 @@ def minimise(program: Program, progress: Progress, caution: float = 0.0) -> Iter
     rows, unknowns = program.rows, program.start
     blocks = [rows, *program.constraints] if rows else program.constraints
     best = Iterate(unknowns, math.inf)
-    done, centring_steps = 0.0, 0
+    done, centring_steps = 0.0, _MOST_CENTRING_STEPS if rows and rows.curved else 0
     for iteration in range(MAX_ITERATIONS):
         progress(done)
         try:
@@ -100,25 +100,26 @@ def minimise(program: Program, progress: Progress, caution: float = 0.0) -> Iter
                     block.linearise(matrix, gradient)
                 gap = sum([block.gap for block in blocks])
                 value = (program.cost.dot(unknowns) + (rows.value() if rows else 0.0)) / program.size
-                error, is_lagging = gap / program.size, False
+                error, step_caution = gap / program.size, caution
                 if (
                     min(error, value) < max(1e3 * tolerance(value), _CENTRING_GAP)
                     or iteration == MAX_ITERATIONS - 1
                 ):
                     residual = program.cost - sum([block.dual_gradient() for block in blocks])
-                    error += np.abs(residual).dot(np.abs(unknowns) + 1) / program.size
-                    is_lagging = (
-                        gap / program.size < min(_CENTRING_GAP, error / 3) and best.gap > _CENTRING_GAP
-                    )
-                    error = min(error, abs(value))  # no loss is negative
+                    infeasibility = np.abs(residual).dot(np.abs(unknowns) + 1) / program.size
+                    if (
+                        centring_steps
+                        and error < min(_CENTRING_GAP, infeasibility / 2)
+                        and best.gap > _CENTRING_GAP
+                    ):
+                        step_caution, centring_steps = 1.0, centring_steps - 1
+                    error = min(error + infeasibility, abs(value))  # no loss is negative
                     if error < best.gap:
                         best = Iterate(unknowns, error)
                     if error < tolerance(value) or gap < 1e-5 * program.size * tolerance(value):
                         break
                 done = min(math.log(error) / math.log(TOLERANCE), 1.0)
-                centres = is_lagging and bool(rows and rows.curved) and centring_steps < _MOST_CENTRING_STEPS
-                centring_steps += centres
-                unknowns = unknowns + _iterate(program, blocks, matrix, gradient, 1.0 if centres else caution)
+                unknowns = unknowns + _iterate(program, blocks, matrix, gradient, step_caution)
         except FloatingPointError:
             break
     return best if best.gap < math.inf else Iterate(unknowns, math.inf)

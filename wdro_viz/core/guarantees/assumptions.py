@@ -11,7 +11,7 @@ from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.growth import Growth, find_growth
 from wdro_viz.core.guarantees.semicontinuity import is_upper_semicontinuous
 from wdro_viz.core.line.tracing import TracedLoss
-from wdro_viz.core.results import Record
+from wdro_viz.core.records import Record
 from wdro_viz.core.types import Progress, ignore_progress, within
 
 POSITIVE_RADIUS, FINITE_ORDER = "ϱ > 0", "p < ∞"

@@ -9,7 +9,7 @@ from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.line.duality import envelope_table
 from wdro_viz.core.line.minimax import best_members
 from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.results import Record
+from wdro_viz.core.records import Record
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 MAX_ENTRIES = 20_000_000

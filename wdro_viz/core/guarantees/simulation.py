@@ -13,7 +13,7 @@ from wdro_viz.core.guarantees.theorems import check_delta, multiplier_caps
 from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.wasserstein import power
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 
 MAX_REPEATS = 100_000
@@ -68,7 +68,7 @@ def rademacher(
     radii = nonnegative("radii", radii)
     counts = [checks.whole_number("A size", n, 1, 10**12) for n in nonnegative("sizes", sizes)]
     repeats = checks.whole_number("repeats", repeats, 1, MAX_REPEATS)
-    generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))
+    generator = checks.generator(seed)
     caps = np.array([multiplier_caps(known, radius).least for radius in radii])
     if not np.isfinite(caps).all():
         raise ValueError("λ has no finite cap here. Use a larger radius and a smaller, finite order.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.assumptions import Constants
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 
 
 def check_delta(value: Any) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.envelopes import finite_order, nonnegative
 from wdro_viz.core.line.wasserstein import power
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 MAX_SIZE = 500
@@ -91,7 +91,7 @@ def two_hypotheses(
         raise ValueError(f"height is {height:g}, but must be finite and above 1, the loss of f₀.")
     counts = [checks.whole_number("A size", n, 1, MAX_SIZE) for n in nonnegative("sizes", sizes)]
     repeats = checks.whole_number("repeats", repeats, 1, MAX_REPEATS)
-    generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))
+    generator = checks.generator(seed)
     risk = float(step_risk(height, radius, order))
     better = None if math.isclose(risk, 1, rel_tol=1e-12) else int(risk < 1)
 

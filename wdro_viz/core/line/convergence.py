@@ -15,7 +15,7 @@ from wdro_viz.core.line.bounds import RiskBounds, middle_best
 from wdro_viz.core.line.hypothesis import LossLike, hypothesis
 from wdro_viz.core.line.populations import as_atoms
 from wdro_viz.core.line.scoring import ORDINARY_RANGE, Points, ScoredPoints
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn, within
 
 SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
@@ -93,7 +93,7 @@ def convergence(
     probabilities = points.weights
     counts = np.array([checks.whole_number("A size", n, 1, 10**12) for n in checks.vector("sizes", sizes)])
     repeats = checks.whole_number("repeats", repeats, 1, MAX_SAMPLES // counts.size)
-    generator = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53))
+    generator = checks.generator(seed)
     family = [hypothesis(loss) for loss in _listed(hypotheses)]
 
     scored = [ScoredPoints(member, points) for member, _ in in_turn(family, within(progress, 0, 0.2))]

@@ -9,7 +9,7 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.line.family import Family, family_of
 from wdro_viz.core.line.tracing import TracedLoss, check_elementwise, trace
-from wdro_viz.core.results import Record
+from wdro_viz.core.records import Record
 from wdro_viz.core.types import Array, Function, Support
 
 

@@ -88,7 +88,7 @@ def sample(atoms: Atoms, n: int, seed: int = 0) -> Atoms:
         1.0
     """
     n = checks.whole_number("n", n, 1, 10_000_000)
-    uniforms = np.random.default_rng(checks.whole_number("seed", seed, 0, 2**53)).random(n)
+    uniforms = checks.generator(seed).random(n)
     cumulative = atoms.probabilities.cumsum()
     counts = np.bincount(cumulative[:-1].searchsorted(uniforms, side="right"), minlength=cumulative.size)
     drawn = counts > 0

@@ -7,8 +7,8 @@ import numpy as np
 
 from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.hypothesis import hypothesis
-from wdro_viz.core.results import Result
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.records import Result
+from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn
 
 FEWEST_NONZERO = 5
 NEAR_TIE_SIZES = (11, 31, 101, 301, 1_001, 3_001, 10_001, 30_001, 100_001)  # odd, so no sample is a draw
@@ -94,10 +94,11 @@ def near_tie(
     sizes = np.array(NEAR_TIE_SIZES)
     leans = NEAR_TIE_LEAN / np.sqrt(sizes)
     pair, runs = [hypothesis("(1 + z)/2"), hypothesis("(1 - z)/2")], []
-    for index, (n, lean) in enumerate(zip(sizes, leans, strict=True)):
-        progress(index / sizes.size)
-        law = ([-1, 1], [1 - lean, 1 + lean])
-        runs.append(convergence(pair, law, radius, 1, (-1, 1), [n], repeats, seed * sizes.size + index))
+    for index, _ in in_turn(range(sizes.size), progress):
+        law = ([-1, 1], [1 - leans[index], 1 + leans[index]])
+        runs.append(
+            convergence(pair, law, radius, 1, (-1, 1), [sizes[index]], repeats, seed * sizes.size + index)
+        )
     return NearTie(
         sizes,
         np.concatenate([run.excess for run in runs]),

@@ -13,7 +13,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.problem import Atoms
-from wdro_viz.core.results import Record
+from wdro_viz.core.records import Record
 from wdro_viz.core.types import Array
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ PRESETS = {
 def _split(
     X: Array, y: Array, features: tuple[str, ...], label: str, classes: tuple[str, str] | None, seed: int
 ) -> Dataset:
-    shuffled = np.random.default_rng(_seed(seed)).permutation(y.size)
+    shuffled = checks.generator(seed).permutation(y.size)
     groups = [shuffled] if classes is None else [shuffled[y[shuffled] == sign] for sign in (-1, 1)]
     is_test = np.zeros(y.size, dtype=bool)
     for rows in groups:
@@ -193,10 +193,6 @@ def _split(
     if not is_test.any():
         return Dataset(X, y, X, y, features, label, classes, held_out=False)
     return Dataset(X[~is_test], y[~is_test], X[is_test], y[is_test], features, label, classes)
-
-
-def _seed(seed: int) -> int:
-    return checks.whole_number("seed", seed, 0, 2**32 - 1)
 
 
 def split(chosen: "Selection", seed: int = 0) -> Dataset:
@@ -248,7 +244,7 @@ def load(name: str, n: int = 20, seed: int = 0) -> Dataset:
         X, y = preset.make()
         return _split(X, y, *names, seed)
     sizes = checks.whole_number("n", n, MIN_ROWS, MAX_ROWS), TEST_ROWS
-    streams = np.random.default_rng(_seed(seed)).spawn(2)
+    streams = checks.generator(seed).spawn(2)
     (X, y), (X_test, y_test) = (
         preset.make(rng.normal(size=(size, 2))) for rng, size in zip(streams, sizes, strict=True)
     )

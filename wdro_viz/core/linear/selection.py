@@ -21,7 +21,7 @@ from wdro_viz.core.linear.posing import (
 )
 from wdro_viz.core.linear.search import default_width
 from wdro_viz.core.problem import Problem
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn
 
 MAX_FOLDS = 100
@@ -108,7 +108,7 @@ def _deal(problem: Problem, folds: int, seed: int) -> Array:
     size, y = problem.sample.weights.size, problem.sample.labels
     if folds > size:
         raise ValueError(f"There are {folds} folds for {size} rows. Use fewer folds or more rows.")
-    shuffled = np.random.default_rng(seed).permutation(size)
+    shuffled = checks.generator(seed).permutation(size)
     if y is not None and loss_of(problem).classifies:
         if size - abs(y.sum()) < 4:
             raise ValueError("Cross-validation needs at least two rows of each class. Add rows.")
@@ -149,10 +149,7 @@ def cross_validate(
         0.1
     """
     problem = pose(X, y, loss, 0, order, norm, label_cost, weights)
-    folds, seed = (
-        checks.whole_number("folds", folds, 2, MAX_FOLDS),
-        checks.whole_number("seed", seed, 0, 2**32 - 1),
-    )
+    folds = checks.whole_number("folds", folds, 2, MAX_FOLDS)
     return validate(
         problem, read_model_class(fit_intercept, ramp_width), read_radii(radii), folds, seed, progress
     )

@@ -12,8 +12,9 @@ from wdro_viz.core.linear.fitting import as_fit, best_model
 from wdro_viz.core.linear.posing import ModelClass, loss_of, pose
 from wdro_viz.core.losses import SUPPORTED
 from wdro_viz.core.problem import Problem
-from wdro_viz.core.results import Fit, Result
-from wdro_viz.core.shift.coupling import MAX_POINTS, Coupling, couple, distances, generator_for, optimal_plan
+from wdro_viz.core.records import Result
+from wdro_viz.core.results import Fit
+from wdro_viz.core.shift.coupling import MAX_POINTS, Coupling, couple, distances, optimal_plan
 from wdro_viz.core.shift.domains import Domains
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
@@ -71,7 +72,7 @@ def choose_radius(
     """
     if not 0 <= (allowance := checks.number("allowance", allowance)) <= 100:
         raise ValueError(f"allowance is {allowance:g}, but must be from 0 to 100.")
-    generator = generator_for(seed, 2)
+    generator = checks.generator(seed, 2)
     source, target = (
         allowance * sampling_error(points, generator, progress)
         for points in (domains.source, domains.unlabelled)

@@ -7,7 +7,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.inputs import read_features
-from wdro_viz.core.results import Result
+from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array
 
 MAX_POINTS = 5_000  # a side: the costs alone then take 200 MB
@@ -27,10 +27,6 @@ class Coupling(Result):
     target_rows: Array
     masses: Array
     notes: tuple[str, ...]  # one for each side that was subsampled; `distance` is then that of the subsamples
-
-
-def generator_for(seed: Any, stream: int) -> np.random.Generator:
-    return np.random.default_rng([checks.whole_number("seed", seed, 0, 2**53), stream])
 
 
 def subsample(
@@ -88,7 +84,7 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
     check_columns(source, target)
     if order > 2:
         raise ValueError(f"order p is {order:g}, but couplings are computed for p from 1 to 2.")
-    most, generator = checks.whole_number("max_points", max_points, 1, MAX_POINTS), generator_for(seed, 0)
+    most, generator = checks.whole_number("max_points", max_points, 1, MAX_POINTS), checks.generator(seed, 0)
     source_rows, source_notes = subsample("source", len(source), most, generator)
     target_rows, target_notes = subsample("target", len(target), most, generator)
     cost, plan = optimal_plan(distances(source[source_rows], target[target_rows]) ** order)

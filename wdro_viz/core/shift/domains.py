@@ -11,8 +11,8 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.inputs import read_features, read_sample
 from wdro_viz.core.problem import digest_of
-from wdro_viz.core.results import Record
-from wdro_viz.core.shift.coupling import MAX_POINTS, check_columns, generator_for, subsample
+from wdro_viz.core.records import Record
+from wdro_viz.core.shift.coupling import MAX_POINTS, check_columns, subsample
 from wdro_viz.core.types import Array
 
 USUAL_ROWS = 1_000
@@ -60,7 +60,7 @@ def from_arrays(
     labels = (
         None if target_y is None else read_sample(target, target_y, True, classes=names.classes)[0].labels
     )
-    most, generator = checks.whole_number("max_rows", max_rows, 2, MAX_POINTS), generator_for(seed, 1)
+    most, generator = checks.whole_number("max_rows", max_rows, 2, MAX_POINTS), checks.generator(seed, 1)
     source_rows, source_notes = subsample("source", len(source.positions), most, generator)
     target_rows, target_notes = subsample("target", len(target), most, generator)
     source, target = source.take(source_rows), target[target_rows]

@@ -7,7 +7,6 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.linear import datasets
-from wdro_viz.core.shift.coupling import generator_for
 from wdro_viz.core.shift.domains import Domains, from_arrays
 from wdro_viz.core.types import Array
 
@@ -74,8 +73,8 @@ def simulate(preset: str, n: int = USUAL_SIZE, seed: int = 0, **drift: Any) -> D
     chosen, n = PRESETS[preset], checks.whole_number("n", n, 2, TARGET_POINTS)
     if unknown := set(drift) - set(vars(chosen.drift)):
         raise ValueError(f"A drift has no {min(unknown)!r}. Choose from {', '.join(vars(chosen.drift))}.")
-    source, source_labels = chosen.draw(n, generator_for(seed, 3))
-    target, target_labels = chosen.draw(TARGET_POINTS, generator_for(seed, 4))
+    source, source_labels = chosen.draw(n, checks.generator(seed, 3))
+    target, target_labels = chosen.draw(TARGET_POINTS, checks.generator(seed, 4))
     target = replace(chosen.drift, **drift)(target)
     return Domains(source, source_labels, target, target_labels, target[:n], ("feature 1", "feature 2"))
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from wdro_viz.core.results import Record
+from wdro_viz.core.records import Record
 from wdro_viz.core.tables.cells import quote
 from wdro_viz.core.tables.columns import as_floats, class_name, classes_of, is_numeric
 from wdro_viz.core.tables.roles import column_roles

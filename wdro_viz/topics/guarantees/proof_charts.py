@@ -110,9 +110,7 @@ def multiplier_chart(
             "triangle-down-open",
             cliponaxis=False,
         )
-        traces.append(
-            marks.exported_as(zeros | {"hoverinfo": "skip", "hovertemplate": ""}, radius=radii[free])
-        )
+        traces.append(marks.exported_as(zeros | marks.NO_HOVER, radius=radii[free]))
     xaxis, shapes = marked_axis("radius ϱ", radii, radius)
     frame = layout(xaxis, axis("price λ", (floor, top), log=True), 60, shapes=shapes)
     description = (

@@ -9,7 +9,6 @@ from markupsafe import Markup
 from wdro_viz.cache import cached
 from wdro_viz.core import guarantees
 from wdro_viz.core.guarantees import Constants, LossClass, Minimiser
-from wdro_viz.core.line import populations
 from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.problem import Atoms, Problem
@@ -23,11 +22,7 @@ from wdro_viz.views.page import Action, Aside
 LARGEST_ORDER = 8.0
 
 
-_constants, _drawn, minimisers = (
-    cached(guarantees.constants),
-    cached(populations.sample),
-    cached(guarantees.minimisers),
-)
+_constants, minimisers = cached(guarantees.constants), cached(guarantees.minimisers)
 
 
 @cached
@@ -50,7 +45,7 @@ def constants_of(s: Scenario, order: float, progress: Progress = ignore_progress
 
 def sample_of(s: Scenario) -> Atoms:
     """The theorems are about draws from P, so the visitor's own points only set how many there are."""
-    return _drawn(line.population_of(s), line.sample_size(s), s.seed)
+    return line.draw(line.population_of(s), line.sample_size(s), s.seed)
 
 
 def minimiser_of(s: Scenario, radius: float, order: float, progress: Progress) -> Minimiser:
