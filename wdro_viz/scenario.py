@@ -77,6 +77,11 @@ KINDS: dict[str, Kind] = {field.name: field.metadata["kind"] for field in fields
 LINKED = {name: kind for name, kind in KINDS.items() if not isinstance(kind, Upload)}
 DEFAULT = Scenario()
 
+if sum(len(fields(base)) for base in Scenario.__bases__) != len(KINDS):
+    raise TypeError(
+        "Two pages define a setting of the same name, so one would replace the other. Rename the new one."
+    )
+
 
 def _read(name: str, raw: Any) -> Any:
     if name not in KINDS:

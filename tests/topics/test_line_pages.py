@@ -155,7 +155,7 @@ def test_extreme_settings(page, settings):
     facts = wv.view(page, **settings).facts
     scenario = DEFAULT.changed(**settings)
     points, weights, labels = line.sample_of(scenario)
-    f = wv.hypothesis(line.loss_of(scenario), line.theta_of(scenario))
+    f = wv.hypothesis(line.loss_text(scenario), line.theta_of(scenario))
     plain = weights @ (f(points) if labels is None else np.where(labels > 0, f(points), f(points, -1)))
     assert facts["nominal_risk"] == pytest.approx(plain)
     assert plain * (1 - 1e-12) <= facts.get("your_risk", facts["risk"]) < math.inf

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
 _MOST_LISTED = 6
 
 
-def _listed(value: Any, names: Iterable[str]) -> str:
+def _as_call(value: Any, names: Iterable[str]) -> str:
     return f"{type(value).__name__}({', '.join(f'{name}={_brief(getattr(value, name))}' for name in names)})"
 
 
 def _brief(value: Any) -> str:
     if hasattr(value, "_fields"):
-        return _listed(value, value._fields)
+        return _as_call(value, value._fields)
     if (isinstance(value, np.ndarray | tuple) and len(value) > _MOST_LISTED) or getattr(value, "ndim", 0) > 1:
         return f"<{' × '.join(f'{length:,}' for length in getattr(value, 'shape', [len(value)]))} values>"
     if isinstance(value, np.ndarray):
@@ -36,7 +36,7 @@ class Record:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __repr__(self) -> str:
-        return _listed(self, self._SHOWN or self.__getstate__())
+        return _as_call(self, self._SHOWN or self.__getstate__())
 
 
 class Result(Record):

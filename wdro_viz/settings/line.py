@@ -134,6 +134,7 @@ class LineSettings:
     repeats: int = setting(
         200, Slider("Repeats", 20, 2000, whole=True, stops=(20, 50, 100, 200, 500, 1000, 2000))
     )
+    # A seed, though its name in links does not say so.
     trials: int = setting(0, Number("Seed of the repeated samples", 0, 10**9, whole=True))
 
     @property

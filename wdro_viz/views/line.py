@@ -28,13 +28,13 @@ draw = cached(populations.sample)
 _geometric_stops, _even_stops = cached(geometric_stops), cached(even_stops)
 
 
-def loss_of(s: Scenario) -> str:
+def loss_text(s: Scenario) -> str:
     """The loss as the Python interface takes it."""
     return s.formula if s.loss == TYPED else s.loss
 
 
 def has_parameter(s: Scenario) -> bool:
-    return uses_theta(loss_of(s))
+    return uses_theta(loss_text(s))
 
 
 def _pooled(values: np.ndarray, labels: np.ndarray | None) -> Atoms:
@@ -113,7 +113,7 @@ def theta_of(s: Scenario) -> float:
 
 def problem_of(s: Scenario, sample: Atoms | None = None) -> Problem:
     """On the scenario's own sample, unless another law is given."""
-    return Problem(loss_of(s), sample or sample_of(s), AmbiguitySet(s.radius, s.order, support_of(s)))
+    return Problem(loss_text(s), sample or sample_of(s), AmbiguitySet(s.radius, s.order, support_of(s)))
 
 
 @cached
@@ -144,13 +144,13 @@ def _scored(problem: Problem, theta: float) -> ScoredPoints:
 
 
 def solve_at(problem: Problem, theta: float) -> WorstCase:
-    """The sorted and scored points serve every ball, and one solve is too quick to be worth caching."""
+    """The sorted and scored points are cached, and serve every ball."""
     return solve_scored(
         _scored(replace(problem, ball=AmbiguitySet(0.0, support=problem.ball.support)), theta), problem.ball
     )
 
 
-_solved = cached(solve_at)
+_solved = cached(solve_at)  # several parts of a page ask for the visitor's own solve
 
 
 def solve(s: Scenario) -> WorstCase:

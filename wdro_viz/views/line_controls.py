@@ -41,7 +41,7 @@ CONTROLS = (*LOSS, "radius", "n", "order", NEW_SAMPLE, DROP_POINTS)
 OWN_TABLE = ("table", "column", "class_column", "standardise")
 MORE = ("theta", SNAP_THETA, "population", "points", "negatives", "low", "high", *OWN_TABLE)
 STOPS = {"radius": line.radius_stops, "theta": line.theta_stops}
-AUTOMATIC = {"theta": line.theta_of}
+VALUES_IN_EFFECT = {"theta": line.theta_of}
 
 
 def drag_group(s: Scenario) -> str:

@@ -131,7 +131,7 @@ class Section:
     sweeps: tuple[str, ...] = ()  # sliders whose drag the first part follows frame by frame
     # Stops for sliders whose range depends on the scenario, and the value in effect where it may differ.
     stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
-    automatic: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
+    values_in_effect: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
     on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None
 
     @property

@@ -15,14 +15,14 @@ def check_solves(
     problem: Problem, solves: int = 0, points: int = 0, samples: int = 0, searches: int = 0
 ) -> None:
     """Refuse too many `solves` and `searches` over θ on `points` points, with `samples` samples scored in all."""
-    traced, is_typed, order = line.typical_trace(problem), problem.loss not in CATALOGUE, problem.ball.order
+    traced, is_formula, order = line.typical_trace(problem), problem.loss not in CATALOGUE, problem.ball.order
     cells = len(traced.cells)
     # Orders 1, 2 and ∞ have closed forms. The rest need a search, which is longest far from 2.
     effort = 1 if order in (1, 2, math.inf) else 7 if order > 10 else min(2 + 0.2 / (order - 1), 7)
     solve = 0.3 + effort * (cells + points) / 3000
     # A formula may have a dip in θ for every few cells, and each θ tried must be traced.
-    search = min(100 + is_typed * cells / 3, 600) * (solve + is_typed * (1.5 + cells / 1200))
-    sample = (1 + effort * (is_typed or not traced.has_jump)) / 600
+    search = min(100 + is_formula * cells / 3, 600) * (solve + is_formula * (1.5 + cells / 1200))
+    sample = (1 + effort * (is_formula or not traced.has_jump)) / 600
     work = solves * solve + searches * search + samples * sample
     if work > MAX_WORK:
         raise ValueError(

@@ -55,8 +55,8 @@ def _slider(name: str, kind: Slider, scenario: Scenario, page: str, section: Sec
     value, stops = getattr(scenario, name), list[float]()
     with suppress(ValueError):  # the board shows the reason
         stops = list(section.stops_of(name, scenario))
-        if name in section.automatic:
-            value = section.automatic[name](scenario)
+        if name in section.values_in_effect:
+            value = section.values_in_effect[name](scenario)
     value = kind.least if value is None else value
     values = sorted({*stops, value})
     return element(

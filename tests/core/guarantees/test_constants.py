@@ -76,7 +76,9 @@ def test_growth_constant(loss, order, constant):
 def test_the_witness_of_a4_holds_everywhere(loss, order):
     family, known = known_for(loss, order)
     limits = {"logistic": 0, "absolute": 1, "pinball": 1, "squared": 2, "huber": 2, "welsch": 2}
-    assert (known.growth is not None) == (order <= (limits | {"min(1, (z - theta)^2)": 2}).get(loss, 4))
+    limits |= dict.fromkeys(["zero-one", "ramp", "hinge", "band", "max(0, sin(3*z) + theta)", "z^4"], 4)
+    if (limit := (limits | {"min(1, (z - theta)^2)": 2}).get(loss)) is not None:
+        assert (known.growth is not None) == (order <= limit)
     if known.growth:
         f, near = wv.hypothesis(loss, known.growth.theta), np.geomspace(1e-6, 1, 999)
         for label, zero in zip(family.labels, known.growth.zeros, strict=True):

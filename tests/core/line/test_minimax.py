@@ -74,3 +74,7 @@ def test_a_tie_gives_its_middle():
     assert wv.minimax_theta("absolute", [0.31, 2.11], 0, 1, SUPPORT) == pytest.approx(1.21, abs=0.03)
     separable = [0.401, 0.409], None, [-1, 1]
     assert wv.minimax_theta("zero-one", separable, 0, 1, SUPPORT) == pytest.approx(0.405, abs=5e-4)
+
+
+def test_code_from_the_first_releases_python_button_still_runs():
+    assert wv.minimax_theta("squared", [1, 3], 0, 1, (0, 4), "wasserstein", first_stride=500) == 2

@@ -77,8 +77,9 @@ def test_label_flips_agree_with_the_transport_lp(loss, radius, fee):
     assert attack(x, y, [2], 0, loss, radius, label_cost=fee).risk == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("loss", SUPPORTED)
-@pytest.mark.parametrize("order", [2, INF])
+@pytest.mark.parametrize(
+    ("loss", "order"), [(key, p) for key, loss in SUPPORTED.items() for p in loss.orders if p > 1]
+)
 @pytest.mark.parametrize("size", [1, 15])
 def test_agrees_with_the_engine_on_the_line(loss, order, size):
     X, y = make_data(loss, 30, 3)

@@ -86,7 +86,7 @@ def test_a_bad_model_names_its_cause(changes, cause):
 @pytest.mark.parametrize("loss", SUPPORTED)
 def test_progress_rises_to_one_and_can_abandon_the_work(loss):
     seen = []
-    fit(X, Y, loss, 0.05, 2, progress=seen.append)
+    fit(X, Y, loss, 0.05, progress=seen.append)
     assert seen == sorted(seen)
     assert (seen[0], seen[-1]) == (0, 1)
 
@@ -94,4 +94,4 @@ def test_progress_rises_to_one_and_can_abandon_the_work(loss):
         raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        fit(X, Y, loss, 0.05, 2, progress=abandon)
+        fit(X, Y, loss, 0.05, progress=abandon)

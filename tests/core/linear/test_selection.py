@@ -10,9 +10,9 @@ RADII = [0.3, 0.0, 0.05, 5.0]
 @pytest.mark.parametrize("loss", SUPPORTED)
 def test_the_path_is_a_fit_at_each_radius(loss):
     X, y = make_data(loss, 30, 2)
-    path = coefficient_path(X, y, RADII, loss, order=2, norm=1)
+    path = coefficient_path(X, y, RADII, loss, norm=1)
     for at, radius in enumerate(RADII):
-        model = fit(X, y, loss, radius, 2, 1)
+        model = fit(X, y, loss, radius, norm=1)
         found = (*path.coefs[at], path.intercepts[at], path.risks[at], path.nominal_risks[at])
         assert found == pytest.approx((*model.coef, model.intercept, model.risk, model.nominal_risk))
 

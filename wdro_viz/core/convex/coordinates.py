@@ -51,7 +51,7 @@ def _centre(rows: Array, probabilities: Array) -> Array:
 def make_coordinates(
     sample: Atoms, classifies: bool, has_intercept: bool, ridge: float, whiten: bool = False
 ) -> Coordinates:
-    """Scale, and if asked or needed also rotate, so that cov(X) + blur²·I is close to the identity.
+    """Scale, and if asked or needed also rotate, so that cov(X) + ridge²·I is close to the identity.
 
     A feature that varies less than the adversary can move it is of no use, so `ridge` is about the radius.
     """

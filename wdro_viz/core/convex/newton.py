@@ -92,7 +92,7 @@ def _minimise_curve(
     _, (slope,), (curvature,) = curve_at(np.zeros(1), np.ones(1))
     moments = np.eye(len(design))
     moments[:rank, :rank] = coordinates.gram
-    start = factorise(curvature * moments + metric)(-slope * design.dot(probabilities))
+    start = factorise(max(curvature, abs(slope) / 2) * moments + metric)(-slope * design.dot(probabilities))
     return _minimise(expand, start, radius > 0, progress)
 
 

@@ -12,7 +12,7 @@ from wdro_viz.core.convex.cones import Constraint, Orthant
 from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.types import Array
 
-# RowTerms at a time in a Gram matrix, so that the weighted copy stays in the processor's cache.
+# Rows at a time in a Gram matrix, so that the weighted copy stays in the processor's cache.
 _CHUNK = 2048
 
 
@@ -56,7 +56,9 @@ class SmoothRows:
 
     def linearise(self, matrix: Array, gradient: Array) -> None:
         width = len(self.design)
-        matrix[:width, :width] += weighted_gram(self.design, self.curve.curvature)
+        # Where the loss is straight, the floor keeps a step short enough for the line search to mend.
+        curvature = np.maximum(self.curve.curvature, 1e-4 * np.abs(self.curve.slope))
+        matrix[:width, :width] += weighted_gram(self.design, curvature)
         self.gradient = self.design @ self.curve.slope
         gradient[:width] += self.gradient
 

@@ -39,6 +39,12 @@ class Objective(NamedTuple):
 
     A row's term is slope · s + curve(s) + surface(e, u), where e ≥ α s + β u + γ for each piece (α, β, γ).
     Without a surface the last part is e itself, and without pieces it is 0.
+
+    For a smooth loss ℓ of slope at most L, and g(s) = ℓ(unit · s)/unit:
+
+        p = 1                 Objective(1, unit, curve=g, scale=L)
+        p = ∞, a margin       Objective(inf, unit, curve=g, shift=-1)
+        p = ∞, a residual     Objective(inf, unit, SIZE_OF_SCORE, surface=g(e + u)), if ℓ is even
     """
 
     order: float

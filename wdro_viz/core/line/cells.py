@@ -10,7 +10,7 @@ from wdro_viz.core.types import Array
 _MOST_NARROWED = 4096
 
 
-def spread(counts: Array) -> tuple[Array, Array]:
+def group_members(counts: Array) -> tuple[Array, Array]:
     """For groups of these sizes, each member's group and its place in the group."""
     groups = np.arange(counts.size).repeat(counts)
     return groups, np.arange(groups.size) - (counts.cumsum() - counts).repeat(counts)
@@ -18,7 +18,7 @@ def spread(counts: Array) -> tuple[Array, Array]:
 
 def split(left: Array, right: Array, counts: Array) -> tuple[Array, Array, Array]:
     """Cut each interval into equal parts: their parents, left ends and right ends."""
-    parents, places = spread(counts)
+    parents, places = group_members(counts)
     start, parts = left[parents], counts[parents]
     step = (right[parents] - start) / parts
     return (

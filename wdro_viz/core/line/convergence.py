@@ -94,7 +94,7 @@ def convergence(
     counts = np.array([checks.whole_number("A size", n, 1, 10**12) for n in checks.vector("sizes", sizes)])
     repeats = checks.whole_number("repeats", repeats, 1, MAX_SAMPLES // counts.size)
     generator = checks.generator(seed)
-    family = [hypothesis(loss) for loss in _listed(hypotheses)]
+    family = [hypothesis(loss) for loss in _read_hypotheses(hypotheses)]
 
     scored = [ScoredPoints(member, points) for member, _ in in_turn(family, within(progress, 0, 0.2))]
     losses = np.stack([member.losses for member in scored])
@@ -146,7 +146,7 @@ def convergence(
     )
 
 
-def _listed(hypotheses: Any) -> list[LossLike]:
+def _read_hypotheses(hypotheses: Any) -> list[LossLike]:
     if (
         isinstance(hypotheses, str)
         or not hasattr(hypotheses, "__len__")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdro_viz.core.line.cells import Cells, spread
+from wdro_viz.core.line.cells import Cells, group_members
 from wdro_viz.core.types import Array
 
 SMALLEST_UNIT = 1e-100  # its square is still a float
@@ -140,7 +140,7 @@ def _best_of_pairs(
     cells: Cells, offset: int, first: Array, stop: Array, sources: Array, prices: Array, metric: Metric
 ) -> Array:
     """Try cell offset + j on sources[first[k, j]:stop[k, j]] at prices[k], and keep each source's best."""
-    pairs, places = spread((stop - first).ravel())
+    pairs, places = group_members((stop - first).ravel())
     rows, points = pairs // first.shape[1], first.take(pairs) + places
     index = pairs - rows * first.shape[1] + offset
     targets, scores = _best_in_cell(cells, index, sources[points], prices[rows], metric)

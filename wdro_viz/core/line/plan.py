@@ -61,6 +61,7 @@ def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> Transp
     over = best = None
     low, high = scored.points.support
     guess = scored.local_scale * min(max(metric.unit / (high - low), 4 * FREE), 0.25)
+    # Irrational factors keep the first prices off the ties that round data make.
     prices = [0.5772 * guess, math.pi * guess]
 
     def responses(prices: list[float]) -> Iterator[_Response]:

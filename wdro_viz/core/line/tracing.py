@@ -1,4 +1,4 @@
-"""Trace a black-box loss into quadratic cells, finding its jumps and kinks by subdivision."""
+"""Trace any loss into quadratic cells, finding its jumps and kinks by subdivision."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,9 @@ _CROWD = 4096  # past this many open blocks the tolerance eases threefold, which
 _LOCAL_BLOCKS = 8192  # to spend on the local tolerance, which rounding may put out of reach
 _MAX_OPEN_BLOCKS = 1 << 16
 _MAX_BLOCKS = 1 << 19
-_APPROACH = np.outer([2.0**26, 2.0**18, 2.0**10, 2.0**2], [-1, 1])[:, :, None]
+_APPROACH = np.outer([2.0**26, 2.0**18, 2.0**10, 2.0**2], [-1, 1])[
+    :, :, None
+]  # steps towards a pole, in grains
 _SPOT_CHECKS = np.array([0.618, 0.0, 0.09, 0.236, 0.382, 0.51, 0.764, 0.9, 1.0])
 _QUIET = 1e-10  # rounding errors below this are too small to tell apart by place
 _EPS = float(np.finfo(float).eps)
@@ -105,7 +107,7 @@ def trace(
     `landmarks` are places that must be probed, such as jumps and the bottoms of wells.
     """
     low, high = support
-    grain = 4 * _EPS * max(abs(low), abs(high))
+    grain = 4 * _EPS * max(abs(low), abs(high))  # a few floats' spacing
     stops = np.concatenate([support, landmarks - grain, landmarks, landmarks + grain])
     stops = np.sort(stops[(low <= stops) & (stops <= high)])
     counts = np.ceil((stops[1:] - stops[:-1]) * (blocks / (high - low)))

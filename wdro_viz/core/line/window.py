@@ -10,20 +10,20 @@ def best_within(loss: TracedLoss, sources: Array, radius: float) -> Array:
     """The nearest place of highest loss within `radius` of each source."""
     corners, values = loss.cells.corners, loss.corner_values
     low, high = corners[0], corners[-1]
-    reach = np.stack([sources - radius, sources + radius])
+    limits = np.stack([sources - radius, sources + radius])
     scale = max(abs(low), abs(high))
     if radius > 1e-6 * scale:
         # 0.7 + 0.1 must reach a jump at 0.8, which in binary it misses by the last bit.
-        reach = reach.round(14 - int(np.log10(scale)))
-    reach = reach.clip(low, high)
+        limits = limits.round(14 - int(np.log10(scale)))
+    limits = limits.clip(low, high)
 
     padded = np.concatenate([[-np.inf], values, [-np.inf]])
     is_peak = (values >= padded[:-2] - loss.tolerance) & (values >= padded[2:] - loss.tolerance)
     peaks, heights = corners[is_peak], values[is_peak]
-    rightward = _first_highest(peaks, heights, sources, reach[1])
-    leftward = -_first_highest(-peaks[::-1], heights[::-1], -sources, -reach[0])
+    rightward = _first_highest(peaks, heights, sources, limits[1])
+    leftward = -_first_highest(-peaks[::-1], heights[::-1], -sources, -limits[0])
 
-    candidates = np.stack([sources, rightward, leftward, *reach])
+    candidates = np.stack([sources, rightward, leftward, *limits])
     gains = loss.function(candidates)
     distances = np.where(gains == gains.max(axis=0), np.abs(candidates - sources), np.inf)
     return candidates[distances.argmin(axis=0), np.arange(sources.size)]

@@ -26,7 +26,7 @@ _SETTLED = 12.0  # a margin at which such a loss as the logistic is about 0
 def _constant(problem: Problem, loss: ConvexLoss, has_intercept: bool) -> LinearModel | None:
     """The best constant model of a smooth loss with frozen labels, if no other model beats it.
 
-    None does if the gradient in w is within what the adversary charges for the first bit of slope.
+    No model beats it if the gradient in w is within what the adversary charges for the first bit of slope.
     """
     (X, probabilities, y), ball = problem.sample, problem.ball
     assert y is not None
@@ -66,15 +66,15 @@ def _with_exact_zeros(
 ) -> tuple[LinearModel, float]:
     """A solver only nears zero. Drop such coefficients, if that costs no more than its accuracy."""
     (coef, intercept), units = model, coordinates.unit / coordinates.scale
-    faint = np.abs(coef) < negligible * units
-    if not coef[faint].any():
+    small = np.abs(coef) < negligible * units
+    if not coef[small].any():
         return model, gap
     trials = []
-    if faint.all():  # the intercept made up for the noise, so it is found again
+    if small.all():  # the intercept made up for the noise, so it is found again
         featureless = problem.sample._replace(positions=0 * problem.sample.positions[:, :1])
         level = fit_convex(replace(problem, sample=featureless), models, ignore_progress)[0].intercept
         trials += [LinearModel(np.zeros_like(coef), each) for each in (round(level, 6), level)]
-    for dropped in (faint, np.abs(coef) < _ROUNDING * units):
+    for dropped in (small, np.abs(coef) < _ROUNDING * units):
         trials.append(
             LinearModel(
                 np.where(dropped, 0.0, coef), intercept + float(coef[dropped] @ coordinates.centre[dropped])
@@ -91,10 +91,12 @@ def _is_unique(problem: Problem, loss: ConvexLoss, coordinates: Coordinates, mod
     """Whether no other weights have as low a plain risk."""
     if len(coordinates.gram) < np.count_nonzero(np.ptp(problem.sample.positions, axis=0)):
         return False
-    rigid = loss.is_rigid_at(scores_of(problem, model), 1e-6 * coordinates.unit)
+    bending = loss.bends_at(scores_of(problem, model), 1e-6 * coordinates.unit)
     return bool(
-        rigid.all()
-        or (rigid.any() and np.linalg.matrix_rank(coordinates.design[:, rigid]) == len(coordinates.design))
+        bending.all()
+        or (
+            bending.any() and np.linalg.matrix_rank(coordinates.design[:, bending]) == len(coordinates.design)
+        )
     )
 
 
@@ -147,10 +149,11 @@ def fit_convex(problem: Problem, models: ModelClass, progress: Progress) -> tupl
         if loss.zero_from == math.inf:
             separable = _recedes(coordinates, ball, found.unknowns)
         elif (
-            excess := (scores_of(problem, model).min() - ball.radius * ball.dual_norm(model.coef))
-            / loss.zero_from
-        ) > 1:
-            model = model.times(1 / excess)  # the flattest of the copies that have risk 0
+            (least := scores_of(problem, model).min() - ball.radius * ball.dual_norm(model.coef))
+            > loss.zero_from
+            > 0
+        ):
+            model = model.times(loss.zero_from / least)  # the flattest of the copies that have risk 0
 
     # No loss is negative, so a classifier whose risk is next to nothing is optimal, however it was found.
     converged = found.gap <= _ACCEPTED_GAP or (loss.classifies and risk_of(problem, model) <= _ACCEPTED_GAP)

@@ -26,7 +26,7 @@ from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import Fit, Optimality
 from wdro_viz.core.types import Progress, ignore_progress
 
-_FAINT_RADII = (0.3, 3e-3, 3e-5)  # times the features' spread, over the number of rows
+_TINY_RADIUS_FACTORS = (0.3, 3e-3, 3e-5)  # times the features' spread, over the number of rows
 _SAME_RISK = 1e-7  # of a constant model's; no solver here is more exact
 _MANY_ROWS = 2_000  # past this, boundaries that make the fewest mistakes, if any, all but coincide
 _SURE_MARGIN = 25.0  # its logistic loss is 10⁻¹¹
@@ -62,22 +62,23 @@ def _limit_at_zero(
     """
     least, loss = nominal_risk(problem, plain), loss_of(problem)
     if loss.classifies and scores_of(problem, plain).min() > 0 and (known.separable or least <= _SAME_RISK):
-        widest = _faint_minimiser(replace(problem, loss=Hinge.key), models, 0.0, progress)
+        widest = _at_tiny_radius(replace(problem, loss=Hinge.key), models, 0.0, progress)
         if widest and (margin := scores_of(problem, widest).min()) > 0:
             if not isinstance(loss, ConvexLoss):  # a search holds the length of w
                 return widest.times(
                     problem.ball.dual_norm(plain.coef) / problem.ball.dual_norm(widest.coef)
                 ), known
-            return widest.times(min(loss.zero_from * (1 + 1e-9), _SURE_MARGIN) / margin), known
+            wanted = _SURE_MARGIN if loss.zero_from == math.inf else loss.zero_from * (1 + 1e-9) or 1.0
+            return widest.times(wanted / margin), known
     is_crowded = known.resolution and least > 0 and problem.sample.weights.size > _MANY_ROWS
     if known.unique or known.separable or is_crowded or not plain.coef.any():
         return plain, known
-    if not (near := _faint_minimiser(problem, models, least, progress)):
+    if not (near := _at_tiny_radius(problem, models, least, progress)):
         return plain, known
     return near, replace(known, gap=known.gap + max(nominal_risk(problem, near) - least, 0.0))
 
 
-def _faint_minimiser(
+def _at_tiny_radius(
     problem: Problem, models: ModelClass, least: float, progress: Progress
 ) -> LinearModel | None:
     """Minimax ERM at a radius so small that its plain risk is still `least`, if one can be found."""
@@ -86,9 +87,9 @@ def _faint_minimiser(
     constant = nominal_risk(problem, LinearModel(np.zeros(X.shape[1]), level))
     unit = spread_of(problem.sample) / problem.sample.weights.sum()
     # Any such radius gives a convex loss its limit. For the others it must also move no more than one point.
-    for share in _FAINT_RADII[0 if loss.convex else 1 :]:
-        faint = problem.within(radius=share * unit, order=loss.default_order, label_cost=math.inf)
-        near, known = _any_minimiser(faint, models, progress)
+    for factor in _TINY_RADIUS_FACTORS[0 if loss.convex else 1 :]:
+        nearly_plain = problem.within(radius=factor * unit, order=loss.default_order, label_cost=math.inf)
+        near, known = _any_minimiser(nearly_plain, models, progress)
         if not known.converged:
             break
         if nominal_risk(problem, near) - least <= _SAME_RISK * constant:

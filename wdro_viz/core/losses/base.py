@@ -1,5 +1,6 @@
 """What a loss must define to be used on the line, and what more it needs for linear models."""
 
+import inspect
 import math
 from abc import ABC, abstractmethod
 from typing import Any, Literal
@@ -30,6 +31,11 @@ class Loss(ABC):
     breakpoints: tuple[float, ...] = ()  # jumps and kinks
     turning_points: tuple[float, ...] = ()  # one in each peak or well; between all these the loss is monotone
 
+    def __init__(self) -> None:
+        declared = {name for kind in type(self).__mro__ for name in inspect.get_annotations(kind)}
+        if missing := sorted(name for name in declared if not hasattr(self, name)):
+            raise TypeError(f"The loss {type(self).__name__} must define {', '.join(missing)}.")
+
     @abstractmethod
     def function(self, scores: Array) -> Array:
         """ℓ ≥ 0 at each entry. At a jump it takes the higher value, as the theorems assume."""
@@ -53,7 +59,7 @@ class LinearLoss(Loss):
     convex: bool
     orders: tuple[float, ...] = ORDERS
     default_order = 1.0
-    label_cost_orders: tuple[float, ...] = (1.0,)  # the orders at which label_cost may be finite
+    label_cost_orders: tuple[float, ...] = ()  # the orders at which label_cost may be finite
     lipschitz: float  # the steepest slope, or inf
     penalty_orders: tuple[float, ...] = ()  # where, with frozen labels, the worst-case risk is `penalised`
     is_scale_free = False  # whether the length of (w, b) makes no difference
@@ -104,13 +110,13 @@ class LinearLoss(Loss):
 class ConvexLoss(LinearLoss):
     """A loss that is fitted by a convex program.
 
-    The attacks at p = 1 and ∞ follow from convexity. For p = 2, add it to `orders` and extend `attack`.
+    The attacks at p = 1 and ∞ follow from convexity. For p = 2, add it to `orders` and extend `attack`. For a
+    label cost, add p = 1 to `label_cost_orders`; a margin loss's `objective` must then price the flips.
     """
 
     convex = True
     orders: tuple[float, ...] = (1.0, math.inf)
     penalty_orders: tuple[float, ...] = (1.0,)
-    zero_from = math.inf  # for a margin loss, the positive margin from which it is 0
 
     @abstractmethod
     def objective(self, ball: AmbiguitySet, unit: float) -> Objective:
@@ -120,14 +126,20 @@ class ConvexLoss(LinearLoss):
     def steepest_side(self, scores: Array) -> Array:
         """For each score, +1 or −1 if from there on the loss rises at the slope `lipschitz`, and else 0."""
 
-    def is_rigid_at(self, scores: Array, tolerance: float) -> Array:
+    @property
+    def zero_from(self) -> float:
+        """For a margin loss: the least margin at which it is 0, or inf if there is none."""
+        places = np.array([*self.breakpoints, *self.turning_points])
+        return float(places[self.function(places) <= 1e-15].min(initial=math.inf))
+
+    def bends_at(self, scores: Array, tolerance: float) -> Array:
         """Where the loss curves or kinks. A plain fit is unique if the rows there fix every weight."""
         return np.ones(scores.size, dtype=bool)
 
     def best_constant(self, y: Array, mean: float) -> tuple[float, Array] | None:
-        """An optional short cut for a smooth loss: the best intercept for this `mean` of y, and its slopes.
+        """For a smooth loss: the best intercept for this `mean` of y, and each row's slope against the prediction.
 
-        Slopes are those of each row's loss against the prediction.
+        It is a short cut, except that a loss whose `lipschitz` is inf must define it.
         """
         return None
 

@@ -44,6 +44,7 @@ class Huber(ConvexLoss):
     breakpoints = (-1.0, 1.0)
     turning_points = (0.0,)
     orders = ORDERS
+    label_cost_orders = (1.0,)
     lipschitz = 1.0
 
     def function(self, scores: Array) -> Array:
@@ -53,7 +54,7 @@ class Huber(ConvexLoss):
     def steepest_side(self, scores: Array) -> Array:
         return np.sign(scores) * (np.abs(scores) >= 1 - TIE)
 
-    def is_rigid_at(self, scores: Array, tolerance: float) -> Array:
+    def bends_at(self, scores: Array, tolerance: float) -> Array:
         return np.abs(scores) < 1
 
     def attack(self, scores: Scores, ball: AmbiguitySet) -> ScorePlan:
@@ -74,11 +75,11 @@ class Huber(ConvexLoss):
             return -math.expm1(log_bend) * slopes_at(log_bend)[1] - reach
 
         least = math.log(_TINY) - 1  # from here down, every slope is 1
-        slopes, mean_slope = slopes_at(
+        slopes, rms_slope = slopes_at(
             least if overspending(least) <= 0 else brentq(overspending, least, 0, xtol=1e-14)
         )
-        shifts = np.copysign(reach * (slopes / mean_slope), scores.values)
-        multiplier = multiplier_at_order_two(scores.dual_norm * mean_slope, ball.radius)
+        shifts = np.copysign(reach * (slopes / rms_slope), scores.values)
+        multiplier = multiplier_at_order_two(scores.dual_norm * rms_slope, ball.radius)
         return ScorePlan(
             scores.mean(self.function(scores.values + shifts)), multiplier, [ScoreShift(1.0, shifts)]
         )

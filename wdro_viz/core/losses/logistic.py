@@ -22,35 +22,35 @@ def _curve(margins: Array, weights: Array) -> Curve:
     return Curve(total, -weights * np.where(margins < 0, likelier, rarer), weights * rarer * likelier)
 
 
-def _best_logit(distances: Array, reach: float) -> Array:
+def _best_logit(distances: Array, u: float) -> Array:
     """The largest root x of x − u tanh(x/2) = e. The left side is convex, so Newton falls to it."""
-    logit = distances + reach
-    if reach < 2:
-        logit = np.minimum(logit, distances / (1 - reach / 2))
+    logit = distances + u
+    if u < 2:
+        logit = np.minimum(logit, distances / (1 - u / 2))
     for _ in range(_MAX_ROUNDS):
         tilt = np.tanh(logit / 2)
-        step = (logit - reach * tilt - distances) / np.maximum(1 - reach / 2 + reach / 2 * tilt**2, 1e-12)
+        step = (logit - u * tilt - distances) / np.maximum(1 - u / 2 + u / 2 * tilt**2, 1e-12)
         logit -= step
         if step.max() < 1e-8:  # the error after a step is about its square
             break
     return logit
 
 
-def _envelope(distances: Array, reach: float, weights: Array) -> Surface:
+def _envelope(distances: Array, u: float, weights: Array) -> Surface:
     """The p = 2 envelope of the logistic loss ℓ, less (u − m)/2. With H the binary entropy,
 
         sup_s ℓ(m − s) − s²/(4u) = max_a a(u − m) + H(a) − u a(1 − a).
 
     For u > 2 the best a jumps across ½ at m = u. In e = |u − m| and u there is no such kink.
     """
-    logit = _best_logit(distances, reach)
+    logit = _best_logit(distances, u)
     odds = np.exp(-logit)
     rarer = odds / (1 + odds)
     variance = rarer * (1 - rarer)
     slope = 0.5 - rarer
     spread = weights @ variance
-    total = weights @ (slope * distances + np.log1p(odds) + logit * rarer) - reach * spread
-    curvature = variance / np.maximum(1 - 2 * reach * variance, 1e-12)
+    total = weights @ (slope * distances + np.log1p(odds) + logit * rarer) - u * spread
+    curvature = variance / np.maximum(1 - 2 * u * variance, 1e-12)
     return Surface(total, weights * slope, -spread, weights * curvature, 2 * slope)
 
 
@@ -61,6 +61,7 @@ class Logistic(ConvexLoss):
     formula = "log(1 + exp(−m))"
     story = "Logistic regression pays for its surprise at the true label."
     orders = ORDERS
+    label_cost_orders = (1.0,)
     lipschitz = 1.0
     is_likelihood = True
 

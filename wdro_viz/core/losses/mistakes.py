@@ -156,6 +156,7 @@ class Ramp(MistakeLoss):
     formula = "min(1, max(0, 1 − m))"
     story = "A mistake costs 1, and a narrow escape costs part of that."
     breakpoints = (0.0, 1.0)
+    label_cost_orders = (1.0,)
     lipschitz = 1.0
 
     def function(self, scores: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -26,15 +27,29 @@ def _highest(lines: Sequence[tuple[float, float]], scores: Array) -> tuple[Array
 
 class PiecewiseLinearLoss(ConvexLoss):
     lines: tuple[tuple[float, float], ...]  # the slope and the offset of each
+    label_cost_orders = (1.0,)
 
     def __init__(self) -> None:
+        crossings = [
+            ((b - d) / (c - a) + 0.0, a, b) for (a, b), (c, d) in combinations(self.lines, 2) if a != c
+        ]
+        on_top = {at for at, a, b in crossings if self.function(np.array(at)) <= a * at + b + 1e-12}
+        self.breakpoints, slopes = tuple(sorted(on_top)), [slope for slope, _ in self.lines]
+        if (
+            not (min(slopes) <= 0 <= max(slopes) and self.breakpoints)
+            or self.function(np.array(self.breakpoints)).min() < -1e-12
+        ):
+            raise TypeError(
+                f"The highest of the lines of {type(self).__name__} must have a corner, and never be negative."
+            )
+
         sizes = {abs(slope) for slope, _ in self.lines}
         self.lipschitz, self._gentlest = max(sizes), min(sizes) * (len(sizes) > 1)
         self._steep = [line for line in self.lines if abs(line[0]) == self.lipschitz]
         self._gentle = [line for line in self.lines if line not in self._steep] or self._steep
-        self.zero_from = max(self.breakpoints)
         self.orders = ORDERS if len(sizes) <= 2 else (1.0, math.inf)  # the closed form has two kinds of move
         self.penalty_orders = ORDERS if len(sizes) == 1 else (1.0,)
+        super().__init__()
 
     def function(self, scores: Array) -> Array:
         return reduce(np.maximum, (slope * scores + offset for slope, offset in self.lines))
@@ -48,7 +63,7 @@ class PiecewiseLinearLoss(ConvexLoss):
         tie = TIE * (max(abs(offset) for _, offset in self.lines) or np.abs(scores).mean())
         return np.sign(slopes) * (heights >= self.function(scores) - tie)
 
-    def is_rigid_at(self, scores: Array, tolerance: float) -> Array:
+    def bends_at(self, scores: Array, tolerance: float) -> Array:
         return (np.abs(scores - np.array(self.breakpoints)[:, None]) < tolerance).any(axis=0)
 
     def attack(self, scores: Scores, ball: AmbiguitySet) -> ScorePlan:
@@ -64,14 +79,14 @@ class PiecewiseLinearLoss(ConvexLoss):
         if reach:
             # If a share q takes it, spending the budget means u = reach / (2 √(gentlest² + q · span)).
             ranking = np.argsort(thresholds, kind="stable")
-            slopes = reach / 2 / np.maximum(thresholds[ranking], reach / (4 * self.lipschitz))
-            most = scores.total_weight * (slopes**2 - self._gentlest**2) / span
-            shares = scores.shares(ranking, np.minimum(scores.weights[ranking].cumsum(), most).max())
-        mean_slope = math.sqrt(self._gentlest**2 + scores.mean(shares) * span)  # the root mean square
-        step = reach and reach / mean_slope
+            rms_slopes = reach / 2 / np.maximum(thresholds[ranking], reach / (4 * self.lipschitz))
+            affordable = scores.total_weight * (rms_slopes**2 - self._gentlest**2) / span
+            shares = scores.shares(ranking, np.minimum(scores.weights[ranking].cumsum(), affordable).max())
+        rms_slope = math.sqrt(self._gentlest**2 + scores.mean(shares) * span)
+        step = reach and reach / rms_slope
         return ScorePlan(
-            scores.mean(shares * steep + (1 - shares) * gentle) + reach * mean_slope,
-            multiplier_at_order_two(scores.dual_norm * mean_slope, ball.radius),
+            scores.mean(shares * steep + (1 - shares) * gentle) + reach * rms_slope,
+            multiplier_at_order_two(scores.dual_norm * rms_slope, ball.radius),
             [ScoreShift(1 - shares, step * gentle_slopes), ScoreShift(shares, step * steep_slopes)],
         )
 
@@ -99,11 +114,10 @@ class Hinge(PiecewiseLinearLoss):
     kind = "margin"
     formula = "max(0, 1 − m)"
     story = "The support vector machine pays for every step short of a margin of 1."
-    breakpoints = (1.0,)
     lines = ((0.0, 0.0), (-1.0, 1.0))
 
     def function(self, scores: Array) -> Array:
-        return np.maximum(1 - scores, 0.0)
+        return np.maximum(1 - scores, 0.0)  # the same as from `lines`, in fewer passes
 
 
 class Absolute(PiecewiseLinearLoss):
@@ -112,7 +126,6 @@ class Absolute(PiecewiseLinearLoss):
     kind = "residual"
     formula = "|r|"
     story = "Place a depot so that the mean trip is short: plain ERM picks a median."
-    breakpoints = (0.0,)
     lines = ((1.0, 0.0), (-1.0, 0.0))
 
     def function(self, scores: Array) -> Array:
@@ -125,5 +138,4 @@ class Pinball(PiecewiseLinearLoss):
     kind = "residual"
     formula = "max(0.8 r, −0.2 r)"
     story = "Stock θ papers for a demand z: a lost sale costs more than an unsold copy."
-    breakpoints = (0.0,)
     lines = ((0.8, 0.0), (-0.2, 0.0))

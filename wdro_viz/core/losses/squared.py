@@ -12,9 +12,9 @@ from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.types import Array
 
 
-def _shifted_square(sizes: Array, reach: float, weights: Array) -> Surface:
+def _shifted_square(sizes: Array, u: float, weights: Array) -> Surface:
     """(e + u)², the loss at p = ∞ with e = |residual|."""
-    errors = sizes + reach
+    errors = sizes + u
     slope = 2 * weights * errors
     return Surface(float(slope @ errors) / 2, slope, slope.sum(), 2 * weights, 1.0)
 
@@ -28,7 +28,6 @@ class Squared(ConvexLoss):
     turning_points = (0.0,)
     orders = ORDERS
     default_order = 2.0
-    label_cost_orders = ()
     lipschitz = math.inf
     penalty_orders = (2.0,)
     penalised_formula = "(√(E ℓ) + {})²"

@@ -120,6 +120,6 @@ SECTION = Section(
     snippet=snippets.worst_case_code,
     sweeps=("radius",),
     stops=line_controls.STOPS,
-    automatic=line_controls.AUTOMATIC,
+    values_in_effect=line_controls.VALUES_IN_EFFECT,
     on_gesture=_drag,
 )

@@ -133,7 +133,7 @@ PAGE = Page(
             chart_code="wv.figures.plan_chart(found)",
             sweeps=("radius",),
             stops=line_controls.STOPS,
-            automatic=line_controls.AUTOMATIC,
+            values_in_effect=line_controls.VALUES_IN_EFFECT,
             on_gesture=line_controls.edit_sample,
         ),
         game.SECTION,

@@ -210,7 +210,7 @@ PAGE = Page(
             snippet=_compare_code,
             chart_code='wv.figures.ball_chart(found["wasserstein"])',
             sweeps=tuple(RADII.values()),
-            automatic=line_controls.AUTOMATIC,
+            values_in_effect=line_controls.VALUES_IN_EFFECT,
             stops=line_controls.STOPS,
         ),
         Section(

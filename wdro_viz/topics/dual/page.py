@@ -176,7 +176,7 @@ PAGE = Page(
                 "multiplier": lambda s: prices.price_stops_at(s, line.theta_of(s)),
                 "point": lambda s: (evenly(line.sample_of(s).positions.size, 200) + 1).tolist(),
             },
-            automatic=line_controls.AUTOMATIC
+            values_in_effect=line_controls.VALUES_IN_EFFECT
             | {
                 "multiplier": lambda s: (
                     (line.solve(s).multiplier or 0.0) if s.multiplier is None else s.multiplier

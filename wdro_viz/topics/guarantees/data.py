@@ -121,5 +121,5 @@ SECTION = Section(
     snippet=_snippet,
     sweeps=("radius",),
     stops=line_controls.STOPS,
-    automatic=line_controls.AUTOMATIC,
+    values_in_effect=line_controls.VALUES_IN_EFFECT,
 )

@@ -187,7 +187,7 @@ PAGE = Page(
             more=(*_COLUMN_CONTROLS, "drift_n", "allowance", "drift_flip"),
             snippet=_coupling_code,
             sweeps=(*_MOTIONS, "drift_years"),
-            automatic=_PRESET_MOTIONS,
+            values_in_effect=_PRESET_MOTIONS,
         ),
         Section(
             "risk",
@@ -199,7 +199,7 @@ PAGE = Page(
             snippet=_learners_code,
             sweeps=("drift_radius",),
             stops={"drift_radius": setup.radius_stops},
-            automatic={**_PRESET_MOTIONS, "drift_radius": setup.radius_of},
+            values_in_effect={**_PRESET_MOTIONS, "drift_radius": setup.radius_of},
         ),
     ),
 )
