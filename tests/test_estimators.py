@@ -83,3 +83,8 @@ def test_a_solve_cut_short_warns(monkeypatch):
     monkeypatch.setattr("wdro_viz.core.convex.interior.MAX_ITERATIONS", 3)
     with pytest.warns(ConvergenceWarning):
         WassersteinClassifier().fit(*make_data("hinge", 40, 2))
+
+
+def test_a_class_that_no_boundary_helps_takes_what_the_others_leave():
+    X, y = load_iris(return_X_y=True)
+    assert WassersteinClassifier("zero-one").fit(X[:, 2:], y).score(X[:, 2:], y) > 0.9

@@ -126,6 +126,9 @@ class WassersteinClassifier(ClassifierMixin, _LinearEstimator):
         ]
         self.classes_ = classes
         self.coef_, self.intercept_, self.risk_ = map(np.array, zip(*fits, strict=True))
+        if classes.size > 2 and read_loss(self.loss).is_scale_free:
+            # A constant model's size is arbitrary. Next to 0, its class takes the rows that no other claims.
+            self.intercept_[~self.coef_.any(axis=1)] *= 1e-12
         return self
 
     def decision_function(self, X: Any) -> Array:

@@ -105,3 +105,16 @@ def test_a_fit_is_drawn_with_the_names_in_the_data_and_a_boundary_where_its_scor
 def test_radii_and_sizes_are_drawn_in_order(name):
     lines = [trace["x"] for trace in MAKERS[name]().plot().data if trace["mode"] == "lines+markers"]
     assert lines and all((np.diff(x) > 0).all() and x[0] > 0 for x in lines)
+
+
+def test_a_weighted_fit_draws_its_heavy_rows_and_not_its_weightless_ones():
+    X, y = make_data("hinge", 2000, 2)
+    weights = np.ones(2000)
+    X[0], weights[0], weights[7::400] = 1e4, 0, 5000
+    chart = wv.fit(X, y, weights=weights).plot()
+    across, sizes = (
+        np.concatenate(part)
+        for part in zip(*((t["x"], t["marker"]["size"]) for t in chart.data[:2]), strict=True)
+    )
+    assert set(across[sizes > 10]) == set(X[7::400, 0])
+    assert chart.layout["xaxis"]["range"][1] < 100

@@ -114,7 +114,11 @@ def read_sample(
     if labels.size != len(features):
         raise ValueError(f"X has {len(features):,} rows but y has {labels.size:,}. Give one y for each row.")
     probabilities = checks.probabilities("weights", weights, labels.size)
-    pair = _read_classes(labels[probabilities > 0], classes, columns is not None) if classifies else None
+    pair = (
+        _read_classes(labels if weights is None else labels[probabilities > 0], classes, columns is not None)
+        if classifies
+        else None
+    )
     names = ColumnNames(pair, names_of(X) if hasattr(X, "columns") else None, getattr(y, "name", None))
     return Atoms(
         features, probabilities, labels if pair is None else np.where(labels == pair[1], 1.0, -1.0)

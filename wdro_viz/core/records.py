@@ -21,6 +21,8 @@ def _brief(value: Any) -> str:
         return _as_call(value, value._fields)
     if (isinstance(value, np.ndarray | tuple) and len(value) > _MOST_LISTED) or getattr(value, "ndim", 0) > 1:
         return f"<{' × '.join(f'{length:,}' for length in getattr(value, 'shape', [len(value)]))} values>"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key!r}: {_brief(each)}' for key, each in value.items())}}}"
     if isinstance(value, np.ndarray):
         return f"[{', '.join(map(_brief, value.tolist()))}]"
     return f"{value:.6g}" if isinstance(value, float) else repr(value)

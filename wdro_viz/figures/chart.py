@@ -31,6 +31,7 @@ class Chart:
             "margin": self.layout["margin"] | {"t": 76},
             "legend": legend,
             "template": "none",
+            "yaxis": self.layout["yaxis"] | {"automargin": True},  # users' own numbers can be long
         }
         return Figure(
             list(map(dict, self.data)), self.layout | frame

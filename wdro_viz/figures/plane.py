@@ -19,14 +19,15 @@ MAX_POINTS = 200
 _FAR = 40  # lines run this many frames past the data, for wide screens and zooming out
 
 
-def drawn_rows(y: Array, classifies: bool) -> Array:
-    """Every row, or a seeded random subset that misses neither class."""
-    if y.size <= MAX_POINTS:
-        return np.arange(y.size)
-    rows = np.random.default_rng(0).choice(y.size, MAX_POINTS, replace=False)
-    if classifies and np.ptp(y[rows]) == 0:
-        rows[0] = (y != y[rows[0]]).argmax()
-    return np.sort(rows)
+def drawn_rows(y: Array, classifies: bool, probabilities: Array | None = None) -> Array:
+    """Every row that has weight, or a seeded random subset that favours heavy rows and misses neither class."""
+    rows = np.arange(y.size) if probabilities is None else np.flatnonzero(probabilities)
+    if rows.size <= MAX_POINTS:
+        return rows
+    chosen = np.random.default_rng(0).choice(y.size, MAX_POINTS, replace=False, p=probabilities)
+    if classifies and np.ptp(y[chosen]) == 0:
+        chosen[0] = rows[(y[rows] != y[chosen[0]]).argmax()]
+    return np.unique(chosen)
 
 
 def frame_round(places: Array, margin: float = 0.14) -> Array:
@@ -46,18 +47,23 @@ class PlaneCanvas:
     projection: Projection
     frame: Array
     same_scale: bool = False  # of both axes, so that lengths and right angles look true
+    probabilities: Array | None = None  # of the rows, if they differ
+
+    def _sizes(self, masses: Array, rows: Array) -> Array:
+        """Area follows mass. An ordinary row gets the usual marker, unless the heaviest would then be huge."""
+        drawn = np.array([1 / self.data.y.size]) if self.probabilities is None else self.probabilities[rows]
+        return np.sqrt(masses / max(drawn.mean(), drawn.max() / 9)) * (9 if rows.size <= 80 else 6)
 
     @property
     def caveats(self) -> str:
         """What a title must add about features and rows that are not shown."""
         rows, features = self.data.X.shape
+        rows = rows if self.probabilities is None else int(np.count_nonzero(self.probabilities))
         hidden = f", projected from {features} features" * self.projection.is_partial
         return hidden + f": {MAX_POINTS} of {rows:,} rows" * (rows > MAX_POINTS)
 
-    def points(
-        self, X: Array, y: Array, draggable: bool = False, opacity: float = 0.75, areas: Array | None = None
-    ) -> list[Trace]:
-        rows = drawn_rows(y, self.projection.classifies)
+    def points(self, X: Array, y: Array, draggable: bool = False, opacity: float = 0.75) -> list[Trace]:
+        rows = drawn_rows(y, self.projection.classifies, self.probabilities)
         places, size = self.projection.place(X[rows], y[rows], rows), 9 if rows.size <= 80 else 6
         groups = [("1", "data", "data", np.ones(rows.size, dtype=bool))]
         if names := self.data.class_names:
@@ -69,7 +75,11 @@ class PlaneCanvas:
         for group, concept, name, members in groups:
             across, up = places[:, members]
             fill = opacity if concept == "data" else 0.08  # the two colours are close, so one class is hollow
-            sizes = size if areas is None else size * np.sqrt(areas[rows][members])
+            sizes = (
+                size
+                if self.probabilities is None
+                else self._sizes(self.probabilities[rows], rows)[members].clip(2)
+            )
             trace = marks.dots(across, up, concept, name, sizes, opacity=fill, uid=concept)
             trace["marker"]["line"]["width"] = 1.5
             traces.append(marks.draggable(trace, group, "xy", editable=True) if draggable else trace)
@@ -93,7 +103,7 @@ class PlaneCanvas:
         if self.projection.classifies:
             why = "not in this plane" if line.coef.any() else "no boundary"
             return [marks.curve([np.nan], [np.nan], line.concept, f"{line.name}: {why}")]
-        rows = drawn_rows(X[:, 0], classifies=False)
+        rows = drawn_rows(X[:, 0], False, self.probabilities)
         across, up = self.projection.place(X[rows], X[rows] @ line.coef + line.intercept, rows)
         return [marks.dots(across, up, line.concept, f"{line.name}: predictions", size=4)]
 
@@ -107,13 +117,14 @@ class PlaneCanvas:
     def attack(self, attack: WorstCase) -> list[Trace]:
         """Arrows, landing places with an area that shows their mass, flips, and the escaping sliver."""
         place, classifies = self.projection.place, self.projection.classifies
-        listed = np.isin(attack.indices, drawn_rows(self.data.y, classifies))
+        drawn = drawn_rows(self.data.y, classifies, self.probabilities)
+        listed = np.isin(attack.indices, drawn)
         rows, flipped = attack.indices[listed], attack.flipped[listed]
         starts = place(self.data.X[rows], self.data.y[rows], rows)
         ends = place(
             attack.targets[listed], self.data.y[rows] if classifies else attack.target_labels[listed], rows
         )
-        sizes = np.sqrt(attack.masses[listed] * self.data.y.size) * (9 if self.data.y.size <= 80 else 6)
+        sizes = self._sizes(attack.masses[listed], drawn)
         moved, traces = (starts != ends).any(axis=0), []
         if moved.any():
             (x0, y0), (x1, y1) = starts[:, moved], ends[:, moved]
@@ -182,7 +193,8 @@ def model_chart(found: WorstCase) -> Chart:
     data = Dataset(X, y, X, y, names, "y" if label is None else str(label), class_names)
     concept = "psi" if not isinstance(found, Fit) else "minimax" if found.radius else "plain"
     model = NamedModel(LEARNERS.get(concept, "your model"), concept, *found.hypothesis)
-    projection, rows = project(data, [model], standardised=False), drawn_rows(y, classes is not None)
+    unequal = probabilities if np.ptp(probabilities) else None
+    projection, rows = project(data, [model], standardised=False), drawn_rows(y, classes is not None, unequal)
     listed = np.isin(found.indices, rows)
     landed = found.indices[listed]
     targets = projection.place(
@@ -190,10 +202,9 @@ def model_chart(found: WorstCase) -> Chart:
     )
     frame = frame_round(np.hstack([projection.place(X[rows], y[rows], rows), targets]))
     is_square = len(projection.basis) == 2 and np.ptp(frame, axis=1).max() < 4 * np.ptp(frame, axis=1).min()
-    canvas = PlaneCanvas(data, projection, frame, same_scale=bool(is_square))
-    areas = probabilities * y.size if np.ptp(probabilities) else None
-    traces = [*canvas.points(X, y, areas=areas), *canvas.model(model, X), *canvas.attack(found)]
+    canvas = PlaneCanvas(data, projection, frame, bool(is_square), unequal)
+    traces = [*canvas.points(X, y), *canvas.model(model, X), *canvas.attack(found)]
     risks = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
     return canvas.chart(
-        risks + canvas.caveats + " (area is weight)" * (areas is not None), risks + ".", traces
+        risks + canvas.caveats + " (area is weight)" * (unequal is not None), risks + ".", traces
     )

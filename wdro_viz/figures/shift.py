@@ -37,7 +37,9 @@ def _unlabelled(points: Array) -> Trace:
     return _cloud(points, "adversary", "target, unlabelled", 0.15)
 
 
-def _plane(source: Array, target: Array, features: Sequence[str], view: Array | None) -> dict[str, Any]:
+def _plane(
+    source: Array, target: Array, features: Sequence[str], view: Array | None, is_standardised: bool = False
+) -> dict[str, Any]:
     """Equal units on both axes. `view`, two corners, holds still unless a point leaves it."""
     points = np.vstack([source[:, :2], target[:, :2]])
     low, high = points.min(axis=0), points.max(axis=0)
@@ -46,7 +48,7 @@ def _plane(source: Array, target: Array, features: Sequence[str], view: Array | 
         low, high = low - pad, high + pad
     else:
         low, high = np.minimum(view[0], 2 * np.floor(low / 2)), np.maximum(view[1], 2 * np.ceil(high / 2))
-    names = [chart_text(name[:40]) for name in features]
+    names = [chart_text(name[:40]) + " (standardised)" * is_standardised for name in features]
     if len(names) == 1:
         lanes = axis("", (-0.4, 1.4), tickvals=[0, 1], ticktext=["target", "source"], fixedrange=True)
         return layout(axis(names[0], (low[0], high[0])), lanes)
@@ -67,13 +69,13 @@ def coupling_chart(coupling: Coupling, domains: Domains | None = None, view: Arr
     starts, ends = source[np.unique(rows)], target[np.unique(columns)]
     if domains is None:
         clouds = [_cloud(starts, "data", "source", 0.8), _cloud(ends, "adversary", "target", 0.15)]
-        frame = _plane(coupling.source, coupling.target, ["x1", "x2"][:features], view)
+        frame = _plane(coupling.source, coupling.target, coupling.feature_names, view)
     else:
         clouds = [
             *_classes(starts, domains.source_labels[np.unique(rows)], domains.class_names),
             _unlabelled(ends),
         ]
-        frame = _plane(domains.source, domains.target, domains.feature_names, view)
+        frame = _plane(domains.source, domains.target, domains.feature_names, view, domains.is_standardised)
     title = "An optimal coupling"
     if shown.size < coupling.masses.size:
         title += f", {shown.size} of {coupling.masses.size:,} pairs"
@@ -141,7 +143,7 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Fit], view: Array | 
         lines = [_boundary(model, concept, everything) for concept, model in models.items()]
         name = "source" if len(domains.source) <= MAX_DRAWN else f"source ({MAX_DRAWN} drawn)"
         lines.append(_cloud(domains.source[_drawn(len(domains.source))], "guide", name, 0.3, size=2))
-        frame = _plane(domains.source, domains.target, domains.feature_names, view)
+        frame = _plane(domains.source, domains.target, domains.feature_names, view, domains.is_standardised)
     else:
         points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []
         points = np.column_stack(

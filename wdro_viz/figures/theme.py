@@ -68,8 +68,7 @@ def axis(title: str = "", limits: Any = None, log: bool = False, **more: Any) ->
         "linecolor": colour("guide", 0.5),
         "zeroline": False,
         "exponentformat": "power",
-        "type": "log" if log else "linear",
-    }
+    } | ({"type": "log", "minorloglabels": "complete"} if log else {"type": "linear"})
     if limits is not None:
         made["range"] = [float(end) for end in (np.log10(limits) if log else limits)]
         if log:

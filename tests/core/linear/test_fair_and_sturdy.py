@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import wdro_viz as wv
+from tests.oracles.fits import make_data
 from wdro_viz.core.linear import search
 
 ANGLES = np.linspace(0, 2 * np.pi, 20_001)
@@ -127,3 +128,29 @@ def test_named_weights_and_rows_go_by_their_names():
     assert wv.attack_curve(X, y, weights, 0, [0]) == [0]
     with pytest.raises(ValueError, match="fitted on a, b"):
         wv.fit(X, y).predict(pd.Series({"b": 1.0, "c": 2.0}))
+
+
+@pytest.mark.parametrize("loss", ["absolute", "huber", "pinball"])
+@pytest.mark.parametrize(("radius", "order"), [(0, 1), (0.01, 1), (0.01, 2), (0.05, math.inf)])
+@pytest.mark.parametrize("sentinel", [999_999_999, -1e12])
+def test_the_size_of_an_outlier_in_y_does_not_move_a_lipschitz_fit(loss, radius, order, sentinel):
+    X, y = make_data(loss, 60, 2)
+    near, far = (
+        wv.fit(X, np.append(value, y[1:]), loss, radius, order)
+        for value in (math.copysign(50, sentinel), sentinel)
+    )
+    assert far.converged and far.coef == pytest.approx(near.coef, abs=2e-3)
+
+
+def test_a_far_row_that_lies_on_the_line_is_still_fitted():
+    x = np.append(np.linspace(-1, 1, 30), 1e6)
+    assert wv.fit(x, 2 * x, "absolute", 0.01).coef == pytest.approx([2])
+
+
+def test_an_outlier_does_not_make_other_rows_tie_with_the_pinballs_kink():
+    found = wv.attack(range(5), [-1, -1, -1, -1, 1e8], [0.001], 0, "pinball", 1000)
+    assert found.moved.tolist() == [False] * 4 + [True]
+
+
+def test_a_fit_that_the_radius_has_flattened_says_so():
+    assert "constant" in wv.fit(*make_data("squared", 30, 2), "squared", 50).status

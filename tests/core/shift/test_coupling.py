@@ -1,11 +1,13 @@
 """Distances and couplings against closed forms and SciPy's assignment solver."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from scipy.stats import wasserstein_distance
 
+import wdro_viz as wv
 from wdro_viz.core import shift
 from wdro_viz.core.shift import coupling
 from wdro_viz.core.shift.adaptation import sampling_error
@@ -110,3 +112,13 @@ def test_the_allowance_is_about_the_distance_to_the_population(features):
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_the_columns_of_two_dataframes_are_matched_by_name():
+    frame = pd.DataFrame({"u": [0, 1, 2.0], "v": [10, 11, 12.0]})
+    found = wv.shift.couple(frame, frame[["v", "u"]])
+    assert found.distance == 0 and found.plot().layout["xaxis"]["title"]["text"] == "u"
+    assert (
+        wv.shift.choose_radius(wv.shift.from_arrays(frame, [0, 1, 1], frame[["v", "u"]]), allowance=0).value
+        == 0
+    )

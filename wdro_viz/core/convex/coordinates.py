@@ -63,7 +63,8 @@ def make_coordinates(
     columns = design[:count]
     columns[:] = X.T
     centre = _centre(columns, probabilities) if has_intercept else np.zeros(count)
-    gram = weighted_gram(columns, probabilities)
+    rooted = columns if sample.weights.min() == 1 else columns * np.sqrt(sample.weights)
+    gram = rooted @ rooted.T * probabilities.max()
     varies = gram.diagonal() > 0
     scale = np.where(varies, np.sqrt(gram.diagonal() + ridge**2), 1.0)
     columns /= scale[:, None]

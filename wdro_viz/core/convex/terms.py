@@ -45,6 +45,8 @@ class Objective(NamedTuple):
         p = 1                 Objective(1, unit, curve=g, scale=L)
         p = ∞, a margin       Objective(inf, unit, curve=g, shift=-1)
         p = ∞, a residual     Objective(inf, unit, SIZE_OF_SCORE, surface=g(e + u)), if ℓ is even
+
+    For an even ℓ, surface=g(e) with SIZE_OF_SCORE also serves at p = 1, and is surer where y is large.
     """
 
     order: float

@@ -34,7 +34,8 @@ def _plan(loss: LinearLoss, scores: Scores, ball: AmbiguitySet) -> ScorePlan:
 def _scores(problem: Problem, model: LinearModel) -> Scores:
     """Those of the rows that have weight."""
     values, weights = scores_of(problem, model), problem.sample.weights
-    return Scores(values[weights > 0], weights[weights > 0], float(problem.ball.dual_norm(model.coef)))
+    rows = slice(None) if weights.min() else weights > 0
+    return Scores(values[rows], weights[rows], float(problem.ball.dual_norm(model.coef)))
 
 
 def risk_of(problem: Problem, model: LinearModel) -> float:
@@ -72,7 +73,7 @@ def attack_model(problem: Problem, model: LinearModel, rows: Array | None = None
     scores, direction = _scores(problem, model), ball.steepest_direction(model.coef)
     plan = _plan(loss, scores, ball)
     scored_rows, shares, shifts, flips = _parcels(plan, scores.values.size)
-    indices = np.flatnonzero(probabilities)[scored_rows]
+    indices = np.flatnonzero(probabilities > 0)[scored_rows]
     masses, labels = shares * probabilities[indices], np.where(flips, -y[indices], y[indices])
     # The way along `direction` that raises each parcel's score.
     ways = labels if loss.classifies else np.full(labels.size, -1.0)
@@ -93,7 +94,7 @@ def attack_model(problem: Problem, model: LinearModel, rows: Array | None = None
 
     if plan.shifts_labels:
         labels, flips, shifts = labels + shifts, shifts != 0, np.zeros_like(shifts)
-    moved_mass, flipped_mass = float(masses[shifts != 0].sum()), float(masses[flips].sum())
+    moved_mass, flipped_mass = float(masses @ (shifts != 0)), float(masses @ flips)
     if rows is not None:
         listed = np.isin(indices, rows)
         indices, masses, labels, shifts, ways = (

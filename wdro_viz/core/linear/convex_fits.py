@@ -13,6 +13,7 @@ from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.linear.attacking import risk_of
 from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of, scores_of
 from wdro_viz.core.losses.base import ConvexLoss
+from wdro_viz.core.losses.scores import usual_size
 from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import Optimality
 from wdro_viz.core.types import Array, Progress, ignore_progress
@@ -20,6 +21,7 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 _ACCEPTED_GAP = 3e-7  # of the objective, where a constant model has about 1
 # A coefficient that moves the scores less than this may be zero: after an interior point, and after Newton's method.
 _NEGLIGIBLE, _ROUNDING = 1e-3, 1e-6
+_FENCE = 100  # times y's usual deviation from its median
 _SETTLED = 12.0  # a margin at which such a loss as the logistic is about 0
 
 
@@ -124,7 +126,7 @@ def _recedes(coordinates: Coordinates, ball: AmbiguitySet, unknowns: Array) -> b
     return bool(gains.max() > 1 and gains.min() > -1e-6)
 
 
-def fit_convex(problem: Problem, models: ModelClass, progress: Progress) -> tuple[LinearModel, Optimality]:
+def _solve(problem: Problem, models: ModelClass, progress: Progress) -> tuple[LinearModel, Optimality]:
     loss, ball = loss_of(problem), problem.ball if problem.ball.radius else AmbiguitySet(0.0)
     assert isinstance(loss, ConvexLoss)
     if ball.label_cost == math.inf and (constant := _constant(problem, loss, models.has_intercept)):
@@ -159,3 +161,26 @@ def fit_convex(problem: Problem, models: ModelClass, progress: Progress) -> tupl
     converged = found.gap <= _ACCEPTED_GAP or (loss.classifies and risk_of(problem, model) <= _ACCEPTED_GAP)
     unique = ball.radius > 0 or _is_unique(problem, loss, coordinates, model)
     return model, Optimality(gap=float(gap), converged=bool(converged), separable=separable, unique=unique)
+
+
+def fit_convex(problem: Problem, models: ModelClass, progress: Progress) -> tuple[LinearModel, Optimality]:
+    """Solvers are exact to a share of the risk, which a huge outlier in y swamps.
+
+    Far out, a Lipschitz loss is straight, so pulling such rows in changes the best model only if it followed them.
+    """
+    (model, known), loss, y = (
+        _solve(problem, models, progress),
+        loss_of(problem),
+        np.asarray(problem.sample.labels),
+    )
+    if loss.classifies or loss.lipschitz == math.inf:
+        return model, known
+    middle = np.partition(y, y.size // 2)[y.size // 2]
+    fence = _FENCE * max(usual_size(y - middle), *map(abs, loss.breakpoints), 0.0)
+    if np.abs(y - middle).max() <= 10 * fence:
+        return model, known
+    pulled_in = problem.sample._replace(labels=y.clip(middle - fence, middle + fence))
+    rival, rival_known = _solve(replace(problem, sample=pulled_in), models, progress)
+    if risk_of(problem, rival) > risk_of(problem, model) * (1 + 1e-14):
+        return model, known
+    return rival, replace(rival_known, gap=known.gap, converged=known.converged or rival_known.converged)

@@ -108,6 +108,8 @@ def _notes(problem: Problem, model: LinearModel, known: Optimality) -> Iterator[
         )
     if ball.radius and loss.has_infinite_risk(ball.order):
         yield f"At p = 1 every non-constant model has infinite worst-case {loss.noun}, so the best model is a constant."
+    elif ball.radius and not model.coef.any():
+        yield "At this radius the best model is a constant. The radius is in the units of X, so check their scale."
     if known.resolution:
         yield (
             f"A global search covered {known.resolution.directions:,} directions by "

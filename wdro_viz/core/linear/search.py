@@ -14,6 +14,7 @@ from wdro_viz.core.convex.coordinates import make_coordinates
 from wdro_viz.core.linear.attacking import risk_of
 from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of
 from wdro_viz.core.losses.mistakes import MistakeLoss
+from wdro_viz.core.losses.scores import usual_size
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
 from wdro_viz.core.results import Optimality, Resolution
 from wdro_viz.core.types import Array, Progress
@@ -36,9 +37,8 @@ def _without_outliers(sample: Atoms) -> Atoms:
     """The rows within 40 usual deviations of each feature's median: all, of any ordinary data."""
     is_far = np.zeros(sample.weights.size, dtype=bool)
     for column in sample.positions.T:
-        deviations = np.abs(column - np.median(column))
-        if (off := deviations[deviations > 0]).size:  # in a column of flags, most rows are at the median
-            is_far |= deviations > _FENCE * np.quantile(off, 0.5, method="lower")
+        deviations = column - np.median(column)
+        is_far |= np.abs(deviations) > _FENCE * usual_size(deviations)
     return sample.take(~is_far) if 0 < is_far.sum() < is_far.size - 1 else sample
 
 

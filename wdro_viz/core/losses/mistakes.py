@@ -37,10 +37,16 @@ def _costs(depths: Array, dual_norm: float, ball: AmbiguitySet) -> Array:
 
 def _knapsack(costs: Array, weights: Array, budget: float) -> Array:
     """The weight that the budget buys: points in order, and the last in part."""
-    spent, size = _sums_before(costs * weights), costs.shape[1]
-    whole = np.count_nonzero(spent <= budget, axis=1) - 1
-    next_cost = np.where(whole < size, _at(costs, np.minimum(whole, size - 1)), math.inf)
-    return _at(_sums_before(weights), whole) + (budget - _at(spent, whole)) / next_cost
+    spent = costs * weights
+    spent.cumsum(axis=1, out=spent)
+    last = np.minimum(
+        np.count_nonzero(spent <= budget, axis=1), costs.shape[1] - 1
+    )  # the first not bought whole
+    left = budget - np.where(last, _at(spent, last - 1), 0.0)
+    part = np.where(
+        _at(spent, last) <= budget, _at(weights, last), left / np.maximum(_at(costs, last), 1e-300)
+    )
+    return _at(_sums_before(weights), last) + part
 
 
 class MistakeLoss(LinearLoss):
@@ -186,5 +192,6 @@ class Ramp(MistakeLoss):
                 None,
                 headroom,
             )
-        taken = np.minimum(np.maximum(attacked[:, None] - _sums_before(weights)[:, :-1], 0.0), weights)
+        taken = attacked[:, None] - _sums_before(weights)[:, :-1]
+        np.minimum(np.maximum(taken, 0.0, out=taken), weights, out=taken)
         return 1 - (np.vecdot(headroom, weights) - np.vecdot(taken, gains)) / total, attacked, limits

@@ -10,7 +10,7 @@ import numpy as np
 
 from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.losses.base import ORDERS, TIE, ConvexLoss
-from wdro_viz.core.losses.scores import ScorePlan, Scores, ScoreShift, multiplier_at_order_two
+from wdro_viz.core.losses.scores import ScorePlan, Scores, ScoreShift, multiplier_at_order_two, usual_size
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.types import Array
 
@@ -60,7 +60,9 @@ class PiecewiseLinearLoss(ConvexLoss):
 
     def steepest_side(self, scores: Array) -> Array:
         heights, slopes = _highest(self._steep, scores)
-        tie = TIE * (max(abs(offset) for _, offset in self.lines) or np.abs(scores).mean())
+        if self._gentle is self._steep:
+            return np.sign(slopes)
+        tie = TIE * (max(abs(offset) for _, offset in self.lines) or usual_size(scores))
         return np.sign(slopes) * (heights >= self.function(scores) - tie)
 
     def bends_at(self, scores: Array, tolerance: float) -> Array:

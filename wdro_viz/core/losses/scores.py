@@ -61,3 +61,9 @@ class ScorePlan(NamedTuple):
 def multiplier_at_order_two(slope: float, radius: float) -> float:
     """λ* = dR/d(ϱ²), from the slope dR/dϱ."""
     return slope and (slope / (2 * radius) if radius else math.inf)
+
+
+def usual_size(values: Array) -> float:
+    """A median of the sizes that are not 0, or 0 if there are none. np.median would cost more than a small attack."""
+    sizes = np.abs(values[values != 0])
+    return float(np.partition(sizes, (sizes.size - 1) // 2)[(sizes.size - 1) // 2]) if sizes.size else 0.0

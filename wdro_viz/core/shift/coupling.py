@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.inputs import read_features
+from wdro_viz.core.inputs import in_order_of, names_of, read_features
 from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array
 
@@ -23,6 +23,7 @@ class Coupling(Result):
     distance: float
     source: Array  # (n, d)
     target: Array  # (m, d)
+    feature_names: tuple[str, ...]
     source_rows: Array
     target_rows: Array
     masses: Array
@@ -80,8 +81,12 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
         >>> round(wv.shift.couple([0, 1], [3, 4]).distance, 9)
         3.0
     """
-    source, target, order = read_features(source), read_features(target), checks.order(order)
-    check_columns(source, target)
+    points, order = read_features(source), checks.order(order)
+    names, target, source = (
+        feature_names(source, points),
+        read_target(source, target, points.shape[1]),
+        points,
+    )
     if order > 2:
         raise ValueError(f"order p is {order:g}, but couplings are computed for p from 1 to 2.")
     most, generator = checks.whole_number("max_points", max_points, 1, MAX_POINTS), checks.generator(seed, 0)
@@ -93,6 +98,7 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
         cost ** (1 / order),
         source,
         target,
+        names,
         source_rows[starts],
         target_rows[ends],
         plan[starts, ends],
@@ -100,8 +106,17 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
     )
 
 
-def check_columns(source: Array, target: Array) -> None:
-    if source.shape[1] != target.shape[1]:
+def feature_names(source: Any, points: Array) -> tuple[str, ...]:
+    return tuple(map(str, getattr(source, "columns", [f"feature {at + 1}" for at in range(points.shape[1])])))
+
+
+def read_target(source: Any, target: Any, columns: int) -> Array:
+    """The target's features. If both are DataFrames with the same columns, they follow the source's order."""
+    if hasattr(target, "columns") and set(names_of(source) or ()) == set(target.columns):
+        target = in_order_of(names_of(source), target)
+    features = read_features(target)
+    if features.shape[1] != columns:
         raise ValueError(
-            f"The source has {source.shape[1]} features and the target has {target.shape[1]}. Give both the same."
+            f"The source has {columns} features and the target has {features.shape[1]}. Give both the same."
         )
+    return features

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.inputs import read_features, read_sample
+from wdro_viz.core.inputs import read_sample
 from wdro_viz.core.problem import digest_of
 from wdro_viz.core.records import Record
-from wdro_viz.core.shift.coupling import MAX_POINTS, check_columns, subsample
+from wdro_viz.core.shift.coupling import MAX_POINTS, feature_names, read_target, subsample
 from wdro_viz.core.types import Array
 
 USUAL_ROWS = 1_000
@@ -30,6 +30,7 @@ class Domains(Record):
     feature_names: tuple[str, ...]
     class_names: tuple[str, str] = ("class −1", "class +1")
     notes: tuple[str, ...] = ()  # on rows that were left out, and where the data come from
+    is_standardised: bool = False
 
     @cached_property
     def digest(self) -> bytes:
@@ -55,8 +56,8 @@ def from_arrays(
         >>> domains.source_labels.tolist()
         [-1.0, 1.0]
     """
-    (source, names), target = read_sample(X, y, classifies=True), read_features(target_X)
-    check_columns(source.positions, target)
+    source, names = read_sample(X, y, classifies=True)
+    target = read_target(X, target_X, source.positions.shape[1])
     labels = (
         None if target_y is None else read_sample(target, target_y, True, classes=names.classes)[0].labels
     )
@@ -75,7 +76,7 @@ def from_arrays(
         target,
         None if labels is None else labels[target_rows],
         unlabelled=target,
-        feature_names=tuple(f"feature {index + 1}" for index in range(target.shape[1])),
+        feature_names=feature_names(X, target),
         class_names=(str(names.classes[0]), str(names.classes[1])),
         notes=source_notes + target_notes,
     )
@@ -116,7 +117,7 @@ def from_tables(
     )
     assert chosen.class_names is not None
     try:
-        points, labels = _read_target(
+        points, labels = _target_rows(
             spelled_like(target, [*chosen.feature_names, label]),
             features,
             label,
@@ -131,7 +132,11 @@ def from_tables(
     left_out = chosen.rows_left_out + len(target) - len(points)
     gaps = (f"Rows left out for gaps: {left_out:,}.",) if left_out else ()
     return replace(
-        made, feature_names=chosen.feature_names, class_names=chosen.class_names, notes=made.notes + gaps
+        made,
+        feature_names=chosen.feature_names,
+        class_names=chosen.class_names,
+        notes=made.notes + gaps,
+        is_standardised=standardise,
     )
 
 
@@ -153,7 +158,7 @@ def spelled_like(frame: Any, names: Sequence[str]) -> Any:
     )
 
 
-def _read_target(
+def _target_rows(
     frame: Any, features: Sequence[str], label: str, positive: str, known: list[str]
 ) -> tuple[Array, Array | None]:
     from wdro_viz.core.tables import label_classes, select_columns

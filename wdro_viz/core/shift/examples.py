@@ -105,7 +105,8 @@ def gapminder(year: int = YEARS[-1]) -> Domains:
     means, scales = early.mean(axis=0), early.std(axis=0)
     return replace(
         from_arrays((early - means) / scales, early_labels, (late - means) / scales, late_labels),
-        feature_names=("log GDP per person (standardised)", "life expectancy (standardised)"),
+        feature_names=("log GDP per person", "life expectancy"),
+        is_standardised=True,
         class_names=("elsewhere", "Africa"),
         notes=(f"Countries: {datasets.PRESETS['gapminder'].credit}.",),
     )
