@@ -23,6 +23,9 @@ PROBLEMS = (
     ("logistic", math.inf, math.inf),
     ("absolute", 1, math.inf),
     ("absolute", 1, 1.0),
+    ("pinball", 1, math.inf),
+    ("huber", 1, math.inf),
+    ("huber", 2, math.inf),
     ("squared", 2, math.inf),
     ("squared", math.inf, math.inf),
 )

@@ -91,8 +91,6 @@ def _view_code(page: str, section: Section, scenario: Scenario, progress: Progre
 
 def python_code(page: str, section: Section, scenario: Scenario, progress: Progress) -> str:
     """Python that computes the view's numbers and draws its main chart."""
-    numbers, chart = (
-        section.snippet(scenario),
-        section.chart_code or _view_code(page, section, scenario, progress),
-    )
+    numbers = section.snippet(scenario)
+    chart = section.chart_code or _view_code(page, section, scenario, progress)
     return numbers + f"\nchart = {chart}\nchart.show()\n" * bool(chart)

@@ -31,11 +31,13 @@ class Chart:
             "margin": self.layout["margin"] | {"t": 76},
             "legend": legend,
             "template": "none",
+            "height": 560
+            if "scaleanchor" in self.layout["yaxis"]
+            else 400,  # axes of one scale need the room
             "yaxis": self.layout["yaxis"] | {"automargin": True},  # users' own numbers can be long
         }
-        return Figure(
-            list(map(dict, self.data)), self.layout | frame
-        )  # plotly edits the dicts that it is given
+        # plotly edits the dicts that it is given.
+        return Figure(list(map(dict, self.data)), self.layout | frame)
 
     def show(self) -> None:
         """Draw it here in a notebook, and otherwise in a new tab of the browser."""

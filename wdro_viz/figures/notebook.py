@@ -2,11 +2,11 @@
 
 import itertools
 import json
-import sys
 import tempfile
 from typing import Any
 
 import plotly.graph_objects as go
+import plotly.io as pio
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
 
 _CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
@@ -25,19 +25,20 @@ def _library() -> str:
 
 class Figure(go.Figure):
     def show(self, *args: Any, **kwargs: Any) -> None:
-        """With any argument, such as a renderer, this is plotly's own."""
-        if args or kwargs:
-            super().show(*args, **kwargs)
-        elif "ipykernel" in sys.modules:
+        """Hosts such as Colab, and a renderer that the user has chosen, keep plotly's own way."""
+        renderer = None if args or kwargs else pio.renderers.default
+        if renderer in ("plotly_mimetype", "vscode"):
             from IPython.display import display
 
-            html = self.to_html(_CONFIG, include_plotlyjs=False, full_html=False, default_height=450)
+            html = self.to_html(_CONFIG, include_plotlyjs=False, full_html=False)
             native = json.loads(self.to_json()) | {"config": _CONFIG}
             display({"application/vnd.plotly.v1+json": native, "text/html": _library() + html}, raw=True)
-        else:
+        elif renderer in ("browser", ""):
             # plotly's own way starts a server, and waits for ever where there is no browser to call on it.
             with tempfile.NamedTemporaryFile(prefix="wdro-viz-", suffix=".html", delete=False) as page:
                 self.write_html(page.name, _CONFIG, auto_open=True)
+        else:
+            super().show(*args, **{"config": _CONFIG} | kwargs)
 
     def _ipython_display_(self) -> None:
         self.show()

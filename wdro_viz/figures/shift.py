@@ -146,9 +146,8 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Fit], view: Array | 
         frame = _plane(domains.source, domains.target, domains.feature_names, view, domains.is_standardised)
     else:
         points, lines = np.column_stack([model.decision_function(points) for model in models.values()]), []
-        points = np.column_stack(
-            [points, rows]
-        )  # beside a lone score, the row's number spreads the points out
+        # Beside a lone score, the row's number spreads the points out.
+        points = np.column_stack([points, rows])
         axes = [
             axis(f"score of {LEARNERS[key]} (boundary at 0)", zeroline=True, zerolinecolor=colour(key))
             for key in models
@@ -157,10 +156,8 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Fit], view: Array | 
     if domains.target_labels is None:
         cloud = [_unlabelled(points)]
     else:
-        cloud, title = (
-            _classes(points, domains.target_labels[rows], domains.class_names),
-            f"{title}, labels shown",
-        )
+        cloud = _classes(points, domains.target_labels[rows], domains.class_names)
+        title = f"{title}, labels shown"
     if rows.size < len(domains.target):
         title += f" ({rows.size} of {len(domains.target):,})"
     return Chart(

@@ -30,9 +30,8 @@ class Kind:
     when: Callable[[Any], bool] = field(default=_always, kw_only=True)  # whether a Scenario shows the control
     # Settings without which this one means nothing. When the user changes one, this goes back to its default.
     belongs_to: tuple[str, ...] = field(default=(), kw_only=True)
-    role: str = field(
-        default="", kw_only=True
-    )  # of the table's columns that it names: "label", "features" or "sample"
+    # The role of the table's columns that it names, if any: "label", "features" or "sample".
+    role: str = field(default="", kw_only=True)
 
     def read(self, raw: Any) -> Any:
         """The value for a link's text, a lesson's entry or a control's state, or ValueError."""

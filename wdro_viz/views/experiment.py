@@ -43,9 +43,8 @@ def problem_of(s: Scenario) -> Problem:
 
 
 def check_work(problem: Problem, design: Design, runs: int = 1) -> None:
-    runs *= bool(problem.ball.radius) and uses_theta(
-        str(problem.loss)
-    )  # plain risks are one product of matrices
+    # At a radius of 0 the risks are one product of matrices.
+    runs *= bool(problem.ball.radius) and uses_theta(str(problem.loss))
     count = runs * (design.even + design.crowd * len(design.centres(problem)))
     work.check_solves(
         problem,

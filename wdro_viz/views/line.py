@@ -172,8 +172,6 @@ def theta_stops(s: Scenario) -> tuple[float, ...]:
 def values_by_class(s: Scenario) -> dict[int, Array]:
     """The sample as the visitor would type it: for each label, its rising values with their repeats."""
     positions, shares, labels = sample_of(s)
-    counts, signs = (
-        (shares * sample_size(s)).round().astype(int),
-        np.ones(shares.size) if labels is None else labels,
-    )
+    counts = (shares * sample_size(s)).round().astype(int)
+    signs = np.ones(shares.size) if labels is None else labels
     return {sign: np.sort(positions[signs == sign].repeat(counts[signs == sign])) for sign in (1, -1)}

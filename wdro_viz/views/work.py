@@ -34,9 +34,8 @@ def check_solves(
 def check_fits(problem: Problem, fits: int) -> None:
     """Refuse too many fits of a linear model."""
     (rows, features), loss = problem.sample.positions.shape, SUPPORTED[str(problem.loss)]
-    unknowns = (
-        2 * features if problem.ball.dual_exponent == 1 else features
-    )  # that norm needs a bound on each weight
+    # The ℓ1 dual norm needs a bound on each weight.
+    unknowns = 2 * features if problem.ball.dual_exponent == 1 else features
     each = rows * (features + 5) / 8_000 + (rows + unknowns) * unknowns**2 / 1e6
     if not loss.convex:
         each = min(40 + rows / 20, 600) + rows / (40 if loss.holds_width else 200)

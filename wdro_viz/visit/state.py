@@ -32,9 +32,7 @@ class Visit:
     own_lesson: File | None = None
     before_lesson: Scenario = DEFAULT  # the visitor's own settings and tables, given back after a lesson
     bookmarks: Mapping[str, int] = field(default_factory=dict)  # lesson: the step at which it was left
-    answers: Mapping[str, str] = field(
-        default_factory=dict
-    )  # "lesson/step": the choice's number, or the guess
+    answers: Mapping[str, str] = field(default_factory=dict)  # "lesson/step": a choice's number, or a guess
 
     @property
     def own_scenario(self) -> Scenario:

@@ -66,11 +66,9 @@ def _minimise_curve(
     coordinates: Coordinates, objective: Objective, radius: float, progress: Progress
 ) -> Iterate:
     design, probabilities = coordinates.design, coordinates.weights / coordinates.weights.sum()
-    metric, curve_at, rank = (
-        _metric(coordinates, objective.scale * radius),
-        objective.curve,
-        len(coordinates.gram),
-    )
+    metric = _metric(coordinates, objective.scale * radius)
+    curve_at = objective.curve
+    rank = len(coordinates.gram)
     assert curve_at
 
     def expand(point: Array) -> Expansion:

@@ -20,10 +20,8 @@ from wdro_viz.core.types import Array
 
 def least_squares(coordinates: Coordinates) -> tuple[Array, Array, float]:
     """(root, fitted, rest) such that the mean squared residual of v is ‖root @ v − fitted‖² + rest²."""
-    features, probabilities = (
-        coordinates.design[: len(coordinates.gram)],
-        coordinates.weights / coordinates.weights.sum(),
-    )
+    features = coordinates.design[: len(coordinates.gram)]
+    probabilities = coordinates.weights / coordinates.weights.sum()
     variances, axes = np.linalg.eigh(coordinates.gram)
     real = variances > 1e-14
     inverse = axes[:, real] / np.sqrt(variances[real])

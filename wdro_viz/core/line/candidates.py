@@ -108,10 +108,8 @@ class Candidates:
         new = np.setdiff1d(np.clip(thetas, *self.points.support), self.thetas)
         at, floors = self.thetas.searchsorted(new), self._in_batches(self._first_floor, new)
         is_new = np.insert(np.zeros(self.thetas.size, dtype=bool), at, True)
-        self.thetas, self.solved = (
-            np.insert(self.thetas, at, new),
-            np.insert(self.solved, at, not self.ball.radius),
-        )
+        self.thetas = np.insert(self.thetas, at, new)
+        self.solved = np.insert(self.solved, at, not self.ball.radius)
         self.floors = np.insert(self.floors, at, floors)
         self.first_floors = np.insert(self.first_floors, at, floors)
         self.gap_floors = np.insert(self.gap_floors, at, 0.0)  # of the gap to each candidate's right

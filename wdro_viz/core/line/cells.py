@@ -125,11 +125,9 @@ class Cells:
         at = left.searchsorted(self._vertices) - 1
         inside = (at >= 0) & (self._vertices < right[at])
         at, vertices = at[inside], self._vertices[inside]
-        parents, left, right = (
-            np.insert(parents, at, parents[at]),
-            np.insert(left, at + 1, vertices),
-            np.insert(right, at, vertices),
-        )
+        parents = np.insert(parents, at, parents[at])
+        left = np.insert(left, at + 1, vertices)
+        right = np.insert(right, at, vertices)
         offset = left - self.left[parents]
         slope = self.slope[parents] + 2 * self.curve[parents] * offset
         return Cells(left, right, self.at(parents, offset), slope, self.curve[parents])

@@ -127,10 +127,8 @@ def _method(law: Any, frozen: str, modern: str) -> Any:
 
 
 def _discretise(law: Any, low: float, high: float) -> Atoms:
-    below, above = (
-        (law.cdf, _method(law, "ppf", "icdf")),
-        (_method(law, "sf", "ccdf"), _method(law, "isf", "iccdf")),
-    )
+    below = (law.cdf, _method(law, "ppf", "icdf"))
+    above = (_method(law, "sf", "ccdf"), _method(law, "isf", "iccdf"))
     if hasattr(getattr(law, "dist", law), "pmf") and law.pmf(median := below[1](0.5)) > 0:
         first, last = max(low, below[1](1e-15)), min(high, above[1](1e-15))
         if last - first > MAX_ATOMS:

@@ -11,7 +11,7 @@ from wdro_viz.core.convex.interior import Iterate
 from wdro_viz.core.convex.programs import make_program
 from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.linear.attacking import risk_of
-from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of, scores_of
+from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of, mean_label, scores_of
 from wdro_viz.core.losses.base import ConvexLoss
 from wdro_viz.core.losses.scores import usual_size
 from wdro_viz.core.problem import AmbiguitySet, Problem
@@ -32,7 +32,7 @@ def _constant(problem: Problem, loss: ConvexLoss, has_intercept: bool) -> Linear
     """
     (X, probabilities, y), ball = problem.sample, problem.ball
     assert y is not None
-    if not (constant := loss.best_constant(y, float(probabilities @ y) * has_intercept)):
+    if not (constant := loss.best_constant(y, mean_label(problem) * has_intercept)):
         return None
     intercept, slopes = constant
     if ball.order == 1:
@@ -94,16 +94,13 @@ def _is_unique(problem: Problem, loss: ConvexLoss, coordinates: Coordinates, mod
     if len(coordinates.gram) < np.count_nonzero(np.ptp(problem.sample.positions, axis=0)):
         return False
     bending = loss.bends_at(scores_of(problem, model), 1e-6 * coordinates.unit)
-    return bool(
-        bending.all()
-        or (
-            bending.any() and np.linalg.matrix_rank(coordinates.design[:, bending]) == len(coordinates.design)
-        )
-    )
+    if bending.all() or not bending.any():
+        return bool(bending.any())
+    return bool(np.linalg.matrix_rank(coordinates.design[:, bending]) == len(coordinates.design))
 
 
 def _recedes(coordinates: Coordinates, ball: AmbiguitySet, unknowns: Array) -> bool:
-    """Whether the risk of a margin loss with no zero falls for ever along some direction, at p = ∞ or a radius of 0.
+    """Whether the risk falls for ever along some direction, for a margin loss that never reaches 0.
 
     Then the rows that this direction separates have by now a loss near 0, and the other rows' margins
     do not change along it. So it is the part of the model that those other rows do not see.
@@ -144,18 +141,13 @@ def _solve(problem: Problem, models: ModelClass, progress: Progress) -> tuple[Li
         problem, models, coordinates, model, found.gap * objective.unit, negligible
     )
 
-    separable = False
-    if loss.classifies and (
-        not ball.radius or ball.order == math.inf
-    ):  # a steeper model costs nothing by itself
-        if loss.zero_from == math.inf:
-            separable = _recedes(coordinates, ball, found.unknowns)
-        elif (
-            (least := scores_of(problem, model).min() - ball.radius * ball.dual_norm(model.coef))
-            > loss.zero_from
-            > 0
-        ):
-            model = model.times(loss.zero_from / least)  # the flattest of the copies that have risk 0
+    # At p = ∞ or a radius of 0, a steeper classifier costs nothing by itself.
+    is_free = loss.classifies and (not ball.radius or ball.order == math.inf)
+    separable = is_free and loss.zero_from == math.inf and _recedes(coordinates, ball, found.unknowns)
+    if is_free and 0 < loss.zero_from < math.inf:
+        least = scores_of(problem, model).min() - ball.radius * ball.dual_norm(model.coef)
+        if least > loss.zero_from:  # the flattest of the copies that have risk 0
+            model = model.times(loss.zero_from / least)
 
     # No loss is negative, so a classifier whose risk is next to nothing is optimal, however it was found.
     converged = found.gap <= _ACCEPTED_GAP or (loss.classifies and risk_of(problem, model) <= _ACCEPTED_GAP)
@@ -168,11 +160,9 @@ def fit_convex(problem: Problem, models: ModelClass, progress: Progress) -> tupl
 
     Far out, a Lipschitz loss is straight, so pulling such rows in changes the best model only if it followed them.
     """
-    (model, known), loss, y = (
-        _solve(problem, models, progress),
-        loss_of(problem),
-        np.asarray(problem.sample.labels),
-    )
+    model, known = _solve(problem, models, progress)
+    loss = loss_of(problem)
+    y = np.asarray(problem.sample.labels)
     if loss.classifies or loss.lipschitz == math.inf:
         return model, known
     middle = np.partition(y, y.size // 2)[y.size // 2]

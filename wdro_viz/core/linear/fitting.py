@@ -13,6 +13,7 @@ from wdro_viz.core.linear.posing import (
     LinearModel,
     ModelClass,
     loss_of,
+    mean_label,
     nominal_risk,
     pose,
     read_model_class,
@@ -65,9 +66,8 @@ def _limit_at_zero(
         widest = _at_tiny_radius(replace(problem, loss=Hinge.key), models, 0.0, progress)
         if widest and (margin := scores_of(problem, widest).min()) > 0:
             if not isinstance(loss, ConvexLoss):  # a search holds the length of w
-                return widest.times(
-                    problem.ball.dual_norm(plain.coef) / problem.ball.dual_norm(widest.coef)
-                ), known
+                length, widest_length = problem.ball.dual_norm(np.array([plain.coef, widest.coef]))
+                return widest.times(length / widest_length), known
             wanted = _SURE_MARGIN if loss.zero_from == math.inf else loss.zero_from * (1 + 1e-9) or 1.0
             return widest.times(wanted / margin), known
     is_crowded = known.resolution and least > 0 and problem.sample.weights.size > _MANY_ROWS
@@ -82,9 +82,9 @@ def _at_tiny_radius(
     problem: Problem, models: ModelClass, least: float, progress: Progress
 ) -> LinearModel | None:
     """Minimax ERM at a radius so small that its plain risk is still `least`, if one can be found."""
-    loss, (X, probabilities, y) = loss_of(problem), problem.sample
-    level = 0.0 if loss.classifies or y is None else float(probabilities @ y) * models.has_intercept
-    constant = nominal_risk(problem, LinearModel(np.zeros(X.shape[1]), level))
+    loss = loss_of(problem)
+    level = 0.0 if loss.classifies else mean_label(problem) * models.has_intercept
+    constant = nominal_risk(problem, LinearModel(np.zeros(problem.sample.positions.shape[1]), level))
     unit = spread_of(problem.sample) / problem.sample.weights.sum()
     # Any such radius gives a convex loss its limit. For the others it must also move no more than one point.
     for factor in _TINY_RADIUS_FACTORS[0 if loss.convex else 1 :]:

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from wdro_viz.core import checks
 from wdro_viz.core.inputs import bounded_array, in_order_of, names_of, read_sample
 from wdro_viz.core.losses import SUPPORTED, find_loss
@@ -46,6 +48,11 @@ def scores_of(problem: Problem, model: LinearModel) -> Array:
 
 def nominal_risk(problem: Problem, model: LinearModel) -> float:
     return float(problem.sample.probabilities @ loss_of(problem).function(scores_of(problem, model)))
+
+
+def mean_label(problem: Problem) -> float:
+    """Exactly 0 for balanced classes of equal weights."""
+    return float(problem.sample.weights @ np.asarray(problem.sample.labels) / problem.sample.weights.sum())
 
 
 def without_weightless_rows(problem: Problem) -> Problem:

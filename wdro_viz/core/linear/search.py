@@ -12,7 +12,7 @@ import numpy as np
 
 from wdro_viz.core.convex.coordinates import make_coordinates
 from wdro_viz.core.linear.attacking import risk_of
-from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of
+from wdro_viz.core.linear.posing import LinearModel, ModelClass, loss_of, mean_label
 from wdro_viz.core.losses.mistakes import MistakeLoss
 from wdro_viz.core.losses.scores import usual_size
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
@@ -137,7 +137,9 @@ def search(problem: Problem, models: ModelClass, progress: Progress) -> tuple[Li
     width = (models.ramp_width or default_width(sample)) if loss.holds_width else 1.0
 
     # A boundary that misses the data gets one class all wrong, so the constant model is no worse.
-    model = LinearModel(np.zeros(count), (1.0 if sample.weights @ y >= 0 else -1.0) if has_intercept else 0.0)
+    model = LinearModel(
+        np.zeros(count), (1.0 if mean_label(problem) >= 0 else -1.0) if has_intercept else 0.0
+    )
     best, ridge = risk_of(problem, model), ball.radius + width * loss.holds_width
     coordinates = make_coordinates(_without_outliers(sample), True, has_intercept, ridge, whiten=True)
     if not coordinates.basis.size:
@@ -149,10 +151,8 @@ def search(problem: Problem, models: ModelClass, progress: Progress) -> tuple[Li
     twins = _twins(X, y, probabilities)
     space = _Boundaries(design, basis, np.hypot(*design[:2]), twins, sample.weights, loss, ball, width)
     directions, offsets = _FIRST_GRID.directions if planar else 2, _FIRST_GRID.offsets if has_intercept else 1
-    angle_range, level_range = (
-        math.pi / directions * planar,
-        math.asinh(space.lengths.max()) / offsets * has_intercept,
-    )
+    angle_range = math.pi / directions * planar
+    level_range = math.asinh(space.lengths.max()) / offsets * has_intercept
     cells = _pairs(
         2 * math.pi / directions * np.arange(directions), level_range * np.arange(1 - offsets, offsets, 2)
     )

@@ -159,15 +159,12 @@ def validate(
     problem: Problem, models: ModelClass, radii: Sequence[float], folds: int, seed: int, progress: Progress
 ) -> CrossValidation:
     problem = without_weightless_rows(problem)
-    dealt, grid, losses, converged = (
-        _deal(problem, folds, seed),
-        np.array(radii),
-        np.empty((folds, len(radii))),
-        True,
-    )
-    models = models._replace(
-        ramp_width=models.ramp_width or default_width(problem.sample)
-    )  # one for all folds
+    dealt = _deal(problem, folds, seed)
+    grid = np.array(radii)
+    losses = np.empty((folds, len(radii)))
+    converged = True
+    # All folds share one ramp.
+    models = models._replace(ramp_width=models.ramp_width or default_width(problem.sample))
     for fold, stage in in_turn(range(folds), progress):
         kept, held_out = (
             replace(problem, sample=problem.sample.take(rows)) for rows in (dealt != fold, dealt == fold)

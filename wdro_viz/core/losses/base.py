@@ -168,10 +168,8 @@ class ConvexLoss(LinearLoss):
             groups = [(1 - flipped, groups[0][1], False), (flipped, self.steepest_side(-values), True)]
 
         # All the mass where the loss is steepest shares the move. If there is none, a sliver leaves for infinity.
-        gain, mass = (
-            budget * rate * self.lipschitz,
-            sum(scores.mean(shares * np.abs(sides)) for shares, sides, _ in groups),
-        )
+        gain = budget * rate * self.lipschitz
+        mass = sum(scores.mean(shares * np.abs(sides)) for shares, sides, _ in groups)
         shift = budget * rate / mass if mass else 0.0
         moves = [ScoreShift(shares, shift * sides, flips) for shares, sides, flips in groups]
         plan = ScorePlan(risk + gain, multiplier, moves, shifts_labels=rate > scores.dual_norm)

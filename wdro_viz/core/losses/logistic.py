@@ -88,9 +88,8 @@ class Logistic(ConvexLoss):
             self.function, margins, reach, 2, (margins.min() - longest, margins.max() + 1), scores.weights
         )
         shifts = found.targets - found.sources
-        shifts *= reach / max(
-            reach, math.sqrt(found.masses @ shifts**2)
-        )  # rounding can overspend a tiny budget
+        # Rounding can overspend a tiny budget.
+        shifts *= reach / max(reach, math.sqrt(found.masses @ shifts**2))
         shares = found.masses / found.problem.sample.probabilities[found.indices]
         moves = [
             ScoreShift(

@@ -39,9 +39,8 @@ def _knapsack(costs: Array, weights: Array, budget: float) -> Array:
     """The weight that the budget buys: points in order, and the last in part."""
     spent = costs * weights
     spent.cumsum(axis=1, out=spent)
-    last = np.minimum(
-        np.count_nonzero(spent <= budget, axis=1), costs.shape[1] - 1
-    )  # the first not bought whole
+    # The first point that is not bought whole.
+    last = np.minimum(np.count_nonzero(spent <= budget, axis=1), costs.shape[1] - 1)
     left = budget - np.where(last, _at(spent, last - 1), 0.0)
     part = np.where(
         _at(spent, last) <= budget, _at(weights, last), left / np.maximum(_at(costs, last), 1e-300)
@@ -187,11 +186,9 @@ class Ramp(MistakeLoss):
             attacked, limits = _ramp_at_order_two(depths, weights, total * (ball.radius * dual_norm) ** 2)
             gains = headroom - (depths - limits[:, None]).clip(0.0, 1.0)
         else:
-            attacked, limits, gains = (
-                _knapsack(_costs(depths, dual_norm, ball), weights, total * ball.radius),
-                None,
-                headroom,
-            )
+            attacked = _knapsack(_costs(depths, dual_norm, ball), weights, total * ball.radius)
+            limits = None
+            gains = headroom
         taken = attacked[:, None] - _sums_before(weights)[:, :-1]
         np.minimum(np.maximum(taken, 0.0, out=taken), weights, out=taken)
         return 1 - (np.vecdot(headroom, weights) - np.vecdot(taken, gains)) / total, attacked, limits

@@ -103,9 +103,8 @@ class PiecewiseLinearLoss(ConvexLoss):
             return Objective(1, unit, pieces, scale=self.lipschitz)
         # The best shift along a line of slope a gains a²u at p = 2, and |a|u at p = ∞.
         shifted = [(slope, slope**2 if ball.order == 2 else abs(slope), offset) for slope, offset in lines]
-        if all(
-            gain == -slope for slope, gain, _ in shifted
-        ):  # the same as lowering every score, which solves faster
+        # Where that is the same as lowering every score, it solves faster so.
+        if all(gain == -slope for slope, gain, _ in shifted):
             return Objective(ball.order, unit, pieces, shift=-1.0)
         return Objective(ball.order, unit, shifted)
 

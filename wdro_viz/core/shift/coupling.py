@@ -82,11 +82,9 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
         3.0
     """
     points, order = read_features(source), checks.order(order)
-    names, target, source = (
-        feature_names(source, points),
-        read_target(source, target, points.shape[1]),
-        points,
-    )
+    names = feature_names(source, points)
+    target = read_target(source, target, points.shape[1])
+    source = points
     if order > 2:
         raise ValueError(f"order p is {order:g}, but couplings are computed for p from 1 to 2.")
     most, generator = checks.whole_number("max_points", max_points, 1, MAX_POINTS), checks.generator(seed, 0)

@@ -24,11 +24,9 @@ _ORDERS = "A higher order makes long moves dearer, so its risk is never higher."
 @cached
 def _usual_reach(problem: Problem, theta: float) -> float:
     """A little past the radius at which the risk stops growing, or else the slider's end."""
-    (low, high), order, stops = (
-        problem.ball.interval,
-        problem.ball.order,
-        line.radius_stops_on(problem.ball.interval),
-    )
+    low, high = problem.ball.interval
+    order = problem.ball.order
+    stops = line.radius_stops_on(problem.ball.interval)
     spent = budget_shares(line.solve_at(problem.within(radius=high - low), theta))
     enough = (high - low) * (spent.max(initial=0) if order == math.inf else spent.sum() ** (1 / order))
     return min(round_step(max(1.2 * enough, 10 * stops[1])), stops[-1])

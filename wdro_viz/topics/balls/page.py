@@ -65,10 +65,8 @@ def _card(key: str, radius: float, *lines: Markup) -> Words:
 
 
 def _dual_card(solution: WorstCase) -> Words:
-    psi, optimum = (
-        _PSI[solution.problem.ball.ambiguity],
-        rich("price λ* = <c-psi>{x}</c>", x=solution.multiplier or 0),
-    )
+    psi = _PSI[solution.problem.ball.ambiguity]
+    optimum = rich("price λ* = <c-psi>{x}</c>", x=solution.multiplier or 0)
     least, divides_by_price = "min", isinstance(solution, Reweighting)
     over = "λ, η" if divides_by_price else "λ"
     if solution.multiplier is None:

@@ -113,10 +113,8 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
 
 
 def _target(s: Scenario, progress: Progress) -> Scene:
-    run, n = (
-        experiment.run(experiment.problem_of(s), _design(s), s.trials, progress=progress),
-        line.sample_size(s),
-    )
+    run = experiment.run(experiment.problem_of(s), _design(s), s.trials, progress=progress)
+    n = line.sample_size(s)
     theta, (positions, probabilities, labels) = float(run.thetas[run.best]), line.population_of(s)
     best = line.hypothesis_at(experiment.problem_of(s), theta)
     plain_risk = float(

@@ -44,10 +44,8 @@ def contact_chart(
     z: Array = np.unique(np.concatenate([np.linspace(*solution.support, 201), [source, target]]))
     if multiplier is None:
         name, apex = "window", height
-        z, cone = (
-            np.clip([source - solution.radius, source + solution.radius], *solution.support),
-            np.full(2, height),
-        )
+        z = np.clip([source - solution.radius, source + solution.radius], *solution.support)
+        cone = np.full(2, height)
     elif multiplier == math.inf:
         name, apex = "cone", height
         z, cone = np.full(2, source), height + np.array([0, 3 * solution.scored.scale])

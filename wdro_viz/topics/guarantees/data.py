@@ -50,10 +50,8 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
     if known.failing("A2"):
         return _not_applicable(s, known)
     given = family, known, line.theta_of(s), setup.sample_of(s), n
-    curve, yours = (
-        guarantees.theorem_1(*given, [0, *_radii(s)], s.delta),
-        guarantees.theorem_1(*given, [s.radius], s.delta),
-    )
+    curve = guarantees.theorem_1(*given, [0, *_radii(s)], s.delta)
+    yours = guarantees.theorem_1(*given, [s.radius], s.delta)
     round_population = experiment.problem_of(s).within(radius=0.0, order=order)
     truth = _true_risks(
         round_population, family.members[curve.index].theta, tuple(_radii(s)), progress=progress

@@ -26,10 +26,8 @@ def _cap(words: str, formula: str, concept: str, cap: float | None, failing: tup
 def _at_radius(s: Scenario, progress: Progress) -> Scene:
     radius, order, remark = setup.priced(s)
     known = setup.constants_of(s, order, progress=progress)
-    best, caps = (
-        setup.minimiser_of(s, radius, order, progress=progress),
-        guarantees.multiplier_caps(known, radius),
-    )
+    best = setup.minimiser_of(s, radius, order, progress=progress)
+    caps = guarantees.multiplier_caps(known, radius)
     panels: Panels = {
         "headline": headline(
             stat("price for the minimiser f̂", "λ* = <c-psi><b>{x}</b></c>", x=best.multiplier),

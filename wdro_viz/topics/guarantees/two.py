@@ -50,10 +50,8 @@ def _verdict(run: TwoHypotheses, order: float) -> Markup:
 
 def _example(s: Scenario, progress: Progress) -> Scene:
     (order, remark), n = setup.finite_order(s), _size(s)
-    run, row = (
-        _run(s.two_height, s.two_radius, order, SIZES, REPEATS, s.trials, progress=progress),
-        SIZES.index(n),
-    )
+    run = _run(s.two_height, s.two_radius, order, SIZES, REPEATS, s.trials, progress=progress)
+    row = SIZES.index(n)
     exact = None if math.isnan(run.exact_wrong[row]) else run.exact_wrong[row]
     facts = {
         "critical_radius": run.critical_radius,

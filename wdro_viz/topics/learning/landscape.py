@@ -49,20 +49,16 @@ def _family(problem: Problem, progress: Progress) -> list[Hypothesis]:
 
 @cached
 def _profile(problem: Problem, *, progress: Progress) -> RiskProfile:
-    points, members = (
-        Points.of(problem.sample, problem.ball.support),
-        in_turn(_family(problem, progress), progress),
-    )
+    points = Points.of(problem.sample, problem.ball.support)
+    members = in_turn(_family(problem, progress), progress)
     return RiskProfile.of(solve_scored(ScoredPoints(member, points), problem.ball) for member, _ in members)
 
 
 @cached
 def _envelopes(problem: Problem, least: float, most: float, *, progress: Progress) -> tuple[Array, Array]:
     """Prices, and E φ of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
-    multipliers, points = (
-        np.geomspace(least, most, 2 * _steps(problem) // 3),
-        Points.of(problem.sample, problem.ball.support),
-    )
+    multipliers = np.geomspace(least, most, 2 * _steps(problem) // 3)
+    points = Points.of(problem.sample, problem.ball.support)
     return multipliers, envelope_table(
         _family(problem, progress), points, multipliers, problem.ball.order, progress, mean=True
     ).T
