@@ -126,7 +126,8 @@ def _pairs(first: Array, second: Array) -> Array:
 
 def search(problem: Problem, models: ModelClass, progress: Progress) -> tuple[LinearModel, Optimality]:
     """The best boundary with ‖w‖_* = 1/width, or the better constant model."""
-    loss, ball, sample, (X, probabilities, y) = loss_of(problem), problem.ball, problem.sample, problem.sample
+    loss, ball, sample = loss_of(problem), problem.ball, problem.sample
+    X, probabilities, y = sample
     assert isinstance(loss, MistakeLoss) and y is not None
     (size, count), has_intercept = X.shape, models.has_intercept
     if count > MAX_FEATURES:

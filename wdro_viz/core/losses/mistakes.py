@@ -6,6 +6,8 @@ of attack. A point's depth is its margin, or 0 if that is negative. Weights have
 
 import math
 from abc import abstractmethod
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +29,25 @@ def _sums_before(values: Array) -> Array:
     return sums
 
 
+class _Weights(NamedTuple):
+    each: Array
+    before: Array  # the running sums of `each`, from 0
+
+    @classmethod
+    def of(cls, each: Array) -> "_Weights":
+        return cls(each, _sums_before(each))
+
+    @property
+    def total(self) -> float:
+        return float(self.before[0, -1])
+
+
+@lru_cache(maxsize=1)
+def _equal_weights(size: int) -> _Weights:
+    """A search asks for these thousands of times."""
+    return _Weights.of(np.ones((1, size)))
+
+
 def _costs(depths: Array, dual_norm: float, ball: AmbiguitySet) -> Array:
     """What it costs to make each point a mistake, by the shorter of moving and flipping."""
     distances = depths / dual_norm if dual_norm else np.where(depths > 0, math.inf, 0.0)
@@ -35,17 +56,17 @@ def _costs(depths: Array, dual_norm: float, ball: AmbiguitySet) -> Array:
     return distances**2 if ball.order == 2 else distances
 
 
-def _knapsack(costs: Array, weights: Array, budget: float) -> Array:
+def _knapsack(costs: Array, weights: _Weights, budget: float) -> Array:
     """The weight that the budget buys: points in order, and the last in part."""
-    spent = costs * weights
+    spent = costs * weights.each
     spent.cumsum(axis=1, out=spent)
     # The first point that is not bought whole.
     last = np.minimum(np.count_nonzero(spent <= budget, axis=1), costs.shape[1] - 1)
     left = budget - np.where(last, _at(spent, last - 1), 0.0)
     part = np.where(
-        _at(spent, last) <= budget, _at(weights, last), left / np.maximum(_at(costs, last), 1e-300)
+        _at(spent, last) <= budget, _at(weights.each, last), left / np.maximum(_at(costs, last), 1e-300)
     )
-    return _at(_sums_before(weights), last) + part
+    return _at(weights.before, last) + part
 
 
 class MistakeLoss(LinearLoss):
@@ -54,7 +75,7 @@ class MistakeLoss(LinearLoss):
 
     @abstractmethod
     def _spend(
-        self, depths: Array, weights: Array, dual_norm: float, ball: AmbiguitySet
+        self, depths: Array, weights: _Weights, dual_norm: float, ball: AmbiguitySet
     ) -> tuple[Array, Array, Array | None]:
         """For p < ∞: each model's risk, the weight that is attacked, and any limit on the shifts."""
 
@@ -69,9 +90,14 @@ class MistakeLoss(LinearLoss):
         if ball.order == math.inf or not ball.radius:
             return self.function(margins - ball.radius * dual_norm) @ weights / weights.sum()
         depths, order = np.maximum(margins, 0.0), self._attack_order(dual_norm, ball)
-        weights = weights[None] if weights.min() == 1 else weights[depths.argsort(axis=1)[:, order]]
+        is_equal = weights.min() == 1
+        ranked = (
+            _equal_weights(weights.size)
+            if is_equal
+            else _Weights.of(weights[depths.argsort(axis=1)[:, order]])
+        )
         depths.sort(axis=1)
-        return self._spend(depths[:, order], weights, dual_norm, ball)[0]
+        return self._spend(depths[:, order], ranked, dual_norm, ball)[0]
 
     def attack(self, scores: Scores, ball: AmbiguitySet) -> ScorePlan:
         depths, dual_norm = np.maximum(scores.values, 0.0), scores.dual_norm
@@ -82,7 +108,7 @@ class MistakeLoss(LinearLoss):
         else:
             ranking = np.argsort(depths, kind="stable")[self._attack_order(dual_norm, ball)]
             (risk,), (attacked,), limits = self._spend(
-                depths[None, ranking], scores.weights[None, ranking], dual_norm, ball
+                depths[None, ranking], _Weights.of(scores.weights[None, ranking]), dual_norm, ball
             )
             shares = scores.shares(ranking, attacked)
             spared = depths[ranking[scores.weights[ranking].cumsum() > attacked]][
@@ -113,9 +139,9 @@ class ZeroOne(MistakeLoss):
         return (scores <= 0).astype(float)
 
     def _spend(
-        self, depths: Array, weights: Array, dual_norm: float, ball: AmbiguitySet
+        self, depths: Array, weights: _Weights, dual_norm: float, ball: AmbiguitySet
     ) -> tuple[Array, Array, None]:
-        total = weights[0].sum()
+        total = weights.total
         attacked = _knapsack(_costs(depths, dual_norm, ball), weights, total * ball.radius**ball.order)
         return attacked / total, attacked, None
 
@@ -125,9 +151,9 @@ def _entry_shift(depths: Array) -> Array:
     return np.where(depths <= 2, 2 * np.maximum(depths - 1, 0.0), depths**2 / 2)
 
 
-def _ramp_at_order_two(depths: Array, weights: Array, budget: float) -> tuple[Array, Array]:
+def _ramp_at_order_two(depths: Array, weights: _Weights, budget: float) -> tuple[Array, Array]:
     """The weight that moves, and the common shift s: each point that moves goes min(s, depth)."""
-    (count, size), masses, squares = depths.shape, _sums_before(weights), _sums_before(weights * depths**2)
+    (count, size), masses, squares = depths.shape, weights.before, _sums_before(weights.each * depths**2)
 
     def cost(movers: Array, shift: Array) -> Array:
         arrived = np.minimum(np.count_nonzero(depths < shift[:, None], axis=1), movers)
@@ -179,9 +205,9 @@ class Ramp(MistakeLoss):
         return slice(None, None, -1 if ball.label_cost < math.inf and ball.label_cost * dual_norm < 1 else 1)
 
     def _spend(
-        self, depths: Array, weights: Array, dual_norm: float, ball: AmbiguitySet
+        self, depths: Array, weights: _Weights, dual_norm: float, ball: AmbiguitySet
     ) -> tuple[Array, Array, Array | None]:
-        total, headroom = weights[0].sum(), np.minimum(depths, 1.0)
+        total, headroom = weights.total, np.minimum(depths, 1.0)
         if ball.order == 2:
             attacked, limits = _ramp_at_order_two(depths, weights, total * (ball.radius * dual_norm) ** 2)
             gains = headroom - (depths - limits[:, None]).clip(0.0, 1.0)
@@ -189,6 +215,6 @@ class Ramp(MistakeLoss):
             attacked = _knapsack(_costs(depths, dual_norm, ball), weights, total * ball.radius)
             limits = None
             gains = headroom
-        taken = attacked[:, None] - _sums_before(weights)[:, :-1]
-        np.minimum(np.maximum(taken, 0.0, out=taken), weights, out=taken)
-        return 1 - (np.vecdot(headroom, weights) - np.vecdot(taken, gains)) / total, attacked, limits
+        taken = attacked[:, None] - weights.before[:, :-1]
+        np.minimum(np.maximum(taken, 0.0, out=taken), weights.each, out=taken)
+        return 1 - (np.vecdot(headroom, weights.each) - np.vecdot(taken, gains)) / total, attacked, limits
