@@ -262,3 +262,7 @@ def test_a_lipschitz_regression_is_a_penalty_at_order_one_only(loss, formula):
     assert formula in first.panels["headline"].html
     assert first.facts["is_penalty"] and first.facts["penalty_gap"] < 1e-12
     assert not second.facts["is_penalty"] and second.facts["penalty_gap"] > 1e-3
+
+
+def test_edited_points_may_be_whole_numbers():
+    assert PAGE.section("fit").scene(Scenario(edited=(7, 0, 1, -7, 1, -1))).facts["minimax_risk"] > 0

@@ -149,7 +149,7 @@ class Optimality(Record):
     gap: float = 0.0  # how far the risk may lie above the least possible
     converged: bool = True
     separable: bool = False  # the risk keeps falling as w grows, so no best model exists
-    unique: bool = True  # False if other weights may have the same risk
+    unique: bool = True  # at a radius of 0, False if other weights may have the same risk
     resolution: Resolution | None = None  # of a search
 
 

@@ -26,14 +26,13 @@ class Chart:
 
         title = {"text": chart_text(self.title), "x": 0.01, "y": 0.98, "yref": "container", "yanchor": "top"}
         legend = self.layout["legend"] | {"yref": "paper", "yanchor": "bottom"}
+        has_one_scale = "scaleanchor" in self.layout["yaxis"]
         frame = {
             "title": title,
             "margin": self.layout["margin"] | {"t": 76},
             "legend": legend,
             "template": "none",
-            "height": 560
-            if "scaleanchor" in self.layout["yaxis"]
-            else 400,  # axes of one scale need the room
+            "height": 560 if has_one_scale else 400,
             "yaxis": self.layout["yaxis"] | {"automargin": True},  # users' own numbers can be long
         }
         # plotly edits the dicts that it is given.

@@ -151,9 +151,8 @@ class PlaneCanvas:
             return []
         rows = np.array([attack.escape.index] * 2)
         start = self.projection.place(self.data.X[rows], self.data.y[rows], rows)[:, 0]
-        heading = np.append(self.projection.basis @ attack.escape.direction, attack.escape.label_direction)[
-            :2
-        ]
+        escape = attack.escape
+        heading = np.append(self.projection.basis @ escape.direction, escape.label_direction)[:2]
         if not heading.any():
             return []
         frame = self.frame

@@ -77,7 +77,7 @@ def data_of(s: Scenario) -> Dataset:
 @cached
 def _edited(preset: str, seed: int, edited: tuple[float, ...]) -> Dataset:
     """Edited points replace the training rows. The test rows stay, and do not depend on n."""
-    source, points = _preset(preset, MIN_DRAWN, seed), np.reshape(edited, (-1, 3))
+    source, points = _preset(preset, MIN_DRAWN, seed), np.array(edited, dtype=float).reshape(-1, 3)
     if source.class_names is None:
         return replace(source, X=points[:, :1], y=points[:, 1])
     if set(points[:, 2]) != {-1, 1}:

@@ -59,9 +59,10 @@ def _envelopes(problem: Problem, least: float, most: float, *, progress: Progres
     """Prices, and E φ of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
     multipliers = np.geomspace(least, most, 2 * _steps(problem) // 3)
     points = Points.of(problem.sample, problem.ball.support)
-    return multipliers, envelope_table(
+    table = envelope_table(
         _family(problem, progress), points, multipliers, problem.ball.order, progress, mean=True
-    ).T
+    )
+    return multipliers, table.T
 
 
 def _learners(problem: Problem, progress: Progress) -> tuple[WorstCase, WorstCase]:
