@@ -16,6 +16,7 @@ from wdro_viz.core.line.worst_case import worst_case
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import Fit, WorstCase
+from wdro_viz.core.transport import Coupling, wasserstein
 
 _ON_FIRST_USE = {
     "view": "panels",
@@ -37,6 +38,7 @@ _MODULES = {
 __all__ = [
     "CATALOGUE",
     "Convergence",
+    "Coupling",
     "Fit",
     "Hypothesis",
     "Problem",
@@ -51,6 +53,7 @@ __all__ = [
     "risk_curve",
     "sample",
     "thetas_around",
+    "wasserstein",
     "worst_case",
 ]
 __all__ += [*_ON_FIRST_USE, *_MODULES]

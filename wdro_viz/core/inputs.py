@@ -41,11 +41,21 @@ def in_order_of(names: tuple[Any, ...] | None, values: Any) -> Any:
     )
 
 
-def read_features(values: Any, columns: int | None = None) -> Array:
+def matched_to(frame: Any, values: Any) -> Any:
+    """`values` in the order of a DataFrame's columns, if it has just those names."""
+    is_alike = hasattr(frame, "columns") and set(names_of(values) or ()) == set(frame.columns)
+    return in_order_of(names_of(frame), values) if is_alike else values
+
+
+def feature_names(given: Any, count: int) -> tuple[str, ...]:
+    return tuple(f"feature {at + 1}" for at in range(count)) if given is None else tuple(map(str, given))
+
+
+def read_features(values: Any, columns: int | None = None, name: str = "X") -> Array:
     """X as an (n, d) array. A flat list is one feature, or one row if it is as long as `columns`."""
-    features = bounded_array("X", values)
+    features = bounded_array(name, values)
     if features.ndim > 2:
-        raise ValueError(f"X has shape {features.shape}. Give one row a point and one column a feature.")
+        raise ValueError(f"{name} has shape {features.shape}. Give one row a point and one column a feature.")
     if features.ndim < 2:
         features = features.reshape((1, -1) if features.size == columns else (-1, 1))
     rows, found = features.shape
@@ -55,7 +65,7 @@ def read_features(values: Any, columns: int | None = None) -> Array:
         )
     if found > MAX_FEATURES or rows > MAX_ROWS or features.size > MAX_CELLS:
         raise ValueError(
-            f"X has {rows:,} rows and {found:,} columns. The limits are {MAX_ROWS:,} rows, "
+            f"{name} has {rows:,} rows and {found:,} columns. The limits are {MAX_ROWS:,} rows, "
             f"{MAX_FEATURES:,} columns and {MAX_CELLS:,} cells. Use part of the data."
         )
     return features

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wdro_viz.core.inputs import feature_names
 from wdro_viz.core.linear.datasets import Dataset
 from wdro_viz.core.results import Fit, WorstCase
 from wdro_viz.core.types import Array
@@ -187,7 +188,7 @@ def model_chart(found: WorstCase) -> Chart:
     """A linear model over its sample, with its worst case. Axes and classes take the names in the user's data."""
     (X, probabilities, y), (classes, features, label) = found.problem.sample, found.problem.names
     assert y is not None
-    names = tuple(map(str, features or (f"x{index + 1}" for index in range(X.shape[1]))))
+    names = feature_names(features, X.shape[1])
     class_names = None if classes is None else (str(classes[0]), str(classes[1]))
     data = Dataset(X, y, X, y, names, "y" if label is None else str(label), class_names)
     concept = "psi" if not isinstance(found, Fit) else "minimax" if found.radius else "plain"

@@ -7,6 +7,7 @@ from wdro_viz.core.guarantees.data_dependent import DataBound
 from wdro_viz.core.guarantees.simulation import Rademacher
 from wdro_viz.core.guarantees.theorems import Bound
 from wdro_viz.core.guarantees.two import TwoHypotheses
+from wdro_viz.core.inputs import feature_names
 from wdro_viz.core.line.convergence import Convergence
 from wdro_viz.core.line.duality import DualCurve
 from wdro_viz.core.line.hypothesis import Hypothesis
@@ -16,7 +17,7 @@ from wdro_viz.core.linear.selection import CoefficientPath, CrossValidation
 from wdro_viz.core.records import Result
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.shift.adaptation import Radius, TargetScore
-from wdro_viz.core.shift.coupling import Coupling
+from wdro_viz.core.transport import Coupling
 from wdro_viz.figures import marks
 from wdro_viz.figures.balls import ball_chart
 from wdro_viz.figures.chart import Chart
@@ -64,8 +65,7 @@ def _(curve: DualCurve) -> Chart:
 
 @chart_of.register
 def _(path: CoefficientPath) -> Chart:
-    names = path.feature_names or [f"x{index + 1}" for index in range(path.coefs.shape[1])]
-    return path_chart(path, list(map(str, names)))
+    return path_chart(path, feature_names(path.feature_names, path.coefs.shape[1]))
 
 
 @chart_of.register

@@ -97,7 +97,7 @@ def test_the_allowance_is_about_the_distance_to_the_population(features):
     [
         (lambda: shift.couple([[0, 1]], [[0, 1, 2]]), "features"),
         (lambda: shift.couple([np.nan], [0]), "NaN"),
-        (lambda: shift.couple([0], [0], order=3), "from 1 to 2"),
+        (lambda: shift.couple([0], [0], order=0.5), "p ≥ 1"),
         (lambda: shift.couple([0], [0], max_points=10**6), "max_points"),
         (lambda: shift.from_arrays([0, 1], [0, 0], [0]), "one class"),
         (lambda: shift.from_arrays([0, 1], [0, 1], [0], [2]), "label"),

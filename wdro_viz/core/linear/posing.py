@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.inputs import bounded_array, in_order_of, names_of, read_sample
+from wdro_viz.core.inputs import bounded_array, matched_to, read_sample
 from wdro_viz.core.losses import SUPPORTED, find_loss
 from wdro_viz.core.losses.base import LinearLoss
 from wdro_viz.core.problem import AmbiguitySet, Problem
@@ -119,13 +119,11 @@ def pose(
 
 
 def read_model(X: Any, coef: Any, intercept: Any) -> LinearModel:
-    if hasattr(X, "columns") and set(names_of(coef) or ()) == set(X.columns):
-        coef = in_order_of(names_of(X), coef)
     offset = checks.vector("intercept", intercept)
     if offset.size != 1:
         raise ValueError(f"intercept has {offset.size} entries. Give one number.")
     checks.magnitude("intercept", max(abs(offset.item()), 1.0))
-    return LinearModel(bounded_array("coef", checks.vector("coef", coef)), offset.item())
+    return LinearModel(bounded_array("coef", checks.vector("coef", matched_to(X, coef))), offset.item())
 
 
 def read_model_class(fit_intercept: Any, ramp_width: Any) -> ModelClass:

@@ -14,8 +14,9 @@ from wdro_viz.core.losses import SUPPORTED
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.records import Result
 from wdro_viz.core.results import Fit
-from wdro_viz.core.shift.coupling import MAX_POINTS, Coupling, couple, distances, optimal_plan
+from wdro_viz.core.shift.coupling import couple
 from wdro_viz.core.shift.domains import Domains
+from wdro_viz.core.transport import MAX_POINTS, Coupling, distances, least_mean_length, wasserstein
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 LOSSES = tuple(key for key, loss in SUPPORTED.items() if loss.classifies and loss.convex)
@@ -46,7 +47,7 @@ def sampling_error(
     total = 0.0
     for halving in range(_HALVINGS):
         progress(halving / _HALVINGS)
-        total += optimal_plan(distances(*np.array_split(generator.permutation(points), 2)))[0] / 2
+        total += wasserstein(*np.array_split(generator.permutation(points), 2)).distance / 2
     return total / _HALVINGS
 
 
@@ -111,7 +112,7 @@ def labelled_distance(domains: Domains, label_cost: float = LABEL_COST) -> float
     if domains.target_labels is None:
         return None
     flips = domains.source_labels[:, None] != domains.target_labels
-    return optimal_plan(distances(domains.source, domains.target) + label_cost * flips)[0]
+    return least_mean_length(distances(domains.source, domains.target) + label_cost * flips)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.inputs import read_sample
+from wdro_viz.core.inputs import feature_names, read_sample
 from wdro_viz.core.problem import digest_of
 from wdro_viz.core.records import Record
-from wdro_viz.core.shift.coupling import MAX_POINTS, feature_names, read_target, subsample
+from wdro_viz.core.shift.coupling import subsample
+from wdro_viz.core.transport import MAX_POINTS, read_target
 from wdro_viz.core.types import Array
 
 USUAL_ROWS = 1_000
@@ -76,7 +77,7 @@ def from_arrays(
         target,
         None if labels is None else labels[target_rows],
         unlabelled=target,
-        feature_names=feature_names(X, target),
+        feature_names=feature_names(getattr(X, "columns", None), target.shape[1]),
         class_names=(str(names.classes[0]), str(names.classes[1])),
         notes=source_notes + target_notes,
     )
