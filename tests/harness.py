@@ -33,7 +33,7 @@ _SETTLED = """() => document.querySelector('.wv-app')?.dataset.settled === 'true
     && !document.querySelector('.wv-waiting:not([hidden]), .wv-stale')
     && [...document.querySelectorAll('.wv-plot')].every(plot => {
         const stage = plot.parentNode, size = plot._fullLayout;
-        return stage.clientHeight < 70 || (plot.dataset.drawn === 'true'
+        return stage.clientHeight < 20 || (plot.dataset.drawn === 'true'
             && size.width === stage.clientWidth && size.height === stage.clientHeight);
     })"""
 

@@ -76,7 +76,7 @@ def _view_code(page: str, section: Section, scenario: Scenario, progress: Progre
     for part in section.parts:
         if section.main_panel not in panels:
             panels.update(part(watched, progress).panels)
-    charts = [name for row in section.rows for name in row.panels if isinstance(panels.get(name), Chart)]
+    charts = [name for name in (section.main_panel, *section.panels()) if isinstance(panels.get(name), Chart)]
     values = {
         name: getattr(scenario, name)
         for name in _changed(scenario)

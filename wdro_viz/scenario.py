@@ -10,6 +10,7 @@ from wdro_viz.settings.presentation import PresentationSettings
 from wdro_viz.settings.tables import Table
 from wdro_viz.topics.adversary.settings import AdversarySettings
 from wdro_viz.topics.balls.settings import BallSettings
+from wdro_viz.topics.distance.settings import DistanceSettings
 from wdro_viz.topics.dual.settings import DualSettings
 from wdro_viz.topics.guarantees.settings import GuaranteeSettings
 from wdro_viz.topics.learning.settings import LearningSettings
@@ -28,6 +29,7 @@ class Scenario(
     LearningSettings,
     AdversarySettings,
     DualSettings,
+    DistanceSettings,
     LineSettings,
 ):
     @property

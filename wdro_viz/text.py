@@ -25,6 +25,12 @@ def number(value: float, digits: int = 3) -> str:
     return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPTS)}" if exponent else mantissa
 
 
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """Two numbers, with as many digits as it takes to show that they differ."""
+    digits = next((digits for digits in range(3, 10) if number(first, digits) != number(second, digits)), 3)
+    return number(first, digits), number(second, digits)
+
+
 def place(value: float, digits: int = 3) -> str:
     """As `number`, but owning up to a hair's breadth, which matters beside a jump."""
     off = value - float(f"{value:.{digits}g}")

@@ -117,13 +117,15 @@ def cheapest_pairing(lengths: Array, weights_a: Array, weights_b: Array, order: 
         if not longest or (1e-9 < cost < math.inf and cost - floor <= 1e-9 * cost):
             return pairing
         # Beside far longer moves, the costs that matter were lost in rounding.
-        unit = power_mean(lengths[pairing[:2]], pairing.masses, order)
+        if unit == (unit := power_mean(lengths[pairing[:2]], pairing.masses, order)):
+            break
     raise ValueError(_NOT_CONVERGED)
 
 
 def least_mean_length(lengths: Array) -> float:
     """W₁ between equal weights on the rows and on the columns."""
-    pairing = cheapest_pairing(lengths, *(np.full(size, 1 / size) for size in lengths.shape))
+    n, m = lengths.shape
+    pairing = cheapest_pairing(lengths, np.full(n, 1 / n), np.full(m, 1 / m))
     return float(pairing.masses @ lengths[pairing[:2]])
 
 

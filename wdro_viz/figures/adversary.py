@@ -11,22 +11,22 @@ from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
-from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.figures.theme import axis, colour, layout, strip_layout
 from wdro_viz.text import number, percent
 
-MAX_BARS = 6
+_MOST_SEGMENTS = 12
 _DASHES = {1.0: "solid", 2.0: "dash", math.inf: "dot"}
 
 
 def budget_shares(solution: WorstCase) -> Array:
-    """Each moved parcel's cost as a share of ϱ^p. At p = ∞, its distance as a share of ϱ."""
+    """Each move's cost as a share of ϱ^p. At p = ∞, its distance as a share of ϱ."""
     moved = solution.moved
     distances = np.abs(solution.targets - solution.sources)[moved] / (solution.radius or 1)
     return distances if solution.order == math.inf else solution.masses[moved] * distances**solution.order
 
 
 def budget_chart(solution: WorstCase) -> Chart:
-    """The dearest moves, one bar each.
+    """The budget as one bar, split among the dearest moves. At p = ∞, the longest move against ϱ.
 
     Args:
         solution: A result of `worst_case`.
@@ -41,43 +41,27 @@ def budget_chart(solution: WorstCase) -> Chart:
     """
     shares, shared = budget_shares(solution), solution.order < math.inf
     ranked = (-shares).argsort(kind="stable")
-    named = ranked[: MAX_BARS if ranked.size <= MAX_BARS else MAX_BARS - 1]
+    named = ranked[: _MOST_SEGMENTS if shared else 1]
     sources, targets = solution.sources[solution.moved][named], solution.targets[solution.moved][named]
     scale = 1e-12 * (solution.support[1] - solution.support[0])
     names = [
         f"{number(a)} → {number(b if abs(b) > scale else 0)}" for a, b in zip(sources, targets, strict=True)
     ]
-    lengths, colours = shares[named].tolist(), [colour("adversary", 0.8)] * named.size
+    lengths, colours = shares[named].tolist(), [colour("adversary", 0.3)] * named.size
     if shared and ranked.size > named.size:
-        names.append(f"{ranked.size - named.size:,} others")
+        names.append(f"{ranked.size - named.size:,} more moves")
         lengths.append(float(shares[ranked[named.size :]].sum()))
-        colours.append(colour("adversary", 0.4))
-    if shared and solution.radius > 0 and shares.sum() < 1 - 1e-6:
-        names.append("unspent")
-        lengths.append(float(1 - shares.sum()))
-        colours.append(colour("guide", 0.4))
-    rows = list(range(len(names)))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": np.array(lengths, dtype=float),
-        "y": rows,
-        "marker": {"color": colours},
-        "name": "share",
-        "text": [percent(length) for length in lengths],
-        "textposition": "outside",
-        "constraintext": "none",
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-    }
-    # Each bar carries its number, so the axis needs none.
-    xaxis = axis("share" if shared else "share of ϱ", (0, 1.6), tickvals=[])
-    yaxis = axis("", (MAX_BARS + 0.5, -0.6), tickvals=rows, ticktext=names, showgrid=False, fixedrange=True)
+        colours.append(colour("adversary", 0.16))
+    if sum(lengths) < 1 - 1e-6:
+        names.append("unspent" if solution.radius else "no budget")
+        lengths.append(1 - sum(lengths))
+        colours.append(colour("guide", 0.16))
+    bars = marks.strip(names, lengths, colours) | {"hovertemplate": "%{text}: %{x:.1%}<extra></extra>"}
     spoken = ", ".join(f"{name}: {percent(length)}" for name, length in zip(names, lengths, strict=True))
-    frame = layout(xaxis, yaxis, left=100, showlegend=False)
-    title = "Where the budget goes" if shared else "The longest moves"
+    title = "All the moves share one budget" if shared else "No move may be longer than ϱ"
+    gloss = "Each piece is one move's cost." if shared else "The bar shows the longest."
     return Chart(
-        title, spoken or "Nothing moves.", [marks.exported_as(bars, move=names, share=lengths)], frame
+        title, spoken, [marks.exported_as(bars, move=names, share=lengths)], strip_layout(1.0), gloss
     )
 
 
@@ -85,7 +69,7 @@ def _risk_frame(solution: WorstCase, reach: float, top: float) -> dict[str, Any]
     span = max(top - solution.nominal_risk, 1e-3 * solution.scored.scale)
     return layout(
         axis("radius ϱ", (0, reach)),
-        axis("worst-case risk", (solution.nominal_risk - 0.08 * span, solution.nominal_risk + 1.12 * span)),
+        axis("risk", (solution.nominal_risk - 0.08 * span, solution.nominal_risk + 1.12 * span)),
     )
 
 
@@ -95,7 +79,7 @@ def _through(solution: WorstCase, radii: Array, risks: Array) -> tuple[Array, Ar
 
 
 def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
-    """The risk against the radius, with its tangent, the plain risk and the Lipschitz ceiling.
+    """The risk against the radius, with its tangent, the empirical risk and the Lipschitz bound.
 
     Args:
         solution: A result of `worst_case`.
@@ -113,21 +97,26 @@ def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
     """
     ends, plain = radii[[0, -1]], solution.nominal_risk
     traces = [
-        marks.curve(*_through(solution, radii, risks), "adversary", "risk", width=2.5),
-        marks.curve(ends, [plain] * 2, "data", "plain risk", width=1.5, dash="dashdot"),
+        marks.curve(*_through(solution, radii, risks), "adversary", "worst case", width=3),
+        marks.given(marks.curve(ends, [plain] * 2, "data", "empirical risk", width=1.5)),
     ]
     if (slope := marginal_risk(solution)) is not None:
         traces.append(
             marks.curve(ends, solution.risk + slope * (ends - solution.radius), "psi", "tangent", 1.5, "dash")
         )
     if (lipschitz := solution.scored.lipschitz) is not None:
-        traces.append(marks.curve(ends, plain + lipschitz * ends, "bound", "plain + Lϱ"))
+        traces.append(marks.curve(ends, plain + lipschitz * ends, "bound", "Lipschitz bound", 2))
     traces.append(marks.dots([solution.radius], [solution.risk], "adversary", size=11, cliponaxis=False))
     description = (
         f"The worst-case risk, solved at {radii.size} radii, goes from {number(plain)} at radius 0 "
         f"to {number(risks[-1])} at radius {number(radii[-1])}."
     )
-    return Chart("Risk against the radius", description, traces, _risk_frame(solution, radii[-1], risks[-1]))
+    return Chart(
+        "A larger radius never lowers the risk",
+        description,
+        traces,
+        _risk_frame(solution, radii[-1], risks[-1]),
+    )
 
 
 def orders_chart(solution: WorstCase, curves: Mapping[float, tuple[Array, Array]]) -> Chart:
@@ -159,4 +148,4 @@ def orders_chart(solution: WorstCase, curves: Mapping[float, tuple[Array, Array]
     traces.append(marks.dots([solution.radius], [solution.risk], "adversary", size=11, cliponaxis=False))
     frame = _risk_frame(solution, radii[-1], max(risks[-1] for _, risks in curves.values()))
     description = "At every radius, a higher order gives a smaller ball, and so a risk that is no higher."
-    return Chart("The orders side by side", description, traces, frame)
+    return Chart("A higher order p never raises the risk", description, traces, frame)

@@ -7,11 +7,10 @@ from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.line import MAX_ARROWS, LineCanvas, Parcels
-from wdro_viz.figures.theme import CLASS_CONCEPTS
+from wdro_viz.figures.line import LineCanvas, Moves, Story
+from wdro_viz.figures.mass import density, pooled
+from wdro_viz.figures.theme import CLASS_CONCEPTS, colour
 from wdro_viz.text import number
-
-_SAMPLE_LANE, _WORST_LANE = 0.24, 0.8
 
 
 def shifted_mass(solution: WorstCase) -> float:
@@ -34,37 +33,45 @@ def _psi(canvas: LineCanvas, label: int) -> Trace:
 
 
 def _reweighted(canvas: LineCanvas, solution: Reweighting, label: int) -> list[Trace]:
+    """The same points, grown or shrunk. Their old size stays as an outline."""
+    ground, concept = canvas.grounds[label], CLASS_CONCEPTS[label]
     mine = (solution.target_labels == label) & (solution.weights > 0)
-    places, before, after = solution.sources[mine], solution.weights[mine], solution.masses[mine]
-    heavier = after > before * (1 + 1e-9)
-    rest, concept = ~heavier & (after > 0), CLASS_CONCEPTS[label]
-    stems = np.sort(places)[marks.evenly(places.size, MAX_ARROWS)]
-    ends = (np.full(stems.size, canvas.lane(depth)) for depth in (_SAMPLE_LANE, _WORST_LANE))
+    places, before = pooled(solution.sources[mine], solution.weights[mine], solution.support)
+    after = pooled(solution.sources[mine], solution.masses[mine], solution.support)[1]
+    if not places.size:
+        return []
+    if ground.is_crowd:
+        z, old = density(places, before, solution.support)
+        new = old * np.interp(z, places, after / before)
+        return [
+            marks.given(ground.layer(z, 0.0, old, concept, "sample", 0.15)) | {"showlegend": False},
+            ground.layer(z, 0.0, np.minimum(old, new), concept, "the rest", 0.5) | {"showlegend": False},
+            ground.layer(z, old, np.maximum(old, new), "adversary", "heavier", 0.55),
+        ]
+    copies = ground.copies(before)
+    places, before, after = (
+        places.repeat(copies),
+        (before / copies).repeat(copies),
+        (after / copies).repeat(copies),
+    )
+    lifts, heavier = ground.lifts(places, np.maximum(before, after)), after > before * (1 + 1e-9)
+    outline = ground.dots(places, before, concept, "sample", lifts)
+    outline["showlegend"] = False
+    outline["marker"]["color"] = colour(concept, 0.15)
+    rest = ~heavier & (after > 0)
     return [
-        marks.curve(marks.segments(stems, stems), marks.segments(*ends), "guide", width=0.7),
-        canvas.bubbles(places, before, _SAMPLE_LANE, concept, "sample", 0.55) | {"showlegend": False},
-        canvas.bubbles(places[rest], after[rest], _WORST_LANE, concept, "the rest", 0.1)
-        | {"showlegend": False},
-        canvas.bubbles(places[heavier], after[heavier], _WORST_LANE, "adversary", "heavier", 0.75),
+        marks.given(outline),
+        ground.dots(places[rest], after[rest], concept, "the rest", lifts[rest]) | {"showlegend": False},
+        ground.dots(places[heavier], after[heavier], "adversary", "heavier", lifts[heavier]),
     ]
 
 
-def _moved(canvas: LineCanvas, label: int) -> list[Trace]:
-    arrows, sample, stays, moved = canvas.transport(label, Parcels.of(canvas.solution))
-    is_subset = arrows["name"] != "moves"
-    return [
-        arrows | {"showlegend": is_subset},
-        sample,
-        stays | {"showlegend": False},
-        moved | {"name": "moved"},
-    ]
-
-
-def ball_chart(solution: WorstCase) -> Chart:
+def ball_chart(solution: WorstCase, story: Story | None = None) -> Chart:
     """f and the dual's ψ, over the sample and the worst-case law of any ambiguity set.
 
     Args:
         solution: A result of `worst_case`.
+        story: For the app: what the points stand for.
 
     Returns:
         A `Chart`.
@@ -74,18 +81,18 @@ def ball_chart(solution: WorstCase) -> Chart:
         >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
         >>> chart = wv.figures.ball_chart(found)
     """
-    canvas, traces = LineCanvas(solution, headroom=0.6, lanes=1.1), []
+    canvas, traces = LineCanvas(solution, story or Story(), headroom=0.6), []
     for label in canvas.classes:
         law = (
             _reweighted(canvas, solution, label)
             if isinstance(solution, Reweighting)
-            else _moved(canvas, label)
+            else canvas.transport(label, Moves.of(solution))
         )
-        traces += canvas.on(label, _psi(canvas, label), canvas.loss(label) | {"name": "f"}, *law)
-    verb = "reweights" if isinstance(solution, Reweighting) else "moves mass"
-    title = f"{BALLS[solution.problem.ball.ambiguity].name} {verb}"
+        traces += canvas.on(label, _psi(canvas, label), *canvas.loss(label), *law)
+    verb = "can only reweight the data" if isinstance(solution, Reweighting) else "can move the data"
+    title = f"A {BALLS[solution.problem.ball.ambiguity].name} ball {verb}"
     description = (
         f"{title}: a share of {number(shifted_mass(solution))} at radius {number(solution.radius)}. "
         f"The risk goes from {number(solution.nominal_risk)} to {number(solution.risk)}."
     )
-    return canvas.chart(title, description, traces, after="worst")
+    return canvas.chart(title, description, traces, f"Worst-case risk {number(solution.risk)}.")

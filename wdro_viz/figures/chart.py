@@ -19,20 +19,23 @@ class Chart:
     description: str
     data: list[Trace]
     layout: dict[str, Any]
+    gloss: str = ""  # how to read it, in lighter type after the title
 
     def figure(self) -> "go.Figure":
         """The chart as a plotly figure."""
         from wdro_viz.figures.notebook import Figure
 
         title = {"text": chart_text(self.title), "x": 0.01, "y": 0.98, "yref": "container", "yanchor": "top"}
-        legend = self.layout["legend"] | {"yref": "paper", "yanchor": "bottom"}
+        # The app writes each name beside its curve, which takes knowing the size on screen.
+        legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "tracegroupgap": 0}
         has_one_scale = "scaleanchor" in self.layout["yaxis"]
         frame = {
             "title": title,
-            "margin": self.layout["margin"] | {"t": 76},
+            "margin": self.layout["margin"] | {"t": 84, "r": 24},
             "legend": legend,
+            "showlegend": True,
             "template": "none",
-            "height": 560 if has_one_scale else 400,
+            "height": 560 if has_one_scale else 440,
             "yaxis": self.layout["yaxis"] | {"automargin": True},  # users' own numbers can be long
         }
         # plotly edits the dicts that it is given.

@@ -11,21 +11,20 @@ from wdro_viz.core.line.rates import NearTie, slope_with_margin
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import axis, layout, power_of_ten, upright
+from wdro_viz.figures.theme import axis, colour, layout, loggable, power_of_ten, upright
 from wdro_viz.text import number
 
 QUANTILES = (0.1, 0.9)
 
 
 class Series(NamedTuple):
-    """Values of shape (sizes, repeats). `in_detail` adds the quantile band and the count of exact zeros."""
+    """Values of shape (sizes, repeats). `in_detail` adds the quantile band."""
 
     name: str
     values: Array
     concept: str
     in_detail: bool = False
-    dash: str = ""
-    symbol: str = ""
+    shade: float = 1.0  # of the concept's colour, for a graded family of curves
 
 
 def slope_in_words(sizes: Array, values: Array) -> str:
@@ -38,33 +37,31 @@ def slope_in_words(sizes: Array, values: Array) -> str:
     return f"slope {round(slope.value, digits) + 0.0:.{digits}f} ± {margin:.{digits}f}".replace("-", "−")
 
 
-def _size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    limits = min(sizes[0], n or math.inf) / 1.6, max(sizes[-1], n or 0) * 1.6
-    title = "sample size n" + (f" (upright line: your n = {n:,})" if n else "")
-    xaxis = axis(title, limits, log=True)
-    return xaxis, upright(n, limits) if n else []
+def size_axis(sizes: Array, n: int | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    limits = min(sizes[0], n or math.inf) / 1.3, max(sizes[-1], n or 0) * 1.1
+    return axis("sample size n", limits, log=True), upright(n, limits, "your n") if n else []
 
 
-def _details(sizes: Array, entry: Series, floor: float) -> list[Trace]:
-    """The quantile band, which stops at `floor`, and under it the number of runs at exactly 0."""
+def _band(sizes: Array, entry: Series, zero: float) -> Trace:
+    """The quantile band. A quantile of exactly 0 is drawn at the height `zero`."""
     low, high = np.quantile(entry.values, QUANTILES, axis=1)
-    zeros = (entry.values == 0).sum(axis=1)
-    band = marks.band(
-        sizes,
-        np.maximum(low, floor),
-        np.maximum(high, floor),
-        entry.concept,
-        f"{entry.name}: middle 80%",
-        0.12,
-    )
+    name = f"{entry.name}: middle 80%"
+    band = marks.band(sizes, np.maximum(low, zero), np.maximum(high, zero), entry.concept, name, 0.12)
     band |= marks.NO_HOVER | {"showlegend": False, "legendgroup": entry.name}
-    counts = marks.labels(
-        sizes, np.full(sizes.size, floor / 3.5), list(map(str, zeros)), entry.concept, "middle center"
-    )
-    return [
-        marks.exported_as(band, n=sizes, quantile_10=low, quantile_90=high, exact_zeros=zeros),
-        *[counts] * bool(zeros.any()),
-    ]
+    zeros = (entry.values == 0).sum(axis=1)
+    return marks.exported_as(band, n=sizes, quantile_10=low, quantile_90=high, exact_zeros=zeros)
+
+
+def _mean(sizes: Array, entry: Series, zero: float) -> list[Trace]:
+    """The mean with its slope, and a hollow marker on the row of 0 wherever every run was 0."""
+    mean, slope = entry.values.mean(axis=1), slope_in_words(sizes, entry.values)
+    line = marks.curve(sizes, loggable(mean), entry.concept, entry.name, marked=True, legendgroup=entry.name)
+    line["line"]["color"] = line["marker"]["color"] = colour(entry.concept, entry.shade)
+    words = f"{entry.name}<br>{slope}".removesuffix("<br>") if mean.any() else f"{entry.name}: always 0"
+    traces = [marks.labelled(marks.exported_as(line, n=sizes, mean=mean), words)]
+    if (at_zero := sizes[mean == 0]).size:
+        traces.append(marks.dots(at_zero, np.full(at_zero.size, zero), entry.concept, size=8, opacity=0))
+    return traces
 
 
 def rate_chart(
@@ -73,61 +70,69 @@ def rate_chart(
     series: Sequence[Series],
     n: int | None = None,
     scale: float | None = None,
-    extra: Sequence[Trace] = (),
+    extra: Sequence[Trace] | None = None,
 ) -> Chart:
-    """Means with their fitted slopes beside an n^(−1/2) guide. The axis is sized for a loss of range `scale`."""
+    """Means with their fitted slopes, on an axis sized for a loss of range `scale`.
+
+    `extra` traces stand in place of the n^(−1/2) guide.
+    """
     rows = sizes.argsort(kind="stable")
     sizes, series = sizes[rows], [entry._replace(values=entry.values[rows]) for entry in series]
     means = np.array([entry.values.mean(axis=1) for entry in series])
-    positive = means[means > 0] if means.any() else np.array([scale or 1.0])
-    shows_excess = any(entry.concept != "deviation" for entry in series)
-    scale = scale or positive.max()
-    top = 10.0 ** math.ceil(math.log10(max(scale, 2 * positive.max())))
-    floor = 10.0 ** math.floor(math.log10(min((1e-6 if shows_excess else 1e-3) * scale, positive.min() / 3)))
-    has_zeros = any(entry.in_detail and (entry.values == 0).any() for entry in series)
-    bottom = floor / 12 if shows_excess or has_zeros else floor
-    traces, spoken = [], []
-    for entry, mean in zip(series, means, strict=True):
-        slope = slope_in_words(sizes, entry.values)
-        name = f"{entry.name}, {slope}" if slope else entry.name
-        name += "" if mean.any() else ": always 0"
-        spoken.append(name)
-        if entry.in_detail:
-            traces += _details(sizes, entry, floor)
-        line = marks.curve(
-            sizes, np.where(mean > 0, mean, np.nan), entry.concept, name, dash=entry.dash, marked=True
-        )
-        line["marker"]["symbol"] = entry.symbol or line["marker"]["symbol"]
-        traces.append(marks.exported_as(line | {"legendgroup": entry.name}, n=sizes, mean=mean))
-    anchor = 2.2 * (means[:, 0].max() or top / 10) * math.sqrt(sizes[0])
+    bands = np.array([np.quantile(entry.values, QUANTILES, axis=1) for entry in series if entry.in_detail])
+    drawn = np.append(means, bands)
+    positive = drawn[drawn > 0] if drawn.any() else np.array([scale or 1.0])
+    highest = math.ceil(math.log10(max(scale or 0, 2 * positive.max())))
+    lowest = min(math.floor(math.log10(positive.min())), highest - 2)
+    exponents = range(highest, lowest - 1, -math.ceil((highest - lowest) / 3))
+    ticks = {10.0**e: power_of_ten(e) for e in exponents}
+    # A log axis has no 0, so exact zeros get a row of their own, below a break.
+    gap, zero = 10 ** ((highest - lowest) / 7), 10.0**lowest
+    if not drawn.all():
+        ticks |= {zero / gap**0.6: "⋮", (zero := zero / gap**1.2): "0"}
+    traces = [_band(sizes, entry, zero) for entry in series if entry.in_detail]
     ends = sizes[[0, -1]]
-    traces += [
-        *extra,
-        marks.curve(ends, anchor / np.sqrt(ends), "guide", "1/√n guide", width=1.5, showlegend=False),
-        marks.labels(ends[1:], anchor / np.sqrt(ends[1:]), ["1/√n"], "guide", "top center", cliponaxis=False),
-    ]
-    xaxis, shapes = _size_axis(sizes, n)
-    exponents = np.arange(
-        round(math.log10(top)), round(math.log10(floor)), -2 if shows_excess else -1
-    ).tolist()
-    ticks, texts = [10.0**e for e in exponents], list(map(power_of_ten, exponents))
-    if has_zeros:
-        ticks, texts = [*ticks, floor / 3.5], [*texts, "runs at 0"]
-    yaxis = axis("", (bottom, top), log=True, tickvals=ticks, ticktext=texts)
-    description = f"Means of {series[0].values.shape[1]} runs against n, on log scales: {'; '.join(spoken)}."
-    return Chart(title, description, traces, layout(xaxis, yaxis, left=60, shapes=shapes))
+    guide = 2.2 * (means[:, 0].max() or positive.max() / 10) * np.sqrt(ends[0] / ends)
+    traces += [marks.given(marks.curve(ends, guide, "guide", "1/√n", width=1.5))] if extra is None else extra
+    for entry in series:
+        traces += _mean(sizes, entry, zero)
+    xaxis, shapes = size_axis(sizes, n)
+    yaxis = axis(
+        "", (zero / gap**0.3, 10.0**highest), log=True, tickvals=[*ticks], ticktext=[*ticks.values()]
+    )
+    runs = series[0].values.shape[1]
+    spoken = "; ".join(f"{each.name} {slope_in_words(sizes, each.values)}".strip() for each in series)
+    description = f"Means of {runs} runs against n, on log scales: {spoken}."
+    gloss = f"Mean and middle 80% of {runs} runs." if bands.size else ""
+    return Chart(title, description, traces, layout(xaxis, yaxis, 48, 140, shapes=shapes), gloss)
 
 
-def excess_and_deviation(run: Convergence | NearTie) -> list[Series]:
+def falls(sizes: Array, values: Array) -> bool:
+    """Whether the mean at the most data is under half of that at the least."""
+    means = values.mean(axis=1)
+    return bool(means[sizes.argmax()] < means[sizes.argmin()] / 2)
+
+
+def learning_title(run: Convergence) -> str:
+    if run.is_flat:
+        return f"Every θ has risk {number(run.minimax_risk)}, so there is nothing to learn"
+    if not run.excess.any():
+        return "Every sample found the best θ"
+    if falls(run.sizes, run.excess):
+        return "More data brings the learned θ's risk closer to the best"
+    return "How far the learned θ's risk is from the best"
+
+
+def excess_and_deviation(run: Convergence | NearTie, in_detail: bool = True) -> list[Series]:
     return [
-        Series("excess", run.excess, "minimax", in_detail=True),
-        Series("deviation", run.deviation, "deviation"),
+        Series("excess risk", run.excess, "minimax", in_detail),
+        Series("uniform deviation", run.deviation, "deviation"),
     ]
 
 
 def near_tie_chart(run: NearTie) -> Chart:
-    exact = marks.curve(run.sizes, run.exact_mean_excess, "loss", "exact mean excess", width=1.2)
-    title = f"A near tie: mean and middle 80% of {run.excess.shape[1]} runs"
+    exact = marks.curve(run.sizes, run.exact_mean_excess, "loss", "its exact mean", width=1.2)
+    title = "In a near tie, the excess risk falls only like 1/√n"
     return rate_chart(title, run.sizes, excess_and_deviation(run), extra=[exact])
 
 
@@ -147,10 +152,7 @@ def convergence_chart(run: Convergence, n: int | None = None, scale: float | Non
         >>> run = wv.convergence(["abs(z)", "abs(z - 1)"], [0, 0, 1], 0.1, support=(0, 1), sizes=[10, 100])
         >>> chart = wv.figures.convergence_chart(run)
     """
-    title = f"Convergence at ϱ = {number(run.radius)}: mean and middle 80% of {run.excess.shape[1]} runs"
-    if run.is_flat:
-        title = f"At ϱ = {number(run.radius)} every θ has risk {number(run.minimax_risk)}: nothing to learn"
-    return rate_chart(title, run.sizes, excess_and_deviation(run), n, scale)
+    return rate_chart(learning_title(run), run.sizes, excess_and_deviation(run), n, scale)
 
 
 def _learners(run: Convergence, of_hypotheses: Array) -> list[Trace]:
@@ -187,32 +189,35 @@ def spread_chart(run: Convergence, n: int | None = None) -> Chart:
         >>> run = wv.convergence(["abs(z)", "abs(z - 1)"], [0, 0, 1], 0.1, support=(0, 1), sizes=[10, 100])
         >>> chart = wv.figures.spread_chart(run)
     """
-    best, (xaxis, shapes) = run.thetas[run.best], _size_axis(run.sizes, n)
+    best, (xaxis, shapes) = run.thetas[run.best], size_axis(run.sizes, n)
     traces = [
         *_learners(run, run.thetas),
         marks.curve(run.sizes[[0, -1]], [best] * 2, "guide", "best θ", width=1.5),
     ]
     description = f"The spread of the learned θ against n. The θ of least worst-case risk is {number(best)}."
     return Chart(
-        "The learned θ: median and middle 80%", description, traces, layout(xaxis, axis("θ"), shapes=shapes)
+        "Where each learner's θ settles", description, traces, layout(xaxis, axis("θ"), shapes=shapes)
     )
 
 
 def target_chart(run: Convergence, plain_risk: float, n: int | None = None) -> Chart:
-    """The true worst-case risk of what was learned, over the least there is and that hypothesis's plain risk."""
-    ends, (xaxis, shapes) = run.sizes[[0, -1]], _size_axis(run.sizes, n)
+    """The true worst-case risk of what was learned, over the least there is and its risk with no adversary."""
+    ends, (xaxis, shapes) = run.sizes[[0, -1]], size_axis(run.sizes, n)
     traces = [
         *_learners(run, run.risks),
-        marks.curve(ends, [run.minimax_risk] * 2, "adversary", "target", width=1.5, dash="dash"),
-        marks.curve(ends, [plain_risk] * 2, "data", "its plain risk", width=1.5, dash="dashdot"),
+        marks.curve(
+            ends, [run.minimax_risk] * 2, "adversary", "least worst-case risk", width=1.5, dash="dash"
+        ),
+        marks.given(marks.curve(ends, [plain_risk] * 2, "data", "its risk with no adversary", width=1.5)),
     ]
     description = (
-        f"The learned worst-case risk against n. Its target is {number(run.minimax_risk)}; the plain "
-        f"risk is {number(plain_risk)}."
+        f"The learned worst-case risk against n. Its target is {number(run.minimax_risk)}; with no "
+        f"adversary the risk is {number(plain_risk)}."
     )
     return Chart(
-        "True worst-case risk of the learned θ",
+        "More data removes the sampling error, not the adversary",
         description,
         traces,
-        layout(xaxis, axis("risk"), shapes=shapes),
+        layout(xaxis, axis("true worst-case risk"), shapes=shapes),
+        "Median and middle 80%.",
     )

@@ -17,11 +17,13 @@ from wdro_viz.text import number
 
 
 def _averages(x: Array, values: Sequence[Array]) -> list[Trace]:
-    styles = ("psi", "Ψ", "solid"), ("psi", "Φ: without the lift λϱᵖ", "dashdot"), ("loss", "F", "solid")
-    return [
-        marks.curve(x, y, concept, name, dash=dash, marked=True)
-        for y, (concept, name, dash) in zip(values, styles, strict=True)
-    ]
+    """Each is thinner than the one before, as they often coincide."""
+    styles = ("psi", "curves Ψ", 6), ("highlight", "envelopes Φ", 4), ("loss", "losses F", 1.5)
+    curves = (
+        marks.curve(x, y, concept, name, width)
+        for y, (concept, name, width) in zip(values, styles, strict=True)
+    )
+    return [curve | {"opacity": 0.6 if curve["line"]["width"] > 2 else 1} for curve in curves]
 
 
 def rademacher_size_chart(run: Rademacher, n: int = 0) -> Chart:
@@ -31,19 +33,22 @@ def rademacher_size_chart(run: Rademacher, n: int = 0) -> Chart:
     sizes = run.sizes[rows]
     traces = _averages(sizes, [loggable(y[rows]) for y in (run.psi[:, 0], run.envelopes[:, 0], run.losses)])
     ends = sizes[[0, -1]]
-    traces.append(marks.curve(ends, scale / np.sqrt(ends), "guide", "M/√n", 1.5))
+    traces.append(marks.curve(ends, 3 * scale / np.sqrt(ends), "guide", "slope of 1/√n", 1.5))
     xaxis, shapes = marked_axis("sample size n", ends, n)
     frame = layout(
         xaxis,
-        axis("Rademacher average", (min(1e-4, 0.032 / math.sqrt(ends[1])) * scale, 2 * scale), log=True),
-        60,
+        axis("Rademacher average", (min(1e-4, 0.032 / math.sqrt(ends[1])) * scale, 4 * scale), log=True),
+        66,
+        110,
         shapes=shapes,
     )
     description = (
         "The averages of Ψ, Φ and F against n on log scales. That of Ψ ends at "
         f"{number(run.psi[rows[-1], 0])}."
     )
-    return Chart(f"Against n, at ϱ = {number(run.radii[0])}", description, traces, frame)
+    return Chart(
+        f"More data makes random signs harder to fit (ϱ = {number(run.radii[0])})", description, traces, frame
+    )
 
 
 def rademacher_radius_chart(run: Rademacher, radius: float = 0.0) -> Chart:
@@ -57,19 +62,21 @@ def rademacher_radius_chart(run: Rademacher, radius: float = 0.0) -> Chart:
         f"The averages against ϱ. That of Ψ is at most {number(run.psi.max())}; that of F is "
         f"{number(run.losses[0])}."
     )
-    return Chart(f"Against ϱ, at n = {run.sizes[0]:,}", description, _averages(radii, values), frame)
+    return Chart(
+        f"The same averages against ϱ (n = {run.sizes[0]:,})", description, _averages(radii, values), frame
+    )
 
 
 def wrong_chart(run: TwoHypotheses, n: int = 0) -> Chart:
     """The share of wrong picks against n."""
     sizes, rows = np.unique(run.sizes, return_index=True)
     traces = [
-        marks.curve(sizes, run.plain_wrong[rows], "plain", "plain ERM, simulated", marked=True),
-        marks.curve(sizes, run.exact_wrong[rows], "minimax", "minimax ERM, exact formula"),
-        marks.dots(sizes, run.minimax_wrong[rows], "minimax", "minimax ERM, simulated"),
+        marks.curve(sizes, run.plain_wrong[rows], "plain", "plain ERM", marked=True),
+        marks.curve(sizes, run.exact_wrong[rows], "minimax", "minimax ERM, exact"),
+        marks.dots(sizes, run.minimax_wrong[rows], "minimax", "simulated"),
     ]
     xaxis, shapes = marked_axis("sample size n", sizes, n)
-    frame = layout(xaxis, axis("wrong picks", (-0.06, 1.06), tickformat=".0%"), 58, shapes=shapes)
+    frame = layout(xaxis, axis("wrong picks", (-0.06, 1.06), tickformat=".0%"), 66, shapes=shapes)
     description = (
         f"At n = {run.sizes[-1]}, minimax ERM is wrong on a share {number(run.minimax_wrong[-1])} of samples "
         f"and plain ERM on {number(run.plain_wrong[-1])}."

@@ -1,7 +1,8 @@
-"""The picture on the line: the loss and its envelope above, the sample and where it goes below."""
+"""The picture on the line: the sample rests on the loss, and the adversary carries it uphill."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,43 +13,63 @@ from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import CLASS_CONCEPTS, axis, colour, layout
+from wdro_viz.figures.mass import MAX_ARROWS, MAX_DOTS, Ground, density, draws_behind
+from wdro_viz.figures.theme import CLASS_CONCEPTS, axis, layout
 from wdro_viz.stops import even_stops
-from wdro_viz.text import number
-
-MAX_MARKERS = 250
-MAX_ARROWS = 40
-_FULL_MASS = 46  # the diameter, in pixels, of a marker that holds all the mass
-_SAME_AREA = {"data": 1.0, "other": math.sqrt(math.pi) / 2, "adversary": math.sqrt(math.pi / 2) / 1.3}
+from wdro_viz.text import counted, number, percent
 
 
-class Parcels(NamedTuple):
+class Moves(NamedTuple):
     sources: Array
     targets: Array
     masses: Array
     labels: Array
 
     @classmethod
-    def of(cls, solution: WorstCase) -> "Parcels":
+    def of(cls, solution: WorstCase) -> "Moves":
         require_transport(solution)
         return cls(solution.sources, solution.targets, solution.masses, solution.target_labels)
 
 
 @dataclass(frozen=True)
+class Story:
+    """What a page knows of the sample and the loss, beyond the solve."""
+
+    n: int = 0  # the number of draws
+    quantity: str = ""  # what z stands for
+    reading: str = ""  # what the loss stands for
+
+
+@dataclass(frozen=True)
 class LineCanvas:
-    """Axes for one solve: a panel for each class, with two lanes of mass under the curves."""
+    """Axes for one solve, with a panel for each class."""
 
     solution: WorstCase
-    headroom: float = 0.1  # above the loss, as a share of its range
-    lanes: float = 0.5  # below it
+    story: Story = field(default_factory=Story)
+    headroom: float = 0.35  # above the loss, as a share of its range
 
     @property
     def classes(self) -> list[int]:
         return list(self.solution.scored.traces)
 
-    def lane(self, depth: float) -> float:
-        scored = self.solution.scored
-        return scored.lowest - depth * self.lanes * scored.scale
+    @cached_property
+    def grounds(self) -> dict[int, Ground]:
+        solution, points = self.solution, self.solution.scored.points
+        n = self.story.n if 0 < self.story.n <= MAX_DOTS else draws_behind(points.weights)
+        crowds = (
+            density(points.positions[part], points.weights[part], solution.support)
+            for part in points.classes.values()
+        )
+        peak = 1.0 if n else max(heights.max() for _, heights in crowds)
+        shared = (
+            solution.support,
+            solution.scored.scale,
+            n,
+            points.positions.size,
+            900 / len(self.classes),
+            peak,
+        )
+        return {label: Ground(partial(solution.hypothesis, label=label), *shared) for label in self.classes}
 
     def on(self, label: int, *traces: Trace) -> list[Trace]:
         """Place traces in their class's panel."""
@@ -63,9 +84,15 @@ class LineCanvas:
         count = (240 if cells.is_curved else 720) // len(self.classes) + min(8 * marked.size, 2000)
         return np.unique(np.concatenate([np.linspace(*self.solution.support, count), marked]))
 
-    def loss(self, label: int) -> Trace:
+    def loss(self, label: int, drag: str = "") -> list[Trace]:
+        """The loss as a hill. With `drag`, a click on it adds a point."""
         z = self.grid(label)
-        return marks.curve(*self.thinned(z, self.solution.hypothesis(z, label)), "loss", "loss f", width=2.2)
+        z, f = self.thinned(z, self.solution.hypothesis(z, label))
+        hill = marks.band(z, np.full(z.size, self.solution.scored.lowest), f, "guide", opacity=0.11)
+        line = marks.labelled(
+            marks.curve(z, f, "loss", "loss f"), f"loss f: {self.story.reading}".removesuffix(": ")
+        )
+        return [marks.given(hill), marks.given(marks.ground_of(line, f"{drag}{label:+d}"))]
 
     def thinned(self, z: Array, values: Array) -> tuple[Array, Array]:
         """Drop points that lie on the line between their neighbours."""
@@ -75,125 +102,81 @@ class LineCanvas:
         keep = np.concatenate([[True], bends | at_jump, [True]])
         return z[keep], values[keep]
 
-    def envelope(self, label: int, multiplier: float | None) -> list[Trace]:
-        """φ and ψ = φ + λϱ^p. They coincide at p = ∞ and at ϱ = 0."""
-        solution, z = self.solution, self.grid(label)
-        z, psi = self.thinned(z, solution.psi(z, multiplier, label))
-        if solution.order == math.inf:
-            return [marks.curve(z, psi, "psi", "ψ: highest loss within ϱ", width=3)]
-        lift = (multiplier or 0.0) * power(solution.radius, solution.order) if solution.radius else 0.0
-        name = "ψ = φ + λϱ" + ("" if solution.order == 1 else "<sup>p</sup>")
-        return [
-            marks.curve(z, psi, "psi", name, width=3),
-            marks.curve(z, psi - lift, "psi", "envelope φ", width=1.6, dash="dash"),
-        ]
+    def psi(self, label: int, multiplier: float | None) -> Trace:
+        z = self.grid(label)
+        trace = marks.curve(*self.thinned(z, self.solution.psi(z, multiplier, label)), "psi", "ψ", width=3)
+        if self.solution.order == math.inf:
+            return marks.labelled(trace, "ψ: the highest loss within ϱ")
+        return marks.labelled(trace, "dual function ψ")
 
-    def bubbles(
-        self, places: Array, masses: Array, depth: float, concept: str, name: str, opacity: float
-    ) -> Trace:
-        """One marker a place, with area in proportion to mass. A crowd of places is pooled."""
-        low, high = self.solution.support
-        cells = 1e9 if places.size <= MAX_MARKERS else MAX_MARKERS / 2
-        bins = ((places - low) / (high - low) * cells).round()
-        _, firsts, groups = np.unique(bins, return_index=True, return_inverse=True)
-        pooled = np.bincount(groups, masses).astype(float)
-        centres = places[firsts] + np.bincount(groups, masses * (places - places[firsts][groups])) / pooled
-        return self.markers(centres, pooled, depth, concept, name, opacity)
-
-    def markers(
-        self, places: Array, masses: Array, depth: float, concept: str, name: str, opacity: float
-    ) -> Trace:
-        sizes = _FULL_MASS * _SAME_AREA[concept] * np.sqrt(masses)
-        trace = marks.dots(
-            places, np.full(places.size, self.lane(depth)), concept, name, sizes, opacity=opacity
-        )
-        hover = {
-            "customdata": masses,
-            "hovertemplate": "z = %{x:.4~g}, mass %{customdata:.3~g}<extra></extra>",
-        }
-        return marks.exported_as(trace | hover | {"cliponaxis": False}, z=places, mass=masses)
-
-    def transport(self, label: int, parcels: Parcels, drag: str = "") -> list[Trace]:
-        """The sample, the arrows, and the law after the move. With `drag`, the sample's points are handles."""
-        mine = (parcels.labels == label) & (parcels.masses > 0)
-        sources, targets, masses = parcels.sources[mine], parcels.targets[mine], parcels.masses[mine]
-        moved, concept = sources != targets, CLASS_CONCEPTS[label]
-        sample = self.bubbles(sources, masses, 0.24, concept, "sample", 0.55)
-        if drag:
+    def transport(self, label: int, moves: Moves, drag: str = "") -> list[Trace]:
+        """The arrows, the sample, what has left it, and where that lands. With `drag`, its dots are handles."""
+        ground, mine = self.grounds[label], (moves.labels == label) & (moves.masses > 0)
+        sources, targets, masses = moves.sources[mine], moves.targets[mine], moves.masses[mine]
+        moved, (places, groups) = sources != targets, np.unique(sources, return_inverse=True)
+        if not places.size:
+            return []
+        weights = np.bincount(groups, masses)
+        sample = marks.given(ground.sample(places, weights, CLASS_CONCEPTS[label]))
+        if drag and not ground.is_crowd:
             sample = marks.draggable(sample, f"{drag}{label:+d}", editable=True)
-
-        (movers,) = moved.nonzero()
-        shown = movers[sources[movers].argsort()][marks.evenly(movers.size, MAX_ARROWS)]
-        top, bottom = (np.full(shown.size, self.lane(depth)) for depth in (0.24, 0.66))
-        most = max(
-            int(((parcels.sources != parcels.targets) & (parcels.labels == c)).sum()) for c in self.classes
-        )
-        name = (
-            "moves"
-            if most <= MAX_ARROWS
-            else f"moves ({MAX_ARROWS} drawn{' a class' * (len(self.classes) - 1)})"
-        )
-        arrows = marks.arrows(sources[shown], top, targets[shown], bottom, name=name) | marks.NO_HOVER
+        share = percent(moves.masses[moves.sources != moves.targets].sum())
+        words = f"{share} of the data<br>is moved" + " in all" * (len(self.classes) - 1)
         return [
-            marks.exported_as(arrows, source=sources[shown], target=targets[shown], mass=masses[shown]),
-            sample | {"showlegend": False},
-            self.bubbles(targets[~moved], masses[~moved], 0.8, concept, "stays", 0.1),
-            self.bubbles(targets[moved], masses[moved], 0.8, "adversary", "moved mass", 0.75),
+            ground.arrows(sources[moved], targets[moved], masses[moved]),
+            marks.labelled(sample, "the data"),
+            ground.vacated(sample, places, weights, np.bincount(groups, masses * moved) / weights),
+            *(
+                marks.labelled(trace, words) | ({} if moved.any() else {"showlegend": False})
+                for trace in ground.arrived(targets[moved], masses[moved], "moved mass")
+            ),
         ]
 
-    def split_label(self, label: int) -> Trace:
-        solution = self.solution
-        (second,) = (solution.splits & (solution.target_labels == label)).nonzero()
-        places = solution.sources[second]
-        heights = np.full(second.size, self.lane(0.5))
-        sides = [
-            "middle left" if to > at else "middle right"
-            for at, to in zip(places, solution.targets[second], strict=True)
-        ]
-        return marks.labels(
-            places, heights, ["splits"] * second.size, "adversary", sides or "middle left", cliponaxis=False
+    def key(self, moves: int) -> str:
+        """How to read the mass, when there are this many moves."""
+        ground = self.grounds[self.classes[0]]
+        if ground.is_crowd:
+            return "The band's thickness is the data's density." + " Its pale part has moved." * bool(moves)
+        dots = (
+            f"{counted(ground.n, 'data point')}, one dot each." if ground.n else "A dot's area is its mass."
         )
+        hollow = (
+            " Hollow ones have moved."
+            if moves <= MAX_ARROWS
+            else " Hollow ones have moved; some arrows are left out."
+        )
+        return dots + hollow * bool(moves)
 
-    def chart(self, title: str, description: str, traces: list[Trace], after: str = "worst case") -> Chart:
+    def chart(self, title: str, description: str, traces: list[Trace], gloss: str = "") -> Chart:
         scored = self.solution.scored
         low, high = self.solution.support
-        pad, top = (high - low) / 30, scored.lowest + (1 + self.headroom) * scored.scale
-        ticks = even_stops(scored.lowest, top, 4)
+        pad, top = (high - low) / 60, scored.lowest + (1 + self.headroom) * scored.scale
+        ticks = even_stops(scored.lowest, scored.lowest + scored.scale, 3)
         yaxis = axis(
-            "",
-            (self.lane(1.1), top),
-            tickvals=[self.lane(0.8), self.lane(0.24), *ticks],
-            ticktext=[after, "sample", *(number(tick, 9) for tick in ticks)],
+            "loss",
+            (scored.lowest - 0.02 * scored.scale, top),
+            tickvals=list(ticks),
+            ticktext=[number(tick, 9) for tick in ticks],
             fixedrange=True,
+            showline=False,
         )
-        panels: list[dict[str, Any]] = [axis("z", (low - pad, high + pad), showline=True)]
+        panels = [axis(f"{self.story.quantity or 'data point'}, z", (low - pad, high + pad), showline=False)]
         if self.classes != [1]:
             domains = [(0, 0.485), (0.515, 1)] if len(self.classes) == 2 else [(0, 1)]
             names = [f"x, for class {label:+d}".replace("-", "−") for label in self.classes]
             panels = [
-                axis(name, (low - pad, high + pad), domain=part, showline=True, anchor="y")
+                axis(name, (low - pad, high + pad), domain=part, showline=False, anchor="y")
                 for name, part in zip(names, domains, strict=True)
             ]
-        shade = {
-            "type": "rect",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "y0": self.lane(1.1),
-            "y1": self.lane(0.06),
-        }
-        more: dict[str, Any] = {
-            "shapes": [shade | {"fillcolor": colour("guide", 0.07), "line": {"width": 0}, "layer": "below"}]
-        }
-        if len(panels) == 2:
-            more["xaxis2"] = panels[1]
-        if np.bincount(scored.points.labels > 0).max() > MAX_MARKERS:
-            title += ", neighbours pooled"
-        return Chart(title, description, _listed_once(traces), layout(panels[0], yaxis, left=72, **more))
+        more: dict[str, Any] = {"xaxis2": panels[1]} if len(panels) == 2 else {}
+        left = 34 + 8 * max(map(len, yaxis["ticktext"]), default=1)
+        return Chart(
+            title, description, _labelled_once(traces), layout(panels[0], yaxis, left, **more), gloss
+        )
 
 
-def _listed_once(traces: list[Trace]) -> list[Trace]:
-    """Twins in the two panels share one legend entry: that of the first with anything to show."""
+def _labelled_once(traces: list[Trace]) -> list[Trace]:
+    """Twins in the two panels share one label: that of the first with anything to show."""
     listed, result = set(), []
     for trace in traces:
         is_listed = trace.get("showlegend", True) and len(trace["x"]) > 0 and trace["name"] not in listed
@@ -203,30 +186,41 @@ def _listed_once(traces: list[Trace]) -> list[Trace]:
     return result
 
 
-def _describe(solution: WorstCase) -> str:
-    return (
-        f"The loss, above the sample and its worst case at radius {number(solution.radius)}. "
-        f"Mass {number(solution.moved_mass)} moves, and the risk goes from {number(solution.nominal_risk)} to "
-        f"{number(solution.risk)}."
-    )
+def lift_of(solution: WorstCase, multiplier: float | None) -> float:
+    """λϱ^p, by which ψ lies above the envelope φ."""
+    return multiplier * power(solution.radius, solution.order) if multiplier and solution.radius else 0.0
 
 
 def headroom_for(solution: WorstCase) -> float:
     """Room for ψ, in steps large enough that the axis rarely moves."""
-    lift = (
-        solution.multiplier * power(solution.radius, solution.order)
-        if solution.multiplier and solution.radius
-        else 0
+    lift = lift_of(solution, solution.multiplier) / solution.scored.scale
+    return 0.35 if lift <= 0.28 else 0.65 if lift <= 0.58 else 1.1
+
+
+def _attack_chart(canvas: LineCanvas, drag: str, title: str, with_psi: bool) -> Chart:
+    solution, traces = canvas.solution, []
+    moves = Moves.of(solution)
+    for label in canvas.classes:
+        psi = [canvas.psi(label, solution.multiplier)] if with_psi else []
+        traces += canvas.on(label, *psi, *canvas.loss(label, drag), *canvas.transport(label, moves, drag))
+    description = (
+        f"The sample rests on the loss. At radius {number(solution.radius)}, mass {number(solution.moved_mass)} "
+        f"moves, and the risk goes from {number(solution.nominal_risk)} to {number(solution.risk)}."
     )
-    return 0.4 if lift <= 0.38 * solution.scored.scale else 1.05
+    usual = (
+        "The adversary carries data to where the loss is higher"
+        if solution.moved.any()
+        else "The data rest on the loss, and their mean height is the risk"
+    )
+    return canvas.chart(title or usual, description, traces, canvas.key(int(solution.moved.sum())))
 
 
-def envelope_chart(solution: WorstCase, drag: str = "") -> Chart:
-    """f, the envelope φ and ψ at λ*, over the sample and the worst-case law.
+def envelope_chart(solution: WorstCase, drag: str = "", story: Story | None = None) -> Chart:
+    """The loss with the sample on it, the adversary's moves, and ψ at λ*.
 
     Args:
         solution: A result of `worst_case`.
-        drag: For the app: the name under which the sample's points can be dragged.
+        drag, story: For the app: the name under which points can be dragged, and what they stand for.
 
     Returns:
         A `Chart`.
@@ -236,25 +230,18 @@ def envelope_chart(solution: WorstCase, drag: str = "") -> Chart:
         >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
         >>> chart = wv.figures.envelope_chart(found)
     """
-    canvas, parcels = LineCanvas(solution, headroom_for(solution), lanes=0.75), Parcels.of(solution)
-    traces = []
-    for label in canvas.classes:
-        curves = *canvas.envelope(label, solution.multiplier), canvas.loss(label)
-        traces += canvas.on(
-            label, *curves, *canvas.transport(label, parcels, drag), canvas.split_label(label)
-        )
-    return canvas.chart("The dual ψ and the moved points (area is mass)", _describe(solution), traces)
+    return _attack_chart(
+        LineCanvas(solution, story or Story(), headroom_for(solution)), drag, "", with_psi=True
+    )
 
 
-def plan_chart(
-    solution: WorstCase, drag: str = "", title: str = "The transport plan (area is mass)"
-) -> Chart:
-    """The loss, over the sample and the worst-case law.
+def plan_chart(solution: WorstCase, drag: str = "", title: str = "", story: Story | None = None) -> Chart:
+    """The loss with the sample on it, and the adversary's moves.
 
     Args:
         solution: A result of `worst_case`.
-        drag: For the app: the name under which the sample's points can be dragged.
-        title: The chart's.
+        drag, story: For the app: the name under which points can be dragged, and what they stand for.
+        title: In place of the usual one.
 
     Returns:
         A `Chart`.
@@ -264,10 +251,4 @@ def plan_chart(
         >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
         >>> chart = wv.figures.plan_chart(found)
     """
-    canvas, parcels = LineCanvas(solution, lanes=1.3), Parcels.of(solution)
-    traces = []
-    for label in canvas.classes:
-        traces += canvas.on(
-            label, canvas.loss(label), *canvas.transport(label, parcels, drag), canvas.split_label(label)
-        )
-    return canvas.chart(title, _describe(solution), traces)
+    return _attack_chart(LineCanvas(solution, story or Story()), drag, title, with_psi=False)

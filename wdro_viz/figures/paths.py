@@ -73,7 +73,7 @@ def path_chart(path: CoefficientPath, names: Sequence[str], radius: float | None
         traces.append(trace if radii[0] else trace | hover)
     yaxis = axis("weight", zeroline=True, zerolinecolor=colour("guide", 0.5), rangemode="tozero")
     return Chart(
-        "The weights of minimax ERM",
+        "How each weight of minimax ERM changes with the radius",
         f"Each of {len(names)} weights against the radius.",
         traces,
         against_radius(radii, yaxis, radius),
@@ -90,14 +90,14 @@ def validation_chart(found: CrossValidation, radius: float | None = None) -> Cha
         or 1.0
     )
     name = "ϱ = 0" if level < top else f"ϱ = 0: {number(level)}, off the scale"
-    plain = marks.curve(places[[0, -1]], [level, level], "plain", name) | marks.NO_HOVER
+    plain = marks.curve(places[[0, -1]], [level, level], "plain", name, 1.5, "dash") | marks.NO_HOVER
     star = marks.dots(
         places[best], means[best], "loss", f"best: ϱ = {number(found.radius)}", 13, "star", cliponaxis=False
     )
     limits = (means - errors)[robust], (means + errors)[robust]
     traces = [
         marks.band(radii[robust], *limits, "minimax", "± standard error", showlegend=False),
-        marks.curve(radii[robust], means[robust], "minimax", "mean ± s.e.", marked=True),
+        marks.curve(radii[robust], means[robust], "minimax", "mean ± standard error", marked=True),
         *[marks.exported_as(plain, x=[0.0], y=[level])] * (not robust.all()),
         marks.exported_as(
             star | {"hovertemplate": "%{fullData.name}<extra></extra>"}, x=[found.radius], y=means[best]

@@ -31,11 +31,36 @@ def drawn_rows(y: Array, classifies: bool, probabilities: Array | None = None) -
     return np.unique(chosen)
 
 
+def _size(rows: Array) -> int:
+    return 11 if rows.size <= 80 else 7
+
+
 def frame_round(places: Array, margin: float = 0.14) -> Array:
     """The limits of both axes, of shape (2, 2)."""
     low, high = places.min(axis=1), places.max(axis=1)
     room = margin * np.where(high > low, high - low, np.maximum(np.abs(low), 1.0))
     return np.column_stack([low - room, high + room])
+
+
+def regions(normal: Array, intercept: float, middle: Array, reach: float) -> list[Trace]:
+    """Half-planes shaded by the sign of normal · place + intercept, for `reach` round `middle`."""
+    across = normal / np.linalg.norm(normal) if normal.any() else np.array([1.0, 0.0])
+    # How far the middle is on the positive side. A constant model puts it deep inside one class.
+    depth = (
+        (normal @ middle + intercept) / np.linalg.norm(normal)
+        if normal.any()
+        else reach * (intercept > 0 or -1)
+    )
+    foot, along = (
+        middle - np.clip(depth, -reach / 2, reach / 2) * across,
+        reach * np.array([-across[1], across[0]]),
+    )
+    traces = []
+    for sign, concept in CLASS_CONCEPTS.items():
+        out = sign * reach * across
+        x, y = (foot + np.array([-along, along, along + out, out - along])).T
+        traces.append(marks.polygon(x, y, concept, opacity=0.12, uid=f"region{concept}"))
+    return traces
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +78,7 @@ class PlaneCanvas:
     def _sizes(self, masses: Array, rows: Array) -> Array:
         """Area follows mass. An ordinary row gets the usual marker, unless the heaviest would then be huge."""
         drawn = np.array([1 / self.data.y.size]) if self.probabilities is None else self.probabilities[rows]
-        return np.sqrt(masses / max(drawn.mean(), drawn.max() / 9)) * (9 if rows.size <= 80 else 6)
+        return np.sqrt(masses / max(drawn.mean(), drawn.max() / 9)) * _size(rows)
 
     @property
     def caveats(self) -> str:
@@ -63,9 +88,9 @@ class PlaneCanvas:
         hidden = f", projected from {features} features" * self.projection.is_partial
         return hidden + f": {MAX_POINTS} of {rows:,} rows" * (rows > MAX_POINTS)
 
-    def points(self, X: Array, y: Array, draggable: bool = False, opacity: float = 0.75) -> list[Trace]:
+    def points(self, X: Array, y: Array, draggable: bool = False, opacity: float = 1) -> list[Trace]:
         rows = drawn_rows(y, self.projection.classifies, self.probabilities)
-        places, size = self.projection.place(X[rows], y[rows], rows), 9 if rows.size <= 80 else 6
+        places, size = self.projection.place(X[rows], y[rows], rows), _size(rows)
         groups = [("1", "data", "data", np.ones(rows.size, dtype=bool))]
         if names := self.data.class_names:
             groups = [
@@ -75,14 +100,15 @@ class PlaneCanvas:
         traces = []
         for group, concept, name, members in groups:
             across, up = places[:, members]
-            fill = opacity if concept == "data" else 0.08  # the two colours are close, so one class is hollow
             sizes = (
                 size
                 if self.probabilities is None
                 else self._sizes(self.probabilities[rows], rows)[members].clip(2)
             )
-            trace = marks.dots(across, up, concept, name, sizes, opacity=fill, uid=concept)
-            trace["marker"]["line"]["width"] = 1.5
+            trace = marks.dots(
+                across, up, concept, name, sizes, opacity=opacity, uid=concept, cliponaxis=False
+            )
+            trace = marks.given(marks.outlined(trace))
             traces.append(marks.draggable(trace, group, "xy", editable=True) if draggable else trace)
         return traces
 
@@ -95,12 +121,21 @@ class PlaneCanvas:
         half = np.full(2, half.max()) if self.same_scale else half
         return line_ends(normal, line.intercept, middle, half, reach)
 
-    def model(self, line: NamedModel, X: Array) -> list[Trace]:
+    def regions(self, line: NamedModel) -> list[Trace]:
+        """Each side of a classifier's boundary, in the colour of the class that it predicts there."""
+        normal = self.projection.equation(line)
+        if normal is None or not self.projection.classifies:
+            return []
+        return regions(
+            normal, line.intercept, self.frame.mean(axis=1), _FAR * np.ptp(self.frame, axis=1).max()
+        )
+
+    def model(self, line: NamedModel, X: Array, is_faint: bool = False) -> list[Trace]:
         """A boundary or regression line; or its predictions, for a regression that is no line in this view."""
         ends = self.ends(line, _FAR)
         if ends is not None:
-            width = 3 if line.concept == "minimax" else 2
-            return [marks.curve(ends[0], ends[1], line.concept, line.name, width, hoverinfo="skip")]
+            style = (1.2, "dash") if is_faint else (3, "solid")
+            return [marks.curve(ends[0], ends[1], line.concept, line.name, *style) | marks.NO_HOVER]
         if self.projection.classifies:
             why = "not in this plane" if line.coef.any() else "no boundary"
             return [marks.curve([np.nan], [np.nan], line.concept, f"{line.name}: {why}")]
@@ -136,9 +171,10 @@ class PlaneCanvas:
                     y1,
                     "adversary",
                     "moved",
-                    np.maximum(sizes[moved], 3),
-                    opacity=0.3,
+                    np.maximum(0.7 * sizes[moved], 3),
+                    opacity=0.25,
                     legendgroup="moved",
+                    showlegend=False,
                 ),
             ]
         if classifies and flipped.any():
@@ -165,7 +201,7 @@ class PlaneCanvas:
         walls, moving = np.where(heading > 0, frame[:, 1], frame[:, 0]), heading != 0
         reach = np.abs((walls - start)[moving] / heading[moving]).min()
         x, y = start[:, None] + np.outer(heading, reach * np.linspace(0, 0.9, 7))
-        trail = marks.curve(x, y, "adversary", "sliver leaving for ∞", 1.2, "dot")
+        trail = marks.curve(x, y, "adversary", "mass leaving for ∞", 1.2, "dot", showlegend=False)
         fading = marks.dots(x, y, "adversary", size=9 / np.sqrt(np.arange(1, 8)), opacity=0.6)
         return [
             trail,
@@ -175,13 +211,13 @@ class PlaneCanvas:
             ),
         ]
 
-    def chart(self, title: str, description: str, traces: Sequence[Trace]) -> Chart:
+    def chart(self, title: str, description: str, traces: Sequence[Trace], gloss: str = "") -> Chart:
         across, up = (axis(*pair) for pair in zip(self.projection.titles, self.frame, strict=True))
         if self.same_scale:
             up["scaleanchor"] = "x"
         if self.projection.has_lanes:
             up |= {"showticklabels": False, "showgrid": False, "title": {"text": "one lane a class"}}
-        return Chart(title, description, list(traces), layout(across, up))
+        return Chart(title, description, list(traces), layout(across, up), gloss)
 
 
 def model_chart(found: WorstCase) -> Chart:
@@ -203,7 +239,7 @@ def model_chart(found: WorstCase) -> Chart:
     frame = frame_round(np.hstack([projection.place(X[rows], y[rows], rows), targets]))
     is_square = len(projection.basis) == 2 and np.ptp(frame, axis=1).max() < 4 * np.ptp(frame, axis=1).min()
     canvas = PlaneCanvas(data, projection, frame, bool(is_square), unequal)
-    traces = [*canvas.points(X, y), *canvas.model(model, X), *canvas.attack(found)]
+    traces = [*canvas.regions(model), *canvas.model(model, X), *canvas.attack(found), *canvas.points(X, y)]
     risks = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
     return canvas.chart(
         risks + canvas.caveats + " (area is weight)" * (unequal is not None), risks + ".", traces

@@ -18,7 +18,7 @@ from wdro_viz.core.records import Result
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.shift.adaptation import Radius, TargetScore
 from wdro_viz.core.transport import Coupling
-from wdro_viz.figures import marks
+from wdro_viz.figures import marks, piles
 from wdro_viz.figures.balls import ball_chart
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.convergence import convergence_chart, near_tie_chart
@@ -84,6 +84,14 @@ def _(scored: TargetScore) -> Chart:
     return boundaries_chart(domains, {concept: scored.model})
 
 
+@chart_of.register
+def _(plan: Coupling) -> Chart:
+    if plan.source.shape[1] > 1 or plan.notes:
+        return coupling_chart(plan)
+    is_few = len(plan.source) + len(plan.target) <= piles.MAX_DRAWN
+    return (piles.piles_chart if is_few else piles.distribution_chart)(plan, piles.frame_of(plan))
+
+
 chart_of.register(Reweighting, ball_chart)
 chart_of.register(Convergence, convergence_chart)
 chart_of.register(NearTie, near_tie_chart)
@@ -91,4 +99,3 @@ chart_of.register(CrossValidation, validation_chart)
 chart_of.register(Bound, bound_chart)
 chart_of.register(DataBound, theorem_1_chart)
 chart_of.register(TwoHypotheses, wrong_chart)
-chart_of.register(Coupling, coupling_chart)

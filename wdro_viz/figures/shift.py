@@ -10,8 +10,9 @@ from wdro_viz.core.shift import Coupling, Domains, Radius
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.plane import regions
 from wdro_viz.figures.projection import line_ends
-from wdro_viz.figures.theme import LEARNERS, axis, colour, layout
+from wdro_viz.figures.theme import LEARNERS, STACKED_BARS, axis, colour, layout
 from wdro_viz.text import chart_text, number
 
 MAX_DRAWN = 250
@@ -23,12 +24,12 @@ def _drawn(count: int) -> Array:
 
 
 def _cloud(points: Array, concept: str, name: str, opacity: float, size: float = 6) -> Trace:
-    return marks.dots(points[:, 0], points[:, 1], concept, name, size, opacity=opacity)
+    return marks.given(marks.dots(points[:, 0], points[:, 1], concept, name, size, opacity=opacity))
 
 
 def _classes(points: Array, labels: Array, names: tuple[str, str]) -> list[Trace]:
     return [
-        _cloud(points[labels == -1], "other", chart_text(names[0][:20]) or "class −1", 0.05),
+        _cloud(points[labels == -1], "other", chart_text(names[0][:20]) or "class −1", 0.85),
         _cloud(points[labels == 1], "data", chart_text(names[1][:20]) or "class +1", 0.8),
     ]
 
@@ -47,7 +48,7 @@ def _plane(
         pad = (high - low).max() / 20 or 1.0
         low, high = low - pad, high + pad
     else:
-        low, high = np.minimum(view[0], 2 * np.floor(low / 2)), np.maximum(view[1], 2 * np.ceil(high / 2))
+        low, high = np.minimum(view[0], np.floor(low)), np.maximum(view[1], np.ceil(high))
     names = [chart_text(name[:40]) + " (standardised)" * is_standardised for name in features]
     if len(names) == 1:
         lanes = axis("", (-0.4, 1.4), tickvals=[0, 1], ticktext=["target", "source"], fixedrange=True)
@@ -65,7 +66,7 @@ def coupling_chart(coupling: Coupling, domains: Domains | None = None, view: Arr
     rows, columns = coupling.source_rows[shown], coupling.target_rows[shown]
     source, target = _flattened(coupling.source, 1), _flattened(coupling.target, 0)
     x, y = (marks.segments(source[rows, index], target[columns, index]) for index in (0, 1))
-    pairs = marks.curve(x, y, "guide", "pairs", 0.8, "solid") | marks.NO_HOVER
+    pairs = marks.curve(x, y, "guide", "pairs", 0.8, "solid", showlegend=False) | marks.NO_HOVER
     starts, ends = source[np.unique(rows)], target[np.unique(columns)]
     if domains is None:
         clouds = [_cloud(starts, "data", "source", 0.8), _cloud(ends, "adversary", "target", 0.15)]
@@ -76,53 +77,43 @@ def coupling_chart(coupling: Coupling, domains: Domains | None = None, view: Arr
             _unlabelled(ends),
         ]
         frame = _plane(domains.source, domains.target, domains.feature_names, view, domains.is_standardised)
-    title = "An optimal coupling"
+    title = "The cheapest transport plan from the source to the target"
     if shown.size < coupling.masses.size:
         title += f", {shown.size} of {coupling.masses.size:,} pairs"
     if features > 2:
         title += f", seen in 2 of {features} features"
-    description = f"Source points joined to target points, at a mean distance of {number(coupling.distance)}."
+    description = f"Source points joined to target points, at a distance of {number(coupling.distance)}."
     pairs = marks.exported_as(pairs, source_row=rows, target_row=columns, mass=coupling.masses[shown])
     return Chart(title, description, [pairs, *clouds], frame)
 
 
 def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
     """The radius, term by term, beside the distance that it must cover."""
-    allowance = radius.source_allowance + radius.target_allowance
     parts = [
-        ("features of the samples", 0, radius.coupling.distance, "data", ""),
-        ("allowance", 0, allowance, "bound", "/"),
+        ("distance between the features", 0, radius.coupling.distance, "data"),
+        ("sampling error", 0, radius.source_allowance + radius.target_allowance, "bound"),
     ]
-    totals, places = [radius.value], ["radius ϱ̂"]
+    totals, places = [radius.value], ["suggested radius"]
     if entry is not None:
-        parts.append(("whole target, with labels", 1, entry, "adversary", ""))
+        parts.append(("whole target, with its labels", 1, entry, "adversary"))
         totals, places = [*totals, entry], [*places, "true distance"]
-    traces: list[Trace] = [
-        {
-            "type": "bar",
-            "x": np.array([place]),
-            "y": np.array([height]),
-            "name": name,
-            "width": 0.6,
-            "marker": {
-                "color": colour(concept, 0.7),
-                "pattern": {"shape": pattern, "fgcolor": colour(concept)},
-            },
-            "hovertemplate": "%{y:.4~g}<extra>%{fullData.name}</extra>",
-        }
-        for name, place, height, concept, pattern in parts
+    traces = [
+        marks.strip([name], [length], [colour(concept, 0.3)])
+        | {"y": np.array([row]), "name": name, "hovertemplate": "%{x:.4~g}<extra>%{fullData.name}</extra>"}
+        for name, row, length, concept in parts
     ]
-    traces += [
-        marks.curve([-0.5, 1.5], [radius.value] * 2, "bound", width=1.5),
-        marks.labels(range(len(totals)), totals, list(map(number, totals)), "loss"),
-    ]
-    xaxis = axis("", (-0.5, 1.5), tickvals=list(range(len(places))), ticktext=places, showgrid=False)
-    frame = layout(xaxis, axis("distance from the source", (0, reach)), barmode="stack")
-    frame["legend"] = frame["legend"] | {"traceorder": "normal"}
+    traces.append(marks.labels(totals, range(len(totals)), list(map(number, totals)), "loss", "middle right"))
+    yaxis = axis(
+        "", (len(places) - 0.5, -0.5), tickvals=list(range(len(places))), ticktext=places, fixedrange=True
+    )
+    frame = layout(axis("distance from the source", (0, reach)), yaxis, 116, **STACKED_BARS)
     spoken = ", and ".join(
         f"the {place} is {number(total)}" for place, total in zip(places, totals, strict=True)
     )
-    return Chart("Does the ball hold the target?", f"From the source, {spoken}.", traces, frame)
+    title = "What the radius is made of"
+    if entry is not None:
+        title = f"The ball {'holds' if entry <= radius.value * (1 + 1e-12) else 'misses'} the target"
+    return Chart(title, f"From the source, {spoken}.", traces, frame)
 
 
 def _boundary(model: Fit, concept: str, points: Array) -> Trace:
@@ -137,10 +128,12 @@ def _boundary(model: Fit, concept: str, points: Array) -> Trace:
 def boundaries_chart(domains: Domains, models: Mapping[str, Fit], view: Array | None = None) -> Chart:
     """One learner or both on the target. Without exactly two features, the axes are their scores."""
     rows = _drawn(len(domains.target))
-    points, title = domains.target[rows], "The target"
+    points, title, shaded = domains.target[rows], "What was learned on the source, over the target", []
     if points.shape[1] == 2:
         everything = np.vstack([domains.source, domains.target])
         lines = [_boundary(model, concept, everything) for concept, model in models.items()]
+        last = [*models.values()][-1]
+        shaded = regions(last.coef, last.intercept, everything.mean(axis=0), 40 * (np.ptp(everything) or 1.0))
         name = "source" if len(domains.source) <= MAX_DRAWN else f"source ({MAX_DRAWN} drawn)"
         lines.append(_cloud(domains.source[_drawn(len(domains.source))], "guide", name, 0.3, size=2))
         frame = _plane(domains.source, domains.target, domains.feature_names, view, domains.is_standardised)
@@ -157,9 +150,8 @@ def boundaries_chart(domains: Domains, models: Mapping[str, Fit], view: Array | 
         cloud = [_unlabelled(points)]
     else:
         cloud = _classes(points, domains.target_labels[rows], domains.class_names)
-        title = f"{title}, labels shown"
     if rows.size < len(domains.target):
         title += f" ({rows.size} of {len(domains.target):,})"
     return Chart(
-        title, "The target's points, and the boundaries learned on the source.", cloud + lines, frame
+        title, "The target's points, and the boundaries learned on the source.", shaded + cloud + lines, frame
     )

@@ -18,6 +18,7 @@ def objective_surface(thetas: Array, multipliers: Array, objective: Array, least
         "x": thetas,
         "y": multipliers,
         "z": list(objective),
+        "opacity": 0.6,
         "autocontour": False,
         "contours": {"start": least + step / 2, "end": least + height, "size": step},
         "colorscale": [[0, colour("psi")], [1, colour("paper")]],
@@ -28,6 +29,5 @@ def objective_surface(thetas: Array, multipliers: Array, objective: Array, least
 
 
 def minimum_star(theta: float, multiplier: float, name: str) -> Trace:
-    """A hollow star, which shows on the strongest shade."""
     star = marks.dots([theta], [multiplier], "loss", name, 18, "star", cliponaxis=False)
-    return star | {"marker": star["marker"] | {"color": colour("paper")}}
+    return marks.outlined(star)

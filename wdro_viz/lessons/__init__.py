@@ -3,11 +3,12 @@
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from wdro_viz.lessons.model import Lesson, Step, check_numbers, step_as_toml
 from wdro_viz.lessons.reader import MAX_BYTES, read_lesson
 
-BUILT_IN = ("talk", "class", "exercises")
+BUILT_IN = ("tour", "talk", "class", "exercises")
 FOLDER = Path(__file__).parent
 
 __all__ = [
@@ -30,5 +31,7 @@ def built_in(key: str) -> Lesson:
 
 
 @cache
-def glossary() -> dict[str, str]:
-    return tomllib.loads((FOLDER / "glossary.toml").read_text(encoding="utf-8"))
+def glossary() -> list[dict[str, Any]]:
+    """Each entry has a "term", its "meaning", and the "phrases" that open it wherever they are written."""
+    entries = tomllib.loads((FOLDER / "glossary.toml").read_text(encoding="utf-8"))
+    return [{"term": term, **entry} for term, entry in entries.items()]

@@ -3,28 +3,28 @@
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from numbers import Real
 from typing import Any
 
 import tomli_w
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from wdro_viz.core.types import Progress, ignore_progress, within
+from wdro_viz.lessons import markup
 from wdro_viz.scenario import DEFAULT, LINKED, Scenario
 from wdro_viz.settings.presentation import PRESENTATION
 from wdro_viz.text import rich
 from wdro_viz.topics import load_page
 from wdro_viz.views.page import Section
 
-_PLACEHOLDER = re.compile(r"\{(\w+)(:%|:[1-9])?\}")
-
 
 @dataclass(frozen=True)
 class Step:
     title: str
-    page: str
+    page: str = ""  # none for a step of words alone
     section: str = ""
     say: str = ""
     ask: str = ""
@@ -37,6 +37,8 @@ class Step:
     panels: tuple[str, ...] = ()
     veil: tuple[str, ...] = ()
     share: bool = False
+    score: bool = False
+    version: int = 1  # of its file's format
     settings: Mapping[str, Any] = field(default_factory=dict)
     then: Mapping[str, Any] = field(default_factory=dict)
 
@@ -58,29 +60,48 @@ class Step:
     ) -> dict[str, Any]:
         """Settings and facts, computing only as many parts as `names` need."""
         found = {name: getattr(scenario, name) for name in LINKED}
-        for index, part in enumerate(self.view.parts):
+        for index, part in enumerate(self.view.parts if self.page else ()):
             if index == 0 or not names <= found.keys():
                 found |= part(scenario, progress).facts
         return {
             name: value for name, value in found.items() if value is None or isinstance(value, Real | str)
         }
 
-    def fill(self, text: str, scenario: Scenario, progress: Progress = ignore_progress) -> Markup:
-        """A teacher's text as HTML: all of it stays text, except {numbers} and **bold**."""
-        names = {match[1] for match in _PLACEHOLDER.finditer(text)}
+    def _figures(
+        self, text: str, scenario: Scenario, progress: Progress
+    ) -> Callable[[re.Match[str]], Markup]:
+        names = {
+            match[1]
+            for run in markup.split(text, self.version)[0]
+            for match in markup.PLACEHOLDER.finditer(run)
+        }
         numbers = self.numbers(scenario, names, progress) if names else {}
         if unknown := names - numbers.keys():
             offered = ", ".join(name for name in numbers if name not in LINKED)
             raise ValueError(
-                f"this page has no number “{min(unknown)[:40]}”. It has {offered}, and the settings."
+                f"this page has no number “{min(unknown)[:40]}”. It has {offered or 'none'}, and the settings."
             )
 
-        def figure(match: re.Match[str]) -> str:
+        def figure(match: re.Match[str]) -> Markup:
             value = numbers[match[1]]
             return rich("{x" + (match[2] or "") + "}", x="none" if value is None else value)
 
-        bold = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", str(escape(text)))
-        return Markup(_PLACEHOLDER.sub(figure, bold))
+        return figure
+
+    def fill(self, text: str, scenario: Scenario, progress: Progress = ignore_progress) -> Markup:
+        """A teacher's words as HTML, with their numbers."""
+        return markup.as_html(text, self.version, self._figures(text, scenario, progress))
+
+    def heading(self, text: str) -> Markup:
+        """A title or a choice as HTML."""
+        return markup.as_html(text, self.version)
+
+    def as_text(self, text: str, scenario: Scenario, progress: Progress = ignore_progress) -> str:
+        """The words with their numbers, for a file. Mathematics stays as it was written."""
+        figure, (prose, formulas) = self._figures(text, scenario, progress), markup.split(text, self.version)
+        filled = (markup.PLACEHOLDER.sub(lambda match: figure(match).unescape(), run) for run in prose)
+        written = zip_longest(filled, (formula[0] for formula in formulas), fillvalue="")
+        return "".join(run.replace("**", "") + formula for run, formula in written)
 
     def answer(self, progress: Progress = ignore_progress) -> float:
         """The number that `guess` names."""
@@ -95,6 +116,10 @@ class Lesson:
     title: str
     summary: str
     steps: tuple[Step, ...]
+
+    @property
+    def is_scored(self) -> bool:
+        return any(step.score for step in self.steps)
 
 
 def check_numbers(lesson: Lesson, progress: Progress = ignore_progress, seconds: float = math.inf) -> int:

@@ -4,13 +4,14 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
+from wdro_viz.lessons.markup import as_html
 from wdro_viz.lessons.model import Lesson, Step
 from wdro_viz.scenario import DEFAULT
 from wdro_viz.settings.presentation import MAX_STEPS, PRESENTATION
 from wdro_viz.topics import TITLES, load_page
 from wdro_viz.views.page import control_key
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 500_000
 MAX_TEXT = 1_000
 _MAX_DOTS = 2_000  # on a line; the time to parse a dotted key grows with the square of its length
@@ -45,11 +46,14 @@ def read_lesson(content: bytes) -> Lesson:
     except RecursionError:
         raise ValueError("The lesson is nested too deeply.") from None
     except ValueError as error:
-        raise ValueError(f"The lesson is not valid TOML: {error}.") from None
+        advice = " Put text with mathematics in 'single quotes'." * (
+            "string" in str(error) or "hex" in str(error)
+        )
+        raise ValueError(f"The lesson is not valid TOML: {error}.{advice * (b'$' in content)}") from None
 
-    if document.get("version") != VERSION:
+    if (version := document.get("version", 0)) not in range(1, VERSION + 1):
         raise ValueError(
-            f"The lesson, field “version”: must be {VERSION}. Begin the file with version = {VERSION}."
+            f"The lesson, field “version”: must be from 1 to {VERSION}. Begin the file with version = {VERSION}."
         )
     _check_fields("The lesson", document, _LESSON_FIELDS, required=("title", "step"))
     steps = document["step"]
@@ -58,7 +62,7 @@ def read_lesson(content: bytes) -> Lesson:
     return Lesson(
         document["title"],
         document.get("summary", ""),
-        tuple(_step(f"Step {at}", raw) for at, raw in enumerate(steps, 1)),
+        tuple(_step(f"Step {at}", raw, version) for at, raw in enumerate(steps, 1)),
     )
 
 
@@ -89,8 +93,13 @@ def _check_among(place: str, name: str, values: Collection[Any], allowed: Collec
             )
 
 
-def _step(place: str, raw: dict[str, Any]) -> Step:
-    _check_fields(place, raw, _STEP_FIELDS, required=("title", "page"))
+def _check_view(place: str, raw: dict[str, Any]) -> None:
+    if "page" not in raw:
+        for name in raw.keys() & {"section", "controls", "panels", "veil", "guess"}:
+            raise _mistake(place, name, "needs a page. Without one, a step is words alone.")
+        return
+    if raw.get("score"):
+        raise _mistake(place, "score", "belongs in a step of its own, with no page.")
     _check_among(place, "page", [raw["page"]], TITLES)
     page = load_page(raw["page"])
     section = page.section(raw.get("section", ""))
@@ -99,10 +108,15 @@ def _step(place: str, raw: dict[str, Any]) -> Step:
         place, "controls", raw.get("controls", ()), [control_key(c) for c in section.controls + section.more]
     )
     for listed in ("panels", "veil"):
-        _check_among(
-            place, listed, raw.get(listed, ()), [name for row in section.rows for name in row.panels]
-        )
+        _check_among(place, listed, raw.get(listed, ()), section.panels())
 
+
+def _step(place: str, raw: dict[str, Any], version: int) -> Step:
+    if version == 1:
+        _check_fields(place, raw, _STEP_FIELDS, required=("title", "page"))
+    else:
+        _check_fields(place, raw, _STEP_FIELDS | {"score": bool}, required=("title",))
+    _check_view(place, raw)
     choices = raw.get("choices", [])
     if len(choices) > 6 or not all(isinstance(choice, str) and len(choice) <= 100 for choice in choices):
         raise _mistake(place, "choices", "give at most 6 texts of at most 100 characters each.")
@@ -110,6 +124,12 @@ def _step(place: str, raw: dict[str, Any]) -> Step:
         raise _mistake(place, "correct", f"must count one of the {len(choices)} choices, from 1.")
     if choices and raw.get("guess"):
         raise _mistake(place, "guess", "a step has either choices or a guess, not both.")
+    texts = [(name, raw.get(name, "")) for name in ("title", "say", "ask", "reveal", "live")]
+    for name, text in [*texts, *(("choices", choice) for choice in choices)]:
+        try:
+            as_html(text, version)
+        except ValueError as error:
+            raise _mistake(place, name, str(error)) from None
     for table in ("settings", "then"):
         for name, value in raw.get(table, {}).items():
             if name in PRESENTATION:
@@ -121,4 +141,4 @@ def _step(place: str, raw: dict[str, Any]) -> Step:
     values: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in raw.items()
     }
-    return Step(**values)
+    return Step(**values, version=version)

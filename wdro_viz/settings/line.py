@@ -131,6 +131,8 @@ class LineSettings:
         ),
     )
 
+    log_price: bool = setting(False, Flag("λ on a log scale", when=lambda s: s.order < math.inf))
+
     repeats: int = setting(
         200, Slider("Repeats", 20, 2000, whole=True, stops=(20, 50, 100, 200, 500, 1000, 2000))
     )

@@ -11,6 +11,7 @@ MAX_STEPS = 200
 class PresentationSettings:
     section: str = setting("", Text("Section", longest=40))
     talk: bool = setting(False, Flag("Talk mode"))
+    details: bool = setting(False, Flag("Show the details"))
     hide: tuple[str, ...] = setting((), Names("Controls to hide", most=100))
     lesson: str = setting("", Text("Lesson", longest=40))
     step: int = setting(1, Number("Step", 1, MAX_STEPS, whole=True))

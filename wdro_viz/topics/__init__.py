@@ -9,14 +9,23 @@ if TYPE_CHECKING:
 # Each key is a folder here, a script in pages/ and a URL path.
 TITLES = {
     "explore": "Explore",
+    "distance": "Distance",
     "adversary": "Adversary",
     "dual": "Dual",
+    "learning": "Linear models",
     "convergence": "Convergence",
-    "learning": "Learning",
     "guarantees": "Guarantees",
     "shift": "Domain shift",
     "balls": "Other balls",
 }
+# The menu's groups. A page in none stands on its own.
+GROUPS = {
+    "Basics": ("distance", "adversary", "dual"),
+    "Learning": ("learning",),
+    "Theory": ("convergence", "guarantees", "shift", "balls"),
+}
+# The section that the menu opens, where a link that names none means another.
+OPENINGS = {"guarantees": "bounds"}
 
 
 def load_page(key: str) -> "Page":

@@ -3,16 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+from markupsafe import Markup
 
 from wdro_viz.core.line.populations import tidy
 from wdro_viz.core.types import Progress
+from wdro_viz.figures.mass import MAX_DOTS
 from wdro_viz.scenario import Scenario
+from wdro_viz.text import rich
 from wdro_viz.views import line
 from wdro_viz.views.learners import learned
-from wdro_viz.views.line_words import loss_story
+from wdro_viz.views.line_words import loss_formula, loss_story
 from wdro_viz.views.page import Action, Aside, Gesture
 
-MAX_DRAGGED = 200  # fewer than the chart starts pooling at, so each marker is one place
+MAX_DRAGGED = MAX_DOTS
 
 
 def _snap_theta(s: Scenario, progress: Progress) -> Scenario:
@@ -37,9 +40,11 @@ SNAP_THETA = Action("snap-theta", "Snap θ to the minimax choice", _snap_theta)
 
 LOSS = ("loss", "formula", Aside("loss", loss_story))
 LOSS_FAMILY = ("loss", "formula", Aside("loss", lambda s: loss_story(s, theta_is_learned=True)))
-CONTROLS = (*LOSS, "radius", "n", "order", NEW_SAMPLE, DROP_POINTS)
+RADIUS = ("radius", Aside("radius", lambda _: rich("How far an adversary may move the data.")))
+FORMULA = Aside("formula", loss_formula)
+CONTROLS = (*LOSS, *RADIUS, "n", "order", NEW_SAMPLE, DROP_POINTS)
 OWN_TABLE = ("table", "column", "class_column", "standardise")
-MORE = ("theta", SNAP_THETA, "population", "points", "negatives", "low", "high", *OWN_TABLE)
+MORE = (FORMULA, "theta", SNAP_THETA, "population", "points", "negatives", "low", "high", *OWN_TABLE)
 STOPS = {"radius": line.radius_stops, "theta": line.theta_stops}
 VALUES_IN_EFFECT = {"theta": line.theta_of}
 
@@ -47,6 +52,12 @@ VALUES_IN_EFFECT = {"theta": line.theta_of}
 def drag_group(s: Scenario) -> str:
     """The name under which the sample can be dragged, or "" if it is too large for that."""
     return "sample" if not s.uses_column and line.sample_size(s) <= MAX_DRAGGED else ""
+
+
+def how_to_drag(s: Scenario) -> Markup:
+    return rich(
+        "Drag a dot, click on the loss to add one, or double-click to remove one." * bool(drag_group(s))
+    )
 
 
 def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
@@ -62,7 +73,7 @@ def edit_sample(s: Scenario, gesture: Gesture) -> Scenario:
     elif (grabbed := gesture.grabbed(distinct[:, None])) is None:
         return s
     elif gesture.action == "move":
-        classes[label] = np.where(values == distinct[grabbed], place, values)
+        values[values.searchsorted(distinct[grabbed])] = place  # one dot of a stack
     elif line.sample_size(s) > 1:
         classes[label] = np.delete(values, values.searchsorted(distinct[grabbed]))
     return replace(

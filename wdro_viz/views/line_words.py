@@ -7,9 +7,10 @@ from markupsafe import Markup
 
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.results import WorstCase
+from wdro_viz.figures.line import Story
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.line import TYPED
-from wdro_viz.text import place, rich
+from wdro_viz.text import chart_text, place, rich, told_apart
 from wdro_viz.views import line
 from wdro_viz.views.page import stat
 
@@ -21,22 +22,61 @@ def budget_symbol(order: float) -> Markup:
 
 
 def loss_story(s: Scenario, theta_is_learned: bool = False) -> Markup:
-    """The formula of the loss and its one-line story."""
-    theta = rich("θ to be learned" if theta_is_learned else "θ&nbsp;=&nbsp;{x}", x=place(line.theta_of(s), 6))
+    """The one-line story of the loss, and its parameter."""
+    theta = rich(
+        "θ is learned." if theta_is_learned else "Here θ&nbsp;=&nbsp;{x}.", x=place(line.theta_of(s), 6)
+    )
     if s.loss == TYPED:
         return theta if line.has_parameter(s) else Markup()
-    loss = CATALOGUE[s.loss]
+    return rich("{story} {theta}", story=CATALOGUE[s.loss].story, theta=theta)
+
+
+def loss_formula(s: Scenario) -> Markup:
+    if s.loss == TYPED:
+        return Markup()
     argument = "margin m = y(x − θ)" if s.is_labelled else "residual r = z − θ"
-    template = "<b>f = {formula}</b>, with {argument} and {theta}. {story}"
-    return rich(template, formula=loss.formula, argument=argument, theta=theta, story=loss.story)
+    return rich("f = {formula}, with {argument}.", formula=CATALOGUE[s.loss].formula, argument=argument)
+
+
+def story_of(s: Scenario) -> Story:
+    """A column of the visitor's own keeps its name, whatever the loss's story."""
+    n = line.sample_size(s)
+    if s.uses_column:
+        return Story(n, chart_text(s.column[:40]))
+    return Story(n) if s.loss == TYPED else Story(n, CATALOGUE[s.loss].quantity, CATALOGUE[s.loss].reading)
+
+
+def moving(radius: float, order: float) -> Markup:
+    """What a radius allows, as the subject of a sentence."""
+    templates = {
+        1: "Moving the data by <b>{radius}</b> on average",
+        2: "Moving the data by <b>{radius}</b> in root mean square",
+        math.inf: "Moving each point by up to <b>{radius}</b>",
+    }
+    return rich(
+        templates.get(order, "Moving the data a Wasserstein distance of <b>{radius}</b>"), radius=radius
+    )
+
+
+def finding(solution: WorstCase) -> Markup:
+    before, after = told_apart(solution.nominal_risk, solution.risk)
+    if not solution.radius:
+        template = "With no moving allowed, the risk is the data's mean loss, <c-data><b>{before}</b></c>."
+    elif not solution.moved.any():
+        template = "{moving} cannot raise the risk above <c-data><b>{before}</b></c>."
+    else:
+        template = (
+            "{moving} can raise the risk from <c-data><b>{before}</b></c> to <c-adversary><b>{after}</b></c>."
+        )
+    return rich(template, moving=moving(solution.radius, solution.order), before=before, after=after)
 
 
 def price_stat(solution: WorstCase) -> Markup:
     if solution.multiplier is None:
-        return stat("price of budget", "no λ at <i>p</i> = ∞")
+        return rich("There is no λ at <i>p</i> = ∞.")
     if solution.multiplier == math.inf:
-        return stat("no budget to price", "λ → ∞")
-    return stat("price of budget", "λ* = <c-psi><b>{price}</b></c>", price=solution.multiplier)
+        return stat("No budget to price", "λ → ∞")
+    return stat("Best price", "λ* = <c-psi><b>{price}</b></c>", price=solution.multiplier)
 
 
 def risk_stats(solution: WorstCase) -> list[Markup]:
@@ -44,14 +84,9 @@ def risk_stats(solution: WorstCase) -> list[Markup]:
         "<c-psi>E ψ</c>" if solution.multiplier is None else "{least}<sub>λ</sub> <c-psi>E ψ<sub>λ</sub></c>"
     )
     least = "min" if solution.radius else "inf"
+    template = f"<i>R</i><sub>ϱ</sub> = {dual} = <c-adversary><b>{{risk}}</b></c>"
     return [
-        stat(
-            "worst-case risk",
-            RISK + f" = {dual} = <c-adversary><b>{{risk}}</b></c>",
-            risk=solution.risk,
-            least=least,
-        ),
-        stat("plain risk", "E <i>f</i> = <c-data><b>{plain}</b></c>", plain=solution.nominal_risk),
+        stat("Worst-case risk over a Wasserstein ball", template, risk=solution.risk, least=least),
         price_stat(solution),
     ]
 
@@ -78,13 +113,10 @@ def _split_share(solution: WorstCase) -> float:
 def attack_in_words(solution: WorstCase) -> Markup:
     values = facts_of(solution) | {"radius": solution.radius}
     if solution.radius == 0:
-        return rich("With ϱ = 0 nothing may move, so the worst-case risk is the plain risk. Raise ϱ.")
+        return rich("With ϱ = 0 nothing may move, so the worst-case risk is the empirical risk. Raise ϱ.")
     if not solution.moved.any():
         return rich("No move that ϱ = {radius} allows adds to the risk, so it stays at {risk}.", **values)
-    words = (
-        "With ϱ = {radius} the <c-adversary>adversary</c> moves {moved_mass:%} of the mass and adds "
-        "{added_risk} to the <c-data>plain risk</c>."
-    )
+    words = "The adversary moves {moved_mass:%} of the mass and adds {added_risk} to the empirical risk."
     if solution.order == math.inf:
         words += " At <i>p</i> = ∞ there is no shared budget and no λ: each point may move up to ϱ."
     elif solution.multiplier == 0:

@@ -16,23 +16,25 @@ from wdro_viz.text import rich
 
 @dataclass(frozen=True)
 class Words:
-    """A panel of text. A headline is a row of figures, a note reads the picture, and a card is boxed."""
+    """A panel of text. A headline gives the finding, a note reads the picture, and a card is a boxed sheet."""
 
     html: Markup
-    style: Literal["headline", "note", "card", "fault", "absent"] = "note"
+    style: Literal["headline", "note", "sheet", "card", "fault", "absent"] = "note"
 
 
-ABSENT = Words(Markup(), "absent")  # its row gives up its space
+ABSENT = Words(Markup(), "absent")  # it gives up its space
 
 
 def stat(words: str, template: str, **values: Any) -> Markup:
-    """A formula or number with its meaning in words above it. The rest is as in `rich`."""
-    return rich("<span><small>{words}</small> {body}</span> ", words=words, body=rich(template, **values))
+    """A formula or number after its name. The rest is as in `rich`."""
+    return rich("{words}: {body}", words=words, body=rich(template, **values))
 
 
-def headline(*stats: Markup) -> Words:
-    """The formula and the main numbers, side by side."""
-    return Words(Markup().join(stats), "headline")
+def headline(finding: Markup, *stats: Markup) -> Words:
+    """One plain sentence with the live numbers, over the formulas in smaller type."""
+    formulas = Markup(" ").join(rich("<span>{each}</span>", each=each) for each in stats if each)
+    template = '<p class="wv-finding">{finding}</p> <p class="wv-formulas">{formulas}</p>'
+    return Words(rich(template, finding=finding, formulas=formulas), "headline")
 
 
 def note(*sentences: Markup | str) -> Words:
@@ -62,6 +64,9 @@ class Row:
     panels: tuple[str, ...]
     height: float = 1
     widths: tuple[float, ...] = ()
+    # "stacked" puts the second and third panels one above the other, and "slim" is as tall as one bar.
+    shape: Literal["", "stacked", "slim"] = ""
+    is_detail: bool = False  # shown on request, or when a lesson names one of its panels
 
 
 HEADLINE, NOTE = Row(("headline",), height=0), Row(("note",), height=0)
@@ -133,6 +138,8 @@ class Section:
     stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
     values_in_effect: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
     on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None
+    lead: str = ""  # the panel of the leading picture, if it is not the first chart
+    under: str = ""  # the section whose tab opens this one's
 
     @property
     def settings(self) -> tuple[str, ...]:
@@ -141,7 +148,10 @@ class Section:
 
     @property
     def main_panel(self) -> str:
-        return next(row for row in self.rows if row.height).panels[0]
+        return self.lead or next(row for row in self.rows if row.height).panels[0]
+
+    def panels(self, with_details: bool = True) -> tuple[str, ...]:
+        return tuple(name for row in self.rows if with_details or not row.is_detail for name in row.panels)
 
     def stops_of(self, name: str, scenario: Scenario) -> Sequence[float]:
         kind = KINDS[name]
@@ -160,8 +170,10 @@ class Section:
 @dataclass(frozen=True)
 class Page:
     question: str
-    sections: tuple[Section, ...]
+    sections: tuple[Section, ...]  # in the order of their tabs
+    unnamed: str = ""  # the section that a link or a lesson step means when it names none, if not the first
 
     def section(self, key: str) -> Section:
-        """The section with this key, or else the first."""
-        return next((section for section in self.sections if section.key == key), self.sections[0])
+        """The section with this key, or else the one that needs no name."""
+        keyed = {section.key: section for section in self.sections}
+        return keyed.get(key) or keyed.get(self.unnamed, self.sections[0])

@@ -1,4 +1,4 @@
-"""The range of λ worth showing for a sample. It serves every radius, so the axis holds still."""
+"""The range of λ worth showing for a sample. It changes in large steps, so the axis mostly holds still."""
 
 import math
 
@@ -9,9 +9,10 @@ from wdro_viz.core.line.duality import DualCurve, dual_curve
 from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.line.worst_case import solve_again
 from wdro_viz.core.problem import Problem
-from wdro_viz.core.types import Progress
+from wdro_viz.core.results import WorstCase
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.scenario import Scenario
-from wdro_viz.stops import geometric_stops
+from wdro_viz.stops import geometric_stops, round_step
 from wdro_viz.text import rich
 from wdro_viz.views import line
 from wdro_viz.views.page import Words
@@ -35,15 +36,24 @@ def _price_range(problem: Problem, theta: float) -> tuple[float, float]:
     return least, min(max(3 * (tightest.multiplier or 0), 100 * least), 1e290)
 
 
-@cached
-def _curve(problem: Problem, theta: float, *, progress: Progress) -> DualCurve:
-    return dual_curve(
-        line.solve_at(problem, theta), np.geomspace(*_price_range(problem, theta), 120), progress
+def axis_prices(s: Scenario, solution: WorstCase, count: int) -> Array:
+    """From 0 to well past λ*, or on a log scale across the prices of every radius."""
+    least, most = _price_range(line.problem_of(s).within(radius=0.0), solution.hypothesis.theta)
+    if s.log_price:
+        return np.geomspace(least, most, count)
+    return np.linspace(
+        0, round_step(min(2 * (solution.multiplier or 10 * least), 1e290) if s.radius else most), count
     )
 
 
+@cached
+def _curve(problem: Problem, theta: float, prices: tuple[float, ...], *, progress: Progress) -> DualCurve:
+    return dual_curve(line.solve_at(problem, theta), prices, progress)
+
+
 def curve_of(s: Scenario, progress: Progress) -> DualCurve:
-    return _curve(line.problem_of(s).within(radius=0.0), line.theta_of(s), progress=progress)
+    prices = tuple(axis_prices(s, line.solve(s), 121).tolist())
+    return _curve(line.problem_of(s).within(radius=0.0), line.theta_of(s), prices, progress=progress)
 
 
 def price_stops_at(s: Scenario, theta: float) -> tuple[float, ...]:

@@ -20,7 +20,7 @@ _MOST_SECONDS = 10.0  # of work on one slider's frames
 
 def _for_panels(scenario: Scenario) -> Scenario:
     """Without the settings that only frame the panels, so that no panel can come to depend on them."""
-    return replace(scenario, section="", hide=(), lesson="", step=1, revealed=False)
+    return replace(scenario, section="", details=False, hide=(), lesson="", step=1, revealed=False)
 
 
 def signature(page: str, section: Section, scenario: Scenario, without: str = "") -> str:
@@ -34,10 +34,16 @@ def signature(page: str, section: Section, scenario: Scenario, without: str = ""
     ).hexdigest()
 
 
-def rows_of(section: Section, shown: Sequence[str]) -> list[Row]:
-    """The section's rows, with only these panels."""
+def rows_of(section: Section, shown: Sequence[str], is_wide: bool) -> list[Row]:
+    """The section's rows, with only these panels. On a wide, low board, up to three pictures share one row."""
     kept = ((row, tuple(name for name in row.panels if name in shown)) for row in section.rows)
-    return [row if names == row.panels else Row(names, row.height) for row, names in kept if names]
+    rows = [row if names == row.panels else Row(names, row.height) for row, names in kept if names]
+    tall = [row for row in rows if row.height]
+    pictures = tuple(name for row in tall for name in row.panels)
+    if not is_wide or len(tall) < 2 or len(pictures) > 3:
+        return rows
+    merged = Row(pictures, widths=(11, 8, 8), shape="stacked" if len(pictures) == 3 else "")
+    return [merged if row is tall[0] else row for row in rows if row is tall[0] or not row.height]
 
 
 def caption_of(section: Section, scenario: Scenario) -> str:

@@ -32,6 +32,10 @@ def is_shown(control: Control, scenario: Scenario) -> bool:
     )
 
 
+def main_slider(section: Section) -> str:
+    return (*section.sweeps, "radius")[0]
+
+
 def elements_for(
     controls: Iterable[Control], visit: Visit, page: str, section: Section
 ) -> list[Element | None]:
@@ -68,7 +72,7 @@ def _slider(name: str, kind: Slider, scenario: Scenario, page: str, section: Sec
         texts=[number(stop, 7 if stop in stops else 4) for stop in values],
         index=values.index(value),
         event=event("set", name=name),
-        pinned=name in (section.sweeps or ("radius",))[:1],
+        pinned=name == main_slider(section),
         reel=signature(page, section, scenario, without=name) if name in section.sweeps else None,
         eager=scenario.talk and name in section.sweeps[:1],
     )

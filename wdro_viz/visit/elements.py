@@ -6,7 +6,7 @@ A piece that can be used carries the event to send. The browser adds the user's 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from wdro_viz.text import rich
 
@@ -43,7 +43,7 @@ def notices(texts: Sequence[str]) -> Element:
 
 
 def button(key: str, label: str, sends: Event, look: str = "", **properties: Any) -> Element:
-    return element("button", key, label=label, event=sends, look=look, **properties)
+    return element("button", key, label=escape(label), event=sends, look=look, **properties)
 
 
 def menu(key: str, label: str, options: Mapping[str, str], value: str, sends: Event, **more: Any) -> Element:

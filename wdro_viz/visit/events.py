@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 
 from wdro_viz.scenario import DEFAULT, KINDS, LINKED, Scenario
 from wdro_viz.settings.kinds import Names, is_typed
+from wdro_viz.topics import OPENINGS
 from wdro_viz.views.page import Action, Gesture
 from wdro_viz.visit import lesson_events, table_events
 from wdro_viz.visit.files import Missing
@@ -24,6 +25,8 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
         return lesson_events.go_to(visit, site, "file", 1)
     visit = replace(lesson_events.leave(visit, site), rejected={}, dialog="", draft=None)
     scenario, faults = visit.scenario.with_link(parameters)
+    if not parameters:  # a bare address opens the page as the menu does
+        scenario = replace(scenario, section=OPENINGS.get(page, ""))
     linked = replace(visit, page=page, scenario=scenario)
     if HAD_TABLE in parameters and not scenario.tables:
         linked = linked.with_notice(
@@ -39,11 +42,13 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
 
 
 def _turn_to(visit: Visit, site: Site, value: str) -> Visit:
-    """Settings carry from page to page."""
-    if value not in MENU or (value == visit.page and not visit.scenario.lesson):
+    """`value` is a page, or "page/section". Settings carry from page to page."""
+    page, _, section = value.partition("/")
+    if page not in MENU or (value == visit.page and not visit.scenario.lesson):
         return visit
     visit = lesson_events.leave(visit, site)
-    return replace(visit, page=value, scenario=replace(visit.scenario, section=""), dialog="", draft=None)
+    scenario = visit.scenario.changed(section=section or OPENINGS.get(page, ""), details=False)
+    return replace(visit, page=page, scenario=scenario, dialog="", draft=None)
 
 
 def _fault_of(scenario: Scenario, visit: Visit, site: Site) -> str:
@@ -132,6 +137,8 @@ _HANDLERS: dict[str, Callable[..., Visit]] = {
     "lesson-forward": lesson_events.forward,
     "lesson-back": lesson_events.back,
     "lesson-answer": lesson_events.answer,
+    "lesson-name": lesson_events.sign,
+    "lesson-restore": lesson_events.restore,
     "lesson-load": lesson_events.load,
     "table-file": table_events.choose_file,
     "table-option": table_events.set_option,

@@ -11,7 +11,7 @@ from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import LESSONS, Visit, find_lesson, step_of, view_name
 
 _CHECKING_SECONDS = 2.0
-_LONGEST_ANSWER = 40
+_LONGEST_ANSWER, _LONGEST_NAME = 40, 100
 
 
 def answer_key(visit: Visit) -> str:
@@ -33,10 +33,11 @@ def go_to(visit: Visit, site: Site, key: str, number: int, revealed: bool = Fals
 
 def start(visit: Visit, site: Site, lesson: str, step: int = 1) -> Visit:
     """From the first step on, earlier answers are forgotten."""
-    answers = {
-        key: text for key, text in visit.answers.items() if step > 1 or not key.startswith(f"{lesson}/")
-    }
-    return go_to(replace(visit, answers=answers), site, lesson, step)
+    answers, marked = (
+        {key: text for key, text in given.items() if step > 1 or not key.startswith(f"{lesson}/")}
+        for given in (visit.answers, visit.marked)
+    )
+    return go_to(replace(visit, answers=answers, marked=marked), site, lesson, step)
 
 
 def leave(visit: Visit, site: Site) -> Visit:
@@ -58,7 +59,8 @@ def forward(visit: Visit, site: Site) -> Visit:
         typed = visit.answers.get(answer_key(visit), "")
         if step.guess and typed.strip() and read_number(typed) is None:
             return visit.with_notice("Type a number, such as 0.9, 9/10 or 90%.")
-        return replace(visit, scenario=scenario.changed(**step.then, revealed=True))
+        marked = {answer_key(visit): typed.strip(), **visit.marked}
+        return replace(visit, scenario=scenario.changed(**step.then, revealed=True), marked=marked)
     lesson = find_lesson(scenario.lesson, visit, site)
     is_last = lesson is None or scenario.step >= len(lesson.steps)
     return visit if is_last else go_to(visit, site, scenario.lesson, scenario.step + 1)
@@ -75,6 +77,23 @@ def answer(visit: Visit, site: Site, view: str, value: Any) -> Visit:
     if view != view_name(visit, site) or visit.scenario.revealed:
         return visit
     return replace(visit, answers={**visit.answers, answer_key(visit): str(value)[:_LONGEST_ANSWER]})
+
+
+def sign(visit: Visit, _site: Site, value: str) -> Visit:
+    return replace(visit, student=" ".join(value.split())[:_LONGEST_NAME])
+
+
+def kept(visit: Visit) -> dict[str, Any]:
+    """What the browser keeps through a reload, and hands to `restore`."""
+    return {"answers": visit.answers, "marked": visit.marked, "student": visit.student}
+
+
+def restore(
+    visit: Visit, _site: Site, answers: dict[str, str], marked: dict[str, str], student: str
+) -> Visit:
+    return replace(
+        visit, answers={**answers, **visit.answers}, marked={**visit.marked, **marked}, student=student
+    )
 
 
 def load(visit: Visit, site: Site, value: dict[str, Any]) -> Visit:

@@ -10,6 +10,7 @@ from wdro_viz.visit.answers import is_right
 from wdro_viz.visit.board import signature
 from wdro_viz.visit.elements import Element, button, element, event, group, notices, words
 from wdro_viz.visit.lesson_events import answer_key
+from wdro_viz.visit.score import score_card
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit, find_lesson, view_name
 
@@ -35,12 +36,12 @@ def lesson_list(visit: Visit, site: Site) -> Element:
     found = {key: lesson for key in ("file", *BUILT_IN, "own") if (lesson := find_lesson(key, visit, site))}
     opening = "<h1>Where to start</h1><p>Make a prediction, then see the answer. Move with → and ←, or a clicker.</p>"
     own = (
-        "<h2>Teach your own lesson</h2><p>A lesson is a small TOML file. On any page, <b>As a step</b> gives the "
-        "view as a step to paste in.</p>"
+        "<h2>Teach your own lesson</h2><p>A lesson is a small TOML file. It can hold mathematics. On any "
+        "page, <b>More</b> has a button that gives the view as a step to paste in.</p>"
     )
     example = (FOLDER / "talk.toml").read_text(encoding="utf-8")
     entry = "<div><dt>{term}</dt><dd>{meaning}</dd></div>"
-    entries = Markup().join(rich(entry, term=term, meaning=meaning) for term, meaning in glossary().items())
+    entries = Markup().join(rich(entry, **each) for each in glossary())
     return group(
         "lessons",
         words("opening", rich(opening), "prose"),
@@ -101,7 +102,11 @@ def _answers(step: Step, visit: Visit, site: Site) -> list[Element | None]:
         picked, right = given == str(number), revealed and number == step.correct
         mark = "✓ " if right else "✗ " if revealed and picked and step.correct else ""
         state = {"pressed": picked, "disabled": revealed, "then_focus": "next"}
-        made.append(button(str(number), mark + choice, sends | {"value": number}, "right" * right, **state))
+        made.append(
+            button(
+                str(number), mark + step.heading(choice), sends | {"value": number}, "right" * right, **state
+            )
+        )
     return made
 
 
@@ -109,15 +114,19 @@ def lesson_bar(lesson: Lesson, step: Step, visit: Visit, site: Site) -> Element:
     scenario, before, after = visit.scenario, step.scenario(False), step.scenario(True)
     revealed, count = scenario.revealed, len(lesson.steps)
     outcome = Markup()
-    if revealed:
+    if revealed and not step.page:
+        outcome = _filled(step, f"{step.reveal} {step.live}".strip(), after, site)
+    elif revealed:
         # The live words would only repeat the reveal until a control has moved.
         here, there = (signature(step.page, step.view, at, without="talk") for at in (scenario, after))
         live = "" if step.reveal and here == there else _filled(step, step.live, scenario, site)
         outcome = Markup(" ").join(filter(None, (_filled(step, step.reveal, after, site), live)))
-    is_brief = scenario.talk and revealed and step.question and step.reveal and not step.guess
     onward = "Finish" if revealed and scenario.step >= count else "Next →" if revealed else "Reveal →"
     heading = rich(
-        "<h1><small>{at} of {count}</small> {title}</h1>", at=scenario.step, count=count, title=step.title
+        "<h1><small>{at} of {count}</small> {title}</h1>",
+        at=scenario.step,
+        count=count,
+        title=step.heading(step.title),
     )
     is_first = scenario.step == 1 and not (revealed and step.question)
     question = words("ask", _filled(step, step.question, before, site), "question")
@@ -134,11 +143,13 @@ def lesson_bar(lesson: Lesson, step: Step, visit: Visit, site: Site) -> Element:
         ),
         group(
             "lesson-words",
-            None if is_brief else words("say", _filled(step, step.say, before, site), "said"),
+            words("say", _filled(step, step.say, before, site), "said"),
             question and group("ask", question, group("choices", *_answers(step, visit, site))),
             words("reveal", outcome, "said"),
-            live=True,
+            score_card(lesson, visit, site) if step.score else None,
+            live=not step.score,
         ),
+        look="lesson" if step.page else "lesson slide",
         tag="section",
         label="Lesson step",
     )

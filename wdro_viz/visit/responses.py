@@ -41,7 +41,7 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
 
     view = view_of(visit, site)
     if view and request.get("drawn") != screen["board"]["signature"]:
-        shown = shown_panels(view[1], step_of(visit, site))
+        shown = shown_panels(view[1], step_of(visit, site), visit.scenario)
         for part in board.parts_of(view[1], visit.scenario, shown, site.progress):
             yield {"kind": "part", **part}
     yield {"kind": "done"}
@@ -61,6 +61,6 @@ def _look_ahead(visit: Visit, site: Site) -> None:
     """Compute what comes next in a lesson while the speaker talks."""
     lesson, number = find_lesson(visit.scenario.lesson, visit, site), visit.scenario.step
     for step in lesson.steps[number - 1 : number + 1] if lesson else ():
-        for revealed in (False, True):
+        for revealed in (False, True) if step.page else ():
             with suppress(ValueError):
                 step.view.scene(step.scenario(revealed), site.progress)

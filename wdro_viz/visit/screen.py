@@ -3,103 +3,86 @@
 from typing import Any
 
 from wdro_viz.figures.theme import CONCEPTS
-from wdro_viz.lessons import Step
-from wdro_viz.scenario import KINDS
+from wdro_viz.lessons import Step, glossary
+from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.settings.kinds import Upload
 from wdro_viz.text import rich
 from wdro_viz.topics import load_page
-from wdro_viz.views.page import Section, control_key
-from wdro_viz.visit import board, controls, sharing
-from wdro_viz.visit.elements import Element, button, element, event, group, menu, notices, words
+from wdro_viz.views.page import Aside, Section, control_key
+from wdro_viz.visit import board, controls, lesson_events, menus, sharing
+from wdro_viz.visit.elements import Element, button, element, event, group, notices, words
 from wdro_viz.visit.lesson_screens import lesson_bar, lesson_list
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import HOME, MENU, Visit, find_lesson, link_to, step_of, view_name, view_of
 
 _PALETTE = {name: [style.light, style.dark] for name, style in CONCEPTS.items()}
-_WELCOME = (
-    "<h1>wdro-viz: learning against the worst nearby distribution</h1>"
-    '<p class="wv-aside">After Lee &amp; Raginsky, NeurIPS 2018</p>'
-)
+_WELCOME = "<h1>Learning against the worst nearby data</h1><p>After Lee &amp; Raginsky, 2018</p>"
+_IN_THE_STRIP = 3  # controls that talk mode shows before "More"
 _DIALOGS = {
     "share": ("Share this view", sharing.share),
     "python": ("This view in Python", sharing.python),
-    "step": ("This view as a lesson step", sharing.lesson_step),
+    "step": ("Add this view to a lesson", sharing.lesson_step),
 }
 
 
-def _page_menu(visit: Visit) -> Element:
-    return menu("page", "Page", MENU, visit.page, event("page"), look="page-menu")
+def _opener(name: str, label: str, look: str = "quiet") -> Element:
+    return button(name, label, event("dialog", name=name), look)
 
 
-def _navigation(visit: Visit) -> Element:
-    """Links on a wide screen, and a menu on a narrow one."""
-    settings = visit.own_scenario.changed(section="")
-    links = (
-        element(
-            "link",
-            key,
-            label=title,
-            href=link_to(key, settings),
-            current=key == visit.page,
-            event=event("page", value=key),
-        )
-        for key, title in MENU.items()
-    )
-    return group("navigation", *links, _page_menu(visit), tag="nav", label="Pages")
+def _tools(visit: Visit, has_view: bool) -> Element:
+    share, python = _opener("share", "Share"), None if visit.scenario.talk else _opener("python", "Python")
+    return group("tools", *((share, python) if has_view else ()), controls.setting("talk", visit))
 
 
-def _signpost(visit: Visit) -> list[Element | None]:
-    if visit.scenario.talk:
-        return [None if "menu" in visit.scenario.hide else _page_menu(visit)]
-    if visit.page == HOME and not visit.scenario.hide:
-        tour = button("tour", "New here? Take the tour", event("lesson-start", lesson="talk"), "primary")
-        return [words("question", rich(_WELCOME), "signpost"), tour]
+def _more(visit: Visit) -> Element:
+    return button("more", "More", event("more"), "folder", expanded=visit.more)
+
+
+def _sidebar(visit: Visit, page: str, section: Section) -> list[Element | None]:
+    is_welcoming = visit.page == HOME and not visit.scenario.hide
+    question = rich(_WELCOME if is_welcoming else "<h1>{question}</h1>", question=load_page(page).question)
+    made = [
+        words("question", question, "signpost"),
+        *controls.elements_for(section.controls, visit, page, section),
+    ]
+    if any(row.is_detail for row in section.rows):
+        made += controls.elements_for(["details"], visit, page, section)
+    made.append(_more(visit))
+    if visit.more:
+        made += controls.elements_for(section.more, visit, page, section)
+        made += [
+            _opener("step", "Add this view to a lesson…", ""),
+            button("reset", "Reset all", event("reset")),
+        ]
+    tour = button("tour", "New here? Take the tour", event("lesson-start", lesson="tour"), "primary")
+    return [*made, tour if is_welcoming else None]
+
+
+def _strip(visit: Visit, page: str, section: Section) -> list[Element | None]:
+    """Talk mode's controls: the slider that is swept and the first few others, until "More" is pressed."""
+    offered = [
+        c for c in section.controls if not isinstance(c, Aside) and controls.is_shown(c, visit.scenario)
+    ]
+    first = sorted(offered, key=lambda control: control != controls.main_slider(section))[:_IN_THE_STRIP]
+    rest = [control for control in offered if control not in first]
     return [
-        words("question", rich("<h1>{question}</h1>", question=load_page(visit.page).question), "signpost")
+        menus.talk_menu(visit, section),
+        *controls.elements_for([control for control in offered if control in first], visit, page, section),
+        _more(visit) if rest else None,
+        *controls.elements_for(rest if visit.more else (), visit, page, section),
     ]
 
 
-def _tools(visit: Visit) -> Element:
-    def tool(name: str, label: str) -> Element:
-        return button(name, label, event("dialog", name=name), "quiet")
-
-    is_desk = not visit.scenario.talk
-    return group(
-        "tools",
-        tool("share", "Share"),
-        *((tool("python", "Python"), tool("step", "As a step")) if is_desk else ()),
-        controls.setting("talk", visit),
-        button("reset", "Reset all", event("reset"), "quiet")
-        if is_desk and not visit.scenario.lesson
-        else None,
-    )
-
-
-def _controls(visit: Visit, site: Site, page: str, section: Section, step: Step | None) -> Element:
-    scenario = visit.scenario
-    if step:
-        shown = [each for each in section.controls + section.more if control_key(each) in step.controls]
-        made = [
-            sharing.invitation(site) if step.share else None,
-            *controls.elements_for(shown, visit, page, section),
-        ]
-    else:
-        made = [*_signpost(visit), *controls.elements_for(section.controls, visit, page, section)]
-        if not scenario.talk and any(controls.is_shown(control, scenario) for control in section.more):
-            made.append(button("more", "More", event("more"), "folder", expanded=visit.more))
-            made += controls.elements_for(section.more, visit, page, section) if visit.more else []
-    return group("controls", *made, _tools(visit), tag="section", label="Controls")
-
-
-def _tabs(visit: Visit, shown: Section) -> Element | None:
-    sections = load_page(visit.page).sections
-    if len(sections) == 1 or {"all", "section"} & set(visit.scenario.hide):
-        return None
-    tabs = (
-        button(each.key, each.title, event("set", name="section", value=each.key), pressed=each is shown)
-        for each in sections
-    )
-    return group("tabs", *tabs, role="group", label="Section")
+def _controls(visit: Visit, view: tuple[str, Section] | None, step: Step | None) -> Element | None:
+    made: list[Element | None] = []
+    if view and step:
+        shown = [each for each in view[1].controls + view[1].more if control_key(each) in step.controls]
+        made = controls.elements_for(shown, visit, *view)
+    elif view:
+        made = _strip(visit, *view) if visit.scenario.talk else _sidebar(visit, *view)
+    made.append(_tools(visit, bool(view)) if visit.scenario.talk else None)
+    is_shown = any(made) and "all" not in visit.scenario.hide
+    return group("controls", *made, tag="section", label="Controls") if is_shown else None
 
 
 def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | None:
@@ -124,13 +107,15 @@ def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | 
     )
 
 
-def shown_panels(section: Section, step: Step | None) -> tuple[str, ...]:
-    everything = tuple(name for row in section.rows for name in row.panels)
-    return everything if step is None else step.panels or tuple(name for name in everything if name != "note")
+def shown_panels(section: Section, step: Step | None, scenario: Scenario) -> tuple[str, ...]:
+    if step is None:
+        return section.panels(scenario.details)
+    # Format 1 knew no details, so its steps show them all.
+    return step.panels or tuple(name for name in section.panels(step.version == 1) if name != "note")
 
 
 def _board(visit: Visit, site: Site, page: str, section: Section, step: Step | None) -> dict[str, Any]:
-    scenario, shown, veiled = visit.scenario, shown_panels(section, step), tuple[str, ...]()
+    scenario, shown, veiled = visit.scenario, shown_panels(section, step, visit.scenario), tuple[str, ...]()
     if step and not scenario.revealed:
         # Hide what would give the answer away. With `then`, the picture itself is the question.
         veiled = step.veil or (() if step.then else shown)
@@ -139,7 +124,8 @@ def _board(visit: Visit, site: Site, page: str, section: Section, step: Step | N
         "view": view_name(visit, site),
         "signature": f"{board.signature(page, section, scenario)} {' '.join(shown)}",
         "reels": {name: board.signature(page, section, scenario, without=name) for name in section.sweeps},
-        "rows": [vars(row) for row in board.rows_of(section, shown)],
+        "rows": [vars(row) for row in board.rows_of(section, shown, is_wide=scenario.talk or bool(step))],
+        "lead": section.main_panel if section.main_panel in shown else shown[-1],
         "veiled": veiled,
         "caption": board.caption_of(section, scenario),
     }
@@ -148,28 +134,32 @@ def _board(visit: Visit, site: Site, page: str, section: Section, step: Step | N
 def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
     """All but the panels themselves, which follow a part at a time."""
     scenario, view, step = visit.scenario, view_of(visit, site), step_of(visit, site)
-    has_menu = "menu" not in scenario.hide and not (scenario.talk and view)
-    elements, plan = [_navigation(visit) if has_menu else None], None
-    if view is None:
-        elements.append(lesson_list(visit, site))
+    lesson, is_full_screen = find_lesson(scenario.lesson, visit, site), scenario.talk and bool(view or step)
+    elements = [
+        None if is_full_screen or "menu" in scenario.hide else menus.navigation(visit),
+        None if is_full_screen or "all" in scenario.hide or not (view or step) else _tools(visit, bool(view)),
+    ]
+    if view or step:
+        above = lesson_bar(lesson, step, visit, site) if lesson and step else None
+        if view and not (step or scenario.talk):
+            above = menus.tabs(visit, view[1])
+        invitation = sharing.invitation(site) if step and step.share else None
+        showing = group("showing", element("board", "board"), invitation) if view else invitation
+        main = group("main", above, notices(() if visit.dialog else visit.notices), showing, tag="main")
+        look = "wide" if step or scenario.talk else "bench"
+        elements += [
+            group("bench", _controls(visit, view, step), main, look=look),
+            view and _dialog(visit, site, *view),
+        ]
     else:
-        lesson = find_lesson(scenario.lesson, visit, site)
-        above = lesson_bar(lesson, step, visit, site) if lesson and step else _tabs(visit, view[1])
-        main = group(
-            "main",
-            above,
-            notices(() if visit.dialog else visit.notices),
-            element("board", "board"),
-            tag="main",
-        )
-        side = None if "all" in scenario.hide else _controls(visit, site, *view, step)
-        elements += [group("bench", side, main), _dialog(visit, site, *view)]
-        plan = _board(visit, site, *view, step)
+        elements.append(lesson_list(visit, site))
     return {
         "link": link_to(visit.page, scenario),
         "title": f"{MENU[visit.page]} · wdro-viz",
         "talk": scenario.talk,
         "palette": _PALETTE,
         "elements": list(filter(None, elements)),
-        "board": plan,
+        "board": view and _board(visit, site, *view, step),
+        "glossary": glossary(),
+        "answers": lesson_events.kept(visit) if lesson and lesson.is_scored else None,
     }

@@ -36,8 +36,8 @@ def _qr_code(link: str) -> Element | None:
 def invitation(site: Site) -> Element | None:
     """How the audience gets in."""
     if _is_private(site):
-        return text("invitation", _PRIVATE, "plain")
-    return group("invitation", _qr_code(site.address), text("address", site.address, "plain"), look="stack")
+        return text("invitation", _PRIVATE, "invitation")
+    return group("invitation", _qr_code(site.address), text("address", site.address, "plain"))
 
 
 def _hideable(section: Section) -> dict[str, str]:

@@ -33,6 +33,9 @@ class Visit:
     before_lesson: Scenario = DEFAULT  # the visitor's own settings and tables, given back after a lesson
     bookmarks: Mapping[str, int] = field(default_factory=dict)  # lesson: the step at which it was left
     answers: Mapping[str, str] = field(default_factory=dict)  # "lesson/step": a choice's number, or a guess
+    # Each answer as it stood at its first reveal. Going back to change one does not change the score.
+    marked: Mapping[str, str] = field(default_factory=dict)
+    student: str = ""  # the name for the answer sheet
 
     @property
     def own_scenario(self) -> Scenario:
@@ -67,9 +70,9 @@ def step_of(visit: Visit, site: Site) -> Step | None:
 
 
 def view_of(visit: Visit, site: Site) -> tuple[str, Section] | None:
-    """The page and the section whose panels are on show. The list of lessons has none."""
+    """The page and the section whose panels are on show. The list of lessons and a step of words have none."""
     if step := step_of(visit, site):
-        return step.page, step.view
+        return (step.page, step.view) if step.page else None
     return (
         None if visit.page == LESSONS else (visit.page, load_page(visit.page).section(visit.scenario.section))
     )
@@ -78,7 +81,7 @@ def view_of(visit: Visit, site: Site) -> tuple[str, Section] | None:
 def view_name(visit: Visit, site: Site) -> str:
     """Changes whenever the panels become other panels, so that a late gesture is not taken for one on these."""
     view, scenario = view_of(visit, site), visit.scenario
-    return f"{view[0]}/{view[1].key}/{scenario.lesson}/{scenario.step}" if view else LESSONS
+    return f"{f'{view[0]}/{view[1].key}' if view else LESSONS}/{scenario.lesson}/{scenario.step}"
 
 
 def link_to(page: str, scenario: Scenario, in_full: bool = False) -> str:

@@ -1,11 +1,12 @@
 // The board lays out a section's panels, and shows precomputed frames while a slider is held.
 import { element } from "./dom.js";
+import { veiled } from "./look.js";
 import { Panel } from "./panel.js";
 import { isPending, send } from "./visit.js";
 import { decode, inflate } from "./wire.js";
 
 const MOST_REELS = 4;
-const FAULT_ROWS = [{ panels: ["fault"], height: 1, widths: [] }];
+const FAULT_ROWS = [{ panels: ["fault"], height: 1, widths: [], shape: "" }];
 
 export const root = element("div", { className: "wv-board" });
 const panels = new Map();
@@ -89,12 +90,14 @@ function arrange() {
     panels.delete(name);
   }
   const report = (gesture) => send({ type: "gesture", view: board.view, gesture });
-  const made = rows.map(({ panels: inRow, height, widths }) => {
-    const row = element("div", { className: height ? "wv-row" : "wv-row wv-row-text" });
+  const made = rows.map(({ panels: inRow, height, widths, shape }) => {
+    const row = element("div", { className: `wv-row wv-row-${shape || (height ? "plain" : "text")}` });
     row.style.flexGrow = height;
     inRow.forEach((name, index) => {
       if (!panels.has(name)) panels.set(name, new Panel(name, report));
       panels.get(name).root.style.flexGrow = widths[index] ?? 1;
+      // On a phone the controls come straight after the leading picture.
+      panels.get(name).root.classList.toggle("wv-later", names().indexOf(name) > names().indexOf(board.lead));
       row.append(panels.get(name).root);
     });
     return row;
@@ -113,14 +116,16 @@ function paint(mainOnly = false) {
   root.dataset.painted = frame ? `${reel} ${scrub.value}` : (held(names()[0])?.signature ?? "");
   let mainDrawn = false;
   for (const name of names()) {
-    const content = frame?.[name] ?? held(name)?.content;
+    const [isVeiled, whole] = [board.veiled.includes(name), frame?.[name] ?? held(name)?.content];
+    const content = isVeiled ? veiled(whole) : whole;
     const isStale = !frame?.[name] && (Boolean(scrub) || held(name)?.signature !== board.signature);
     const panel = panels.get(name);
-    panel.mark(isStale, board.veiled.includes(name), board.caption);
+    panel.mark(isStale, isVeiled, board.caption);
     // While frames fly, only the main chart is redrawn every time.
-    if (content?.data && mainDrawn && mainOnly) continue;
+    const isLater = mainDrawn && name !== board.lead;
+    if (content?.data && isLater && mainOnly) continue;
     // A point that was just dropped stays where it is until Python has heard of it.
-    if (!(content?.data && isPending({ type: "gesture" }))) panel.show(content, board.view, mainDrawn);
+    if (!(content?.data && isPending({ type: "gesture" }))) panel.show(content, board.view, isLater);
     mainDrawn ||= Boolean(content?.data);
   }
   if (mainOnly) othersTimer = setTimeout(paint, 60);

@@ -11,7 +11,7 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export function iconButton(label, path, onclick) {
+export function iconButton(label, path, onclick = null) {
   const button = element("button", { type: "button", className: "wv-icon", title: label, ariaLabel: label, onclick });
   button.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${path}"/></svg>`;
   return button;
@@ -30,3 +30,23 @@ export function download(name, blob) {
 
 let lastId = 0;
 export const newId = () => `wv-${++lastId}`;
+
+/** A button that opens a list. The list closes on Escape, and when the pointer or the focus goes elsewhere. */
+export function dropdown(opener, list) {
+  const root = element("div", { className: "wv-dropdown" }, opener, list);
+  const closeOutside = (event) => root.contains(event.target) || show(false);
+  const show = (isOpen) => {
+    list.hidden = !isOpen;
+    opener.ariaExpanded = isOpen;
+    for (const type of ["pointerdown", "focusin"]) document[isOpen ? "addEventListener" : "removeEventListener"](type, closeOutside);
+  };
+  const close = () => {
+    opener.focus();
+    show(false);
+  };
+  opener.onclick = () => show(list.hidden);
+  list.addEventListener("click", ({ target }) => target.closest("a, button") && close());
+  root.addEventListener("keydown", ({ key }) => key === "Escape" && close());
+  show(false);
+  return root;
+}

@@ -1,33 +1,42 @@
 // Draws the elements of visit/elements.py. Each type is built once, and then updated in place from screen to screen.
 import { absolute } from "./address.js";
 import { root as boardRoot } from "./board.js";
-import { download, element, newId, setText } from "./dom.js";
+import { download, dropdown, element, newId, setText } from "./dom.js";
 import { answer, box, checks, file, menu, paste, toggle } from "./fields.js";
 import { slider } from "./slider.js";
-import { isPending, send } from "./visit.js";
+import { linkTerms } from "./terms.js";
+import { isPending, send, status } from "./visit.js";
 
-const classes = (...looks) => looks.filter(Boolean).map((look) => `wv-${look}`).join(" ");
+const EXPLAINED = ["aside", "said", "question"]; // the looks whose terms open the glossary
+
+const classes = (...looks) => looks.join(" ").split(" ").filter(Boolean).map((look) => `wv-${look}`).join(" ");
 
 function group(first) {
   const root = element(first.tag ?? "div", { role: first.role ?? null, ariaLabel: first.label ?? null });
-  root.className = classes(first.look);
   if (first.live) root.ariaLive = "polite";
-  return { root, update: (spec) => reconcile(root, spec.children), dispose: () => reconcile(root, []) };
+  const update = (spec) => {
+    root.className = classes(spec.look);
+    reconcile(root, spec.children);
+  };
+  return { root, update, dispose: () => reconcile(root, []) };
 }
 
 function words(first) {
   const root = element("div", { className: classes(first.look), role: first.role ?? null });
   let shown = null;
   const update = ({ html }) => {
-    if (html !== shown) root.innerHTML = shown = html; // escaped in Python
+    if (html === shown) return;
+    root.innerHTML = shown = html; // escaped in Python
+    if (EXPLAINED.includes(first.look)) linkTerms(root);
   };
   return { root, update };
 }
 
 function button() {
   const root = element("button", { type: "button" });
+  let shown = null;
   const update = (spec) => {
-    setText(root, spec.label);
+    if (spec.label !== shown) root.innerHTML = shown = spec.label; // escaped in Python
     Object.assign(root, { className: classes("button", spec.look), disabled: Boolean(spec.disabled) });
     Object.assign(root, { ariaPressed: spec.pressed ?? null, ariaExpanded: spec.expanded ?? null });
     root.onclick = () => {
@@ -52,9 +61,32 @@ function link() {
   return { root, update };
 }
 
-function downloadButton({ label, name, text }) {
-  const onclick = () => download(name, new Blob([text], { type: "text/plain" }));
-  return { root: element("button", { type: "button", className: "wv-button", textContent: label, onclick }) };
+function submenu({ label }) {
+  const [opener, list] = [element("button", { type: "button", textContent: label }), element("div", { className: "wv-menu" })];
+  const update = ({ children }) => {
+    opener.ariaCurrent = children.some((child) => child.current) ? "true" : null;
+    reconcile(list, children);
+  };
+  return { root: dropdown(opener, list), update };
+}
+
+// The file may hold what was typed just before the click, so it waits for Python to hear of that.
+function downloadButton({ label, look }) {
+  const root = element("button", { type: "button", className: classes("button", look), textContent: label });
+  let isWanted = false;
+  const update = (spec) => {
+    const saveIfReady = () => {
+      if (!isWanted || status().isBehind) return;
+      isWanted = false;
+      download(spec.name, new Blob([spec.text], { type: "text/plain" }));
+    };
+    root.onclick = () => {
+      isWanted = true;
+      saveIfReady();
+    };
+    saveIfReady();
+  };
+  return { root, update };
 }
 
 function code({ label }) {
@@ -94,7 +126,7 @@ function dialog({ label, event }) {
   return { root, update, dispose };
 }
 
-const BUILDERS = { group, words, button, link, download: downloadButton, code, dialog, slider, board: () => ({ root: boardRoot }) };
+const BUILDERS = { group, words, button, link, submenu, download: downloadButton, code, dialog, slider, board: () => ({ root: boardRoot }) };
 Object.assign(BUILDERS, { menu, checks, toggle, box, answer, file, paste });
 
 const drawn = new WeakMap(); // a parent's children, by type and key

@@ -1,10 +1,13 @@
 // Drag, add and remove the markers of traces that Python marked as draggable, by pointer or keyboard.
 import { element } from "./dom.js";
+import * as drawn from "./labels.js";
+import { look } from "./look.js";
 import { hold, release } from "./visit.js";
 
 const KEYS = "N and P pick a point, arrows move it (Shift for more), Enter drops it";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const AIM_PIXELS = 6;
+const GROUND_PIXELS = [-14, 44]; // how far below and above its curve a click adds a point
 const DOUBLE_CLICK_MS = 400;
 
 export function enableHandles(panel, report) {
@@ -18,10 +21,13 @@ export function enableHandles(panel, report) {
   let click = null; // one that may yet turn out to be half of a double click
 
   const traces = () => (panel.traces ?? []).filter((trace) => trace.meta?.drag);
-  const axesOf = (trace) => [plot._fullLayout[(trace.xaxis ?? "x").replace("x", "xaxis")], plot._fullLayout.yaxis];
+  const axesOf = (trace) => drawn.axesOf(plot._fullLayout, trace);
   const handlesOf = (trace) => Array.from(trace.x, (x, index) => ({ trace, index, x, y: trace.y[index], start: [x, trace.y[index]] }));
   const all = () => (plot._fullLayout ? traces().flatMap(handlesOf).filter(({ x }) => !Number.isNaN(x)) : []);
-  const toPixels = ({ trace, x, y }) => axesOf(trace).map((axis, at) => axis._offset + axis.l2p([x, y][at]));
+  const toPixels = ({ trace, index, x, y }) => {
+    const standoff = (trace.marker.standoff?.[index] ?? 0) * look.zoom;
+    return drawn.pixelsOf(plot._fullLayout, { ...trace, marker: { standoff } }, index, x, y);
+  };
   const toData = (trace, pixels) => axesOf(trace).map((axis, at) => axis.p2l(Math.min(Math.max(pixels[at] - axis._offset, 0), axis._length)));
   const pixelsOf = (event) => {
     const box = stage.getBoundingClientRect();
@@ -79,7 +85,17 @@ export function enableHandles(panel, report) {
     place(handle, NaN, NaN);
   }
 
-  // A click on empty space adds a point: anywhere in the plane, or on the line's own lane.
+  function isOnGround(trace, [x, y]) {
+    const ground = panel.traces.find((each) => each.meta?.ground === trace.meta.drag);
+    const points = Array.from(ground?.x ?? [], (_, index) => drawn.pixelsOf(plot._fullLayout, ground, index));
+    const next = points.findIndex(([across]) => across > x);
+    if (next < 1) return false;
+    const [[x0, y0], [x1, y1]] = points.slice(next - 1);
+    const above = (y0 + ((y1 - y0) * (x - x0)) / (x1 - x0) - y) / look.zoom;
+    return above > GROUND_PIXELS[0] && above < GROUND_PIXELS[1];
+  }
+
+  // A click on empty space adds a point: anywhere in the plane, or on the curve that the points rest on.
   function add() {
     const { pixels, isOnMarker } = click;
     forgetClick();
@@ -87,8 +103,7 @@ export function enableHandles(panel, report) {
     const trace = traces().find((candidate) => {
       const [across, up] = axesOf(candidate);
       const inside = [across, up].every((axis, at) => pixels[at] >= axis._offset && pixels[at] <= axis._offset + axis._length);
-      const onLane = candidate.meta.axes === "xy" || candidate.y.some((y) => Math.abs(up._offset + up.l2p(y) - pixels[1]) < 14);
-      return candidate.meta.editable && inside && onLane;
+      return candidate.meta.editable && inside && (candidate.meta.axes === "xy" || isOnGround(candidate, pixels));
     });
     if (!trace) return;
     const [x, y] = toData(trace, pixels);

@@ -4,27 +4,54 @@ export const look = { dark: false, talk: false, zoom: 1, swaps: new Map() };
 
 /** Returns whether the charts must be drawn again. */
 export function updateLook({ dark = look.dark, talk = look.talk, palette = null }) {
-  const zoom = talk && innerWidth > 760 ? Math.min(2.1, Math.max(1.3, innerHeight / 540)) : 1;
+  const zoom = talk && innerWidth > 760 ? Math.min(2.4, Math.max(1.43, Math.min(innerHeight / 504, innerWidth / 896))) : 1;
   const changed = dark !== look.dark || zoom !== look.zoom;
   if (palette) look.swaps = new Map(Object.values(palette).map(([light, night]) => [light.join(), night.join()]));
   Object.assign(look, { dark, talk, zoom });
+  document.documentElement.style.setProperty("--wv-zoom", String(zoom));
   return changed;
 }
 
-const scaled = { font: ["size"], textfont: ["size"], tickfont: ["size"], line: ["width"], marker: ["size"], margin: ["l", "r", "t", "b"] };
+const scaled = { font: ["size"], textfont: ["size"], tickfont: ["size"], line: ["width"], marker: ["size", "standoff"], uniformtext: ["minsize"], margin: ["l", "r", "t", "b"] };
 
 // Always a copy, because plotly writes into what it is given.
-export function styled(value, key = "", parent = "") {
+export function styled(value, as = look, key = "", parent = "") {
   if (typeof value === "string") {
-    if (!look.dark || !value.startsWith("rgba(")) return value;
+    if (!as.dark || !value.startsWith("rgba(")) return value;
     return value.replace(/\d+,\d+,\d+/, (light) => look.swaps.get(light) ?? light);
   }
-  const factor = scaled[parent]?.includes(key) ? look.zoom : 1;
+  const factor = scaled[parent]?.includes(key) ? as.zoom : 1;
   if (typeof value === "number") return value * factor;
   if (value instanceof Float64Array) return factor === 1 ? value : value.map((entry) => entry * factor);
-  if (Array.isArray(value)) return value.map((entry) => styled(entry, key, parent));
+  if (Array.isArray(value)) return value.map((entry) => styled(entry, as, key, parent));
   if (value === null || typeof value !== "object") return value;
   const copy = {};
-  for (const name in value) copy[name] = styled(value[name], name, key);
+  for (const name in value) copy[name] = styled(value[name], as, name, key);
   return copy;
+}
+
+/** A styled layout at a size in pixels. */
+export function sized(layout, width, height) {
+  const { xaxis, yaxis } = layout;
+  const margin = { ...layout.margin, r: layout.margin.r > 0.3 * width ? 20 : layout.margin.r };
+  if (!yaxis.scaleanchor) return { ...layout, margin, width, height };
+  // Widen one axis until a unit is as long on both. plotly's own `scaleanchor` lapses when a chart is drawn again.
+  const [across, up] = [width - margin.l - margin.r, height - margin.t - margin.b];
+  const unit = Math.max((xaxis.range[1] - xaxis.range[0]) / across, (yaxis.range[1] - yaxis.range[0]) / up);
+  const round = ([low, high], pixels) => [(low + high - unit * pixels) / 2, (low + high + unit * pixels) / 2];
+  const axes = { xaxis: { ...xaxis, range: round(xaxis.range, across) }, yaxis: { ...yaxis, range: round(yaxis.range, up), scaleanchor: undefined } };
+  return { ...layout, ...axes, margin, width, height };
+}
+
+const veils = new WeakMap();
+
+/** A chart as a class sees it while it predicts: the axes and what is given, without the answer. */
+export function veiled(content) {
+  if (!content?.data) return content;
+  if (!veils.has(content)) {
+    // The rest stays, unseen, so that the axes are those of the answer.
+    const data = content.data.map((trace) => (trace.meta?.given ? trace : { ...trace, opacity: 0, showscale: false, text: undefined }));
+    veils.set(content, { title: "What do you predict?", gloss: "", description: "The answer is hidden.", data, layout: { ...content.layout, shapes: [] } });
+  }
+  return veils.get(content);
 }

@@ -5,6 +5,7 @@ import { element } from "./dom.js";
 import { reconcile } from "./elements.js";
 import { updateLook } from "./look.js";
 import { prepareFrames } from "./slider.js";
+import { explainTerms, learnTerms, tip } from "./terms.js";
 import { connect, pause, send, status } from "./visit.js";
 
 const TURNS = { PageDown: "lesson-forward", PageUp: "lesson-back" };
@@ -12,7 +13,7 @@ const ARROW_TURNS = { ArrowRight: "lesson-forward", ArrowLeft: "lesson-back" };
 
 const content = element("div", { className: "wv-content" });
 const waiting = element("div", { className: "wv-offline", role: "status" });
-export const root = element("div", { className: "wv-app" }, content, waiting);
+export const root = element("div", { className: "wv-app" }, content, waiting, tip);
 let lastEvent = null;
 
 function drawScreen(screen, applied) {
@@ -20,13 +21,28 @@ function drawScreen(screen, applied) {
   document.title = screen.title;
   document.documentElement.classList.toggle("wv-talk", screen.talk);
   if (updateLook({ palette: screen.palette, talk: screen.talk })) board.redraw();
+  learnTerms(screen.glossary);
   board.plan(screen.board);
   reconcile(content, screen.elements.filter(({ key }) => !(isEmbedded && key === "navigation")));
   // In a lesson, the keyboard carries on from the button that turns the page.
   const hasLostFocus = focused !== document.body && (!focused.isConnected || focused.matches(":disabled"));
   if (hasLostFocus && [document.body, focused].includes(document.activeElement)) nextButton()?.focus();
+  if (screen.answers) keepAnswers(screen.answers);
   lastEvent = applied.at(-1) ?? lastEvent;
   if (!status().isBehind) writeAddress(screen.link, lastEvent, showStatus);
+}
+
+// No link carries a student's answers, so the tab keeps them through a reload.
+let hasRestored = false;
+function keepAnswers(answers) {
+  try {
+    const kept = sessionStorage.getItem("wv-answers");
+    if (!hasRestored && kept && kept !== JSON.stringify(answers)) send({ type: "lesson-restore", ...JSON.parse(kept) });
+    else sessionStorage.setItem("wv-answers", JSON.stringify(answers));
+  } catch {
+    // A frame in a course page may be denied storage.
+  }
+  hasRestored = true;
 }
 
 /** @returns {HTMLElement | null} */
@@ -74,6 +90,7 @@ export function setDark(dark) {
 export function start(post) {
   connect(post, { screen: drawScreen, part: board.receivePart, frames: board.receiveFrames, drawn: board.drawn, status: showStatus });
   followHistory();
+  explainTerms();
   addEventListener("keydown", turnPage, { capture: true });
   root.addEventListener("pointerdown", holdStill);
   addEventListener("resize", () => updateLook({}) && board.redraw());

@@ -1,15 +1,17 @@
 // One panel: words, or a chart that plotly updates in place.
 import { element, iconButton } from "./dom.js";
 import { enableHandles } from "./handles.js";
-import { look, styled } from "./look.js";
+import { drawLabels, placeLabels } from "./labels.js";
+import { look, sized, styled } from "./look.js";
 import { plotlyLoaded } from "./plotly.js";
 import { CONFIG, saveMenu } from "./save.js";
+import { linkTerms } from "./terms.js";
 
 const ICONS = {
   reset: "M3 8a5 5 0 1 0 1.6-3.7M3 2v3h3",
   full: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
 };
-const SMALLEST = 70; // pixels; plotly fails on less
+const SMALLEST = 12; // pixels inside the margins; plotly fails on less
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 
 export class Panel {
@@ -17,13 +19,14 @@ export class Panel {
     this.name = name;
     this.content = this.latest = this.traces = this.view = this.outline = undefined;
     this.zoom = null; // { ranges, basis }: the user's own range for each axis, and the axes that they zoomed
-    this.area = { w: 1, h: 1 };
+    this.heading = "";
     this.draws = this.moves = this.width = this.height = 0;
     this.words = element("div", { className: "wv-words wv-waiting", textContent: "Computing…" });
     this.title = element("span", { className: "wv-title" });
     /** @type {any} plotly adds to it */
     this.plot = element("div", { className: "wv-plot", ariaHidden: true }); // the stage carries the description
-    this.stage = element("div", { className: "wv-stage", role: "img" }, this.plot);
+    this.labels = element("div", { className: "wv-labels", ariaHidden: true });
+    this.stage = element("div", { className: "wv-stage", role: "img" }, this.plot, this.labels);
     this.resetButton = Object.assign(iconButton("Reset zoom", ICONS.reset, () => this.resetZoom()), { hidden: true });
     const head = element("div", { className: "wv-head" }, this.title, this.resetButton, saveMenu(this), this.fullscreenButton());
     this.figure = element("figure", { className: "wv-figure", hidden: true }, head, this.stage);
@@ -55,9 +58,11 @@ export class Panel {
     if (isCurrent || this.handles.held()) return;
     [this.content, this.traces, this.view] = [content, content?.data, view];
     [this.figure.hidden, this.words.hidden] = [!this.traces, Boolean(this.traces)];
+    if (this.traces) this.entitle();
     if (!this.traces) {
       this.words.className = `wv-words wv-${content?.style ?? "waiting"}`;
       this.words.innerHTML = content?.html ?? "Computing…"; // escaped in Python
+      if (content?.style !== "fault") linkTerms(this.words);
       this.words.role = content?.style === "fault" ? "alert" : null;
       this.words.tabIndex = content?.style === "card" ? 0 : -1;
     } else if (later) {
@@ -79,7 +84,7 @@ export class Panel {
     this.show(this.latest.content, this.latest.view, false);
   }
 
-  // Where only the points have moved, on fixed axes, plotly can skip the axes and the legend: most of its work.
+  // Where only the points have moved, on fixed axes, plotly can skip the axes: most of its work.
   update() {
     const { layout } = this.content;
     const isSimple = layout.xaxis.range && layout.yaxis.range && this.traces.every((trace) => trace.type === "scatter");
@@ -91,44 +96,50 @@ export class Panel {
       else if (moves === this.moves) this.plot.dataset.drawn = true;
     };
     this.plot.dataset.drawn = false;
-    Plotly.animate(this.plot, { data: withIds(styled(this.traces)) }, AT_ONCE).then(landed, () => {}); // rejected if replaced
-    this.describe();
+    const data = withIds(styled(this.traces));
+    Plotly.animate(this.plot, { data }, AT_ONCE).then(landed, () => {}); // rejected if replaced
+    this.annotate(data);
   }
 
-  describe() {
-    const { title, description } = this.content;
-    if (this.title.textContent !== title) this.title.textContent = this.title.title = title;
+  entitle() {
+    const { title, gloss, description } = this.content;
     this.stage.ariaLabel = `${title}. ${description}`;
+    if (this.heading === (this.heading = title + gloss)) return;
+    this.title.replaceChildren(element("b", { textContent: title }), " ", element("span", { textContent: gloss }));
+    linkTerms(this.title);
+  }
+
+  annotate(data) {
+    drawLabels(this.labels, placeLabels(this.plot._fullLayout, data, this.plot.layout.shapes));
     this.handles.update();
+  }
+
+  /** The layout in a look, with the user's zoom. */
+  layoutAs(as) {
+    const layout = styled(this.content.layout, as);
+    for (const [name, range] of Object.entries(this.zoom?.ranges ?? {})) Object.assign(layout[name], { range: [...range], autorange: false });
+    return layout;
   }
 
   redraw() {
     if (!window.Plotly) return void plotlyLoaded.then(() => this.redraw());
     [this.width, this.height] = [this.stage.clientWidth, this.stage.clientHeight];
     this.outline = null;
-    if (!this.traces || this.width < SMALLEST || this.height < SMALLEST) return;
-    this.outline = outlineOf(this);
-    const layout = { ...styled(this.content.layout), width: this.width, height: this.height };
-    layout.legend.uirevision = this.view; // a hidden trace stays hidden
-    layout.hoverlabel = { font: { size: 12 * look.zoom } };
-    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls the page
+    if (!this.traces) return;
     // A zoom is kept whole while the axes under it stay as they were, and is otherwise dropped whole.
     if (this.zoom?.basis !== this.basisOf(this.zoom?.ranges ?? {})) this.zoom = null;
-    for (const [name, range] of Object.entries(this.zoom?.ranges ?? {})) Object.assign(layout[name], { range: [...range], autorange: false });
     this.resetButton.hidden = !this.zoom;
-    const isNew = !this.plot.on;
+    const layout = sized(this.layoutAs(look), this.width, this.height);
+    const { l, r, t, b } = layout.margin;
+    if (Math.min(this.width - l - r, this.height - t - b) < SMALLEST) return;
+    this.outline = outlineOf(this);
+    layout.hoverlabel = { font: { size: layout.font.size } };
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger scrolls the page
+    const [isNew, data] = [!this.plot.on, withIds(styled(this.traces))];
     // A new revision makes plotly draw everything. Its partial redraws can leave an axis where it was.
-    const draw = (area) => {
-      const config = { ...CONFIG, displayModeBar: false, doubleClick: false };
-      Plotly.react(this.plot, withIds(styled(this.traces)), { ...toOneScale(layout, area), datarevision: ++this.draws }, config);
-      return { ...this.plot._fullLayout._size };
-    };
-    // The legend's height, and so the plotting area, is known only once it is drawn.
-    const assumed = this.area;
-    this.area = draw(assumed);
-    if (layout.yaxis.scaleanchor && (this.area.w !== assumed.w || this.area.h !== assumed.h)) draw(this.area);
+    Plotly.react(this.plot, data, { ...layout, datarevision: ++this.draws }, { ...CONFIG, displayModeBar: false, doubleClick: false });
     this.plot.dataset.drawn = true;
-    this.describe();
+    this.annotate(data);
     if (isNew) {
       this.plot.on("plotly_relayout", (changes) => this.noteZoom(changes));
       this.plot.on("plotly_doubleclick", () => this.resetZoom());
@@ -165,22 +176,9 @@ export class Panel {
   }
 }
 
-// Widen one axis until a unit is as long on both. plotly's own `scaleanchor` lapses when a chart is drawn again.
-function toOneScale(layout, { w, h }) {
-  const { xaxis, yaxis } = layout;
-  if (!yaxis.scaleanchor) return layout;
-  const unit = Math.max((xaxis.range[1] - xaxis.range[0]) / w, (yaxis.range[1] - yaxis.range[0]) / h);
-  const round = ([low, high], pixels) => [(low + high - unit * pixels) / 2, (low + high + unit * pixels) / 2];
-  return {
-    ...layout,
-    xaxis: { ...xaxis, range: round(xaxis.range, w) },
-    yaxis: { ...yaxis, range: round(yaxis.range, h), scaleanchor: undefined },
-  };
-}
-
 // Everything about a chart but where its points are.
 const outlineOf = ({ view, traces, content }) =>
-  JSON.stringify([view, traces, content.layout], (key, value) => (key === "csv" ? 0 : ArrayBuffer.isView(value) ? value.byteLength > 0 : value));
+  JSON.stringify([view, traces, content.layout], (key, value) => (key === "csv" || key === "label" ? 0 : ArrayBuffer.isView(value) ? value.byteLength > 0 : value));
 
 // plotly knows a drawn trace by its id. Names carry numbers that change, so ids leave those out.
 function withIds(traces) {

@@ -1,6 +1,7 @@
 // Save a chart as a picture, as a page that works offline, or as its numbers.
-import { download, element, iconButton } from "./dom.js";
-import { look } from "./look.js";
+import { download, dropdown, element, iconButton } from "./dom.js";
+import { asAnnotations, placeLabels } from "./labels.js";
+import { look, sized, styled } from "./look.js";
 import { plotlyUrl } from "./plotly.js";
 
 export const CONFIG = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: ["sendChartToCloud"], showTips: false };
@@ -11,28 +12,50 @@ const plainText = (html) => new DOMParser().parseFromString(html, "text/html").b
 
 const save = (panel, extension, blob) => download(`wdro-viz-${panel.name}.${extension}`, blob);
 
-// The chart as it stands, zoom included, under the title that the page shows. The legend goes below, where it can wrap.
-function titled({ plot, content, caption }) {
-  const lines = caption.match(/.{1,110}(?:, |$)/g) ?? [];
-  const title = { text: escaped(content.title), x: 0.01, y: 1, yref: "container", yanchor: "top", pad: { t: 22 * look.zoom }, font: { size: 15 * look.zoom } };
-  title["subtitle"] = { text: lines.map(escaped).join("<br>"), font: { size: 11 * look.zoom } };
-  const margin = { ...plot.layout.margin, t: (62 + 15 * lines.length) * look.zoom };
-  const legend = { ...plot.layout.legend, y: -0.15, yref: "paper", yanchor: "top" };
+// Each size lays the chart out afresh, so that its type suits the place. `pixels` is a PNG's width.
+const SIZES = {
+  "As on screen": (panel) => ({ ...look, width: Math.max(panel.width, 900 * look.zoom), height: Math.max(panel.height, 480 * look.zoom) }),
+  "Paper column": () => ({ dark: false, zoom: 1, width: 420, height: 315, pixels: 1950, inches: 3.25 }),
+  Slide: () => ({ dark: look.dark, zoom: 1.7, width: 1280, height: 720, pixels: 2560 }),
+};
+const choice = { size: "As on screen", hasTitle: true }; // shared by all the charts
+
+const wrapped = (text, letters) => (text.match(new RegExp(`\\S.{0,${Math.floor(letters)}}(?= |$)|\\S+`, "g")) ?? []).map(escaped);
+
+// The title that the page shows, over the settings that made the chart.
+function entitled(layout, { content, caption }, { width, zoom }) {
+  const [lines, small] = [wrapped(content.title, width / zoom / 8.8), wrapped(`${content.gloss} ${caption}`, width / zoom / 6.4)];
+  const title = { text: lines.join("<br>"), x: 0.01, y: 1, yref: "container", yanchor: "top", pad: { t: 22 * zoom }, font: { size: 16 * zoom } };
+  title["subtitle"] = { text: small.join("<br>"), font: { size: 12 * zoom } };
+  return { ...layout, title, margin: { ...layout.margin, t: (30 + 21 * lines.length + 16 * small.length) * zoom } };
+}
+
+// The chart as it stands, zoom included, with its labels placed for the size that it is saved at.
+async function arranged(panel, size) {
+  const [data, bare] = [styled(panel.content.data, size), panel.layoutAs(size)];
   // A saved picture cannot load the page's font, and must be laid out in the one that it is drawn in.
-  const font = { ...plot.layout.font, family: "Arial, Helvetica, sans-serif" };
-  const yaxis = { ...plot.layout.yaxis, scaleanchor: content.layout.yaxis.scaleanchor };
-  return { data: plot.data, layout: { ...plot.layout, yaxis, title, margin, legend, font, width: undefined, height: undefined } };
+  bare.font.family = "Arial, Helvetica, sans-serif";
+  const layout = sized(choice.hasTitle ? entitled(bare, panel, size) : bare, size.width, size.height);
+  const { _fullLayout: full } = await Plotly.newPlot(element("div"), data, layout, { staticPlot: true });
+  const labels = placeLabels(full, data, layout.shapes, 1.05 * full.font.size);
+  return { data, layout: { ...layout, annotations: asAnnotations(full, labels) } };
 }
 
 async function saveImage(panel, format) {
-  const size = { width: Math.max(panel.width, 900 * look.zoom), height: Math.max(panel.height, 480 * look.zoom), scale: format === "png" ? 2 : 1 };
-  const image = await fetch(await Plotly.toImage(titled(panel), { format, ...size }));
-  save(panel, format, await image.blob());
+  const size = SIZES[choice.size](panel);
+  const { width, height, pixels = 2 * width, inches } = size;
+  const image = await fetch(await Plotly.toImage(await arranged(panel, size), { format, width, height, scale: format === "png" ? pixels / width : 1 }));
+  if (format === "png" || !inches) return save(panel, format, await image.blob());
+  const text = (await image.text()).replace(/width="\d+" height="\d+"/, `width="${inches}in" height="${(inches * height) / width}in"`);
+  save(panel, format, new Blob([text], { type: "image/svg+xml" }));
 }
 
 async function savePage(panel) {
   const library = await (await fetch(plotlyUrl)).text();
-  const figure = { ...titled(panel), config: { ...CONFIG, responsive: true } };
+  const { data, layout } = await arranged(panel, SIZES[choice.size](panel));
+  const yaxis = { ...layout.yaxis, scaleanchor: panel.content.layout.yaxis.scaleanchor };
+  const filling = choice.size === "As on screen" && { width: undefined, height: undefined, yaxis };
+  const figure = { data, layout: { ...layout, ...filling }, config: { ...CONFIG, responsive: Boolean(filling) } };
   const json = JSON.stringify(figure, (_, value) => (value instanceof Float64Array ? Array.from(value) : value));
   const page = `<!doctype html><html lang="en"><meta charset="utf-8"><title>${escaped(panel.content.title)}</title>
 <body style="margin:0"><div id="chart" style="height:100vh"></div><script>${library}</script>
@@ -73,27 +96,11 @@ const FORMATS = {
 };
 
 export function saveMenu(panel) {
-  const list = element("div", { className: "wv-menu" });
-  const closeOutside = (event) => menu.contains(event.target) || show(false);
-  const show = (isOpen) => {
-    list.hidden = !isOpen;
-    opener.ariaExpanded = isOpen;
-    for (const type of ["pointerdown", "focusin"]) document[isOpen ? "addEventListener" : "removeEventListener"](type, closeOutside);
-  };
-  const close = () => {
-    opener.focus();
-    show(false);
-  };
-  const opener = iconButton("Save chart", ICON, () => show(list.hidden));
-  for (const [textContent, saveAs] of Object.entries(FORMATS)) {
-    const onclick = () => {
-      close();
-      saveAs(panel);
-    };
-    list.append(element("button", { type: "button", textContent, onclick }));
-  }
-  const menu = element("div", { className: "wv-save" }, opener, list);
-  menu.addEventListener("keydown", ({ key }) => key === "Escape" && close());
-  show(false);
-  return menu;
+  const size = element("select", { onchange: () => (choice.size = size.value) }, ...Object.keys(SIZES).map((name) => new Option(name)));
+  const title = element("input", { type: "checkbox", onchange: () => (choice.hasTitle = title.checked) });
+  const formats = Object.entries(FORMATS).map(([textContent, saveAs]) => element("button", { type: "button", textContent, onclick: () => saveAs(panel) }));
+  const options = [element("label", {}, "Size", size), element("label", {}, title, "With its title")];
+  const opener = iconButton("Save chart", ICON);
+  opener.addEventListener("click", () => ([size.value, title.checked] = [choice.size, choice.hasTitle]));
+  return dropdown(opener, element("div", { className: "wv-menu wv-save" }, ...options, ...formats));
 }

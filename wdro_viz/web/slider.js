@@ -23,7 +23,7 @@ class Slider {
     this.value = element("span", { className: "wv-value" });
     this.player = iconButton("Play", PLAY, () => (this.playing ? this.finish() : this.play()));
     this.player.title = `Sweep ${first.label}`;
-    this.root = element("div", { className: "wv-slider" }, element("div", {}, this.label, this.value), element("div", {}, this.input, this.player));
+    this.root = element("div", { className: "wv-slider" }, element("div", {}, this.label, this.player, this.value), this.input);
     this.playing = this.reachedAt = 0;
     this.isMoved = false; // to a value that has not been sent
     this.finish = () => this.commit();
@@ -53,7 +53,7 @@ class Slider {
   update(spec) {
     this.latest = spec;
     this.root.classList.toggle("wv-pinned", spec.pinned);
-    this.player.style.visibility = spec.reel ? "" : "hidden";
+    this.player.hidden = !spec.reel;
     if (this.isMoved || this.playing || isPending(spec.event)) return;
     this.stops = spec;
     this.input.max = String(spec.values.length - 1);
@@ -63,6 +63,7 @@ class Slider {
 
   showValue() {
     setText(this.value, this.stops.texts[this.input.value]);
+    this.input.style.setProperty("--wv-filled", `${(100 * this.input.valueAsNumber) / Number(this.input.max)}%`);
     this.input.ariaValueText = this.value.textContent;
   }
 

@@ -9,7 +9,6 @@ from scipy.stats import wasserstein_distance
 
 import wdro_viz as wv
 from wdro_viz.core import shift
-from wdro_viz.core.shift import coupling
 from wdro_viz.core.shift.adaptation import sampling_error
 
 
@@ -59,7 +58,7 @@ def test_five_thousand_points_give_the_exact_value_of_a_stated_subsample():
 
 @pytest.mark.filterwarnings("ignore:numItermax")
 def test_a_solver_that_stops_early_gives_no_value(monkeypatch):
-    monkeypatch.setattr(coupling, "_MAX_PIVOTS", 300)
+    monkeypatch.setattr("wdro_viz.core.transport._MAX_PIVOTS", 300)
     with pytest.raises(ValueError, match="did not converge"):
         shift.couple(normal(0, 200, 2), normal(1, 200, 2))
 

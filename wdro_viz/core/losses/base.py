@@ -28,6 +28,8 @@ class Loss(ABC):
     kind: Literal["margin", "residual"]
     formula: str  # plain text in the margin m or the residual r
     story: str
+    quantity: str = ""  # what z stands for in the story
+    reading: str = ""  # and what the loss stands for
     breakpoints: tuple[float, ...] = ()  # jumps and kinks
     turning_points: tuple[float, ...] = ()  # one in each peak or well; between all these the loss is monotone
 

@@ -139,4 +139,5 @@ class Pinball(PiecewiseLinearLoss):
     kind = "residual"
     formula = "max(0.8 r, −0.2 r)"
     story = "Stock θ papers for a demand z: a lost sale costs more than an unsold copy."
+    quantity = "demand"
     lines = ((0.8, 0.0), (-0.2, 0.0))

@@ -12,6 +12,7 @@ class Band(Loss):
     kind = "residual"
     formula = "1 if |r| ≥ 1, else 0"
     story = "A part is scrapped when it misses its nominal size θ by 1 or more."
+    quantity, reading = "size of the part", "1 if scrapped"
     breakpoints = (-1.0, 1.0)
     turning_points = (0.0,)
 

@@ -47,7 +47,8 @@ def sampling_error(
     total = 0.0
     for halving in range(_HALVINGS):
         progress(halving / _HALVINGS)
-        total += wasserstein(*np.array_split(generator.permutation(points), 2)).distance / 2
+        first, second = np.array_split(generator.permutation(points), 2)
+        total += wasserstein(first, second).distance / 2
     return total / _HALVINGS
 
 

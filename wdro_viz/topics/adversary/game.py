@@ -39,16 +39,14 @@ def _play(s: Scenario, _progress: Progress) -> Scene:
         )
     yours = attempt(best, _moves(s))
     meter = '<meter value="{share}" aria-label="share used"></meter> <b>{x:%}</b>'
-    stats = [
-        stat(
-            "longest move, of ϱ" if s.order == math.inf else "budget spent",
-            meter,
-            share=f"{yours.spent:.4f}",
-            x=yours.spent,
-        ),
-        stat("plain risk", "<c-data><b>{x}</b></c>", x=best.nominal_risk),
-        stat("your risk", "<c-adversary><b>{x}</b></c>", x=yours.risk),
-    ]
+    spent = "Longest move, against ϱ" if s.order == math.inf else "Budget spent"
+    stats = [stat(spent, meter, share=f"{yours.spent:.4f}", x=yours.spent)]
+    finding = "Your attack takes the risk from <c-data><b>{before}</b></c> to <c-adversary><b>{yours}</b></c>"
+    if not yours.shares.any():
+        finding = (
+            "Drag the data uphill, and raise the risk from <c-data><b>{before}</b></c> as far as you can"
+        )
+    finding += "; the best attack reaches <b>{best}</b>." if s.solved else "."
     answer: Chart | Words = ABSENT
     if s.radius == 0:
         words = rich("With ϱ = 0 there is no budget. Raise ϱ to play.")
@@ -62,19 +60,17 @@ def _play(s: Scenario, _progress: Progress) -> Scene:
             budget=line_words.budget_symbol(s.order),
         )
     if s.solved:
-        answer, words = plan_chart(best, title="The best attack"), line_words.attack_in_words(best)
-        stats.append(stat("best attack", "<b>{x}</b>", x=best.risk))
+        answer = plan_chart(best, title="The best attack", story=line_words.story_of(s))
+        words = line_words.attack_in_words(best)
         if yours.score is not None:
             stats.append(
-                stat(
-                    "your score: share of the most risk that can be added",
-                    "<b>{x:%}</b>",
-                    x=max(yours.score, 0.0),
-                )
+                stat("Your score", "<b>{x:%}</b> of the risk that can be added", x=max(yours.score, 0.0))
             )
     panels: Panels = {
-        "headline": headline(*stats),
-        "line": attempt_chart(best, yours),
+        "headline": headline(
+            rich(finding, before=best.nominal_risk, yours=yours.risk, best=best.risk), *stats
+        ),
+        "line": attempt_chart(best, yours, line_words.story_of(s)),
         "answer": answer,
         "note": note(words, line_words.data_source(s)),
     }

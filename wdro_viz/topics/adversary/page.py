@@ -13,12 +13,9 @@ from wdro_viz.figures.adversary import budget_chart, budget_shares, orders_chart
 from wdro_viz.figures.line import plan_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import round_step
-from wdro_viz.text import rich
 from wdro_viz.topics.adversary import game
 from wdro_viz.views import line, line_controls, line_words, snippets
 from wdro_viz.views.page import HEADLINE, NOTE, Page, Panels, Row, Scene, Section, headline, note, stat
-
-_ORDERS = "A higher order makes long moves dearer, so its risk is never higher."
 
 
 @cached
@@ -49,50 +46,32 @@ def _curve(s: Scenario, order: float, progress: Progress) -> tuple[Array, Array]
 
 def _attack(s: Scenario, progress: Progress) -> Scene:
     solution = line.solve(s)
-    shares, slope, lipschitz = budget_shares(solution), marginal_risk(solution), solution.scored.lipschitz
-    stats = [
-        stat(
-            "worst-case risk",
-            line_words.RISK + " = sup E<sub><i>Q</i></sub> <i>f</i> = <c-adversary><b>{x}</b></c>",
-            x=solution.risk,
-        )
-    ]
-    if s.order == math.inf:
-        stats.append(
-            stat("longest move; there is no λ", "<b>{x}</b> ≤ ϱ", x=shares.max(initial=0) * s.radius)
-        )
-    elif s.radius:
-        stats.append(
-            stat(
-                "budget spent",
-                "<b>{x:%}</b> of {budget}",
-                x=shares.sum(),
-                budget=line_words.budget_symbol(s.order),
-            )
-        )
+    slope, lipschitz = marginal_risk(solution), solution.scored.lipschitz
+    ceiling = None if lipschitz is None else solution.nominal_risk + lipschitz * s.radius
+    risk = (
+        line_words.RISK
+        + " = sup<sub><i>Q</i></sub> E<sub><i>Q</i></sub> <i>f</i> = <c-adversary><b>{x}</b></c>"
+    )
+    stats = [stat("Worst-case risk", risk, x=solution.risk)]
     if slope is not None:
         formula = "λ*" if s.order == 1 else "λ*<i>p</i>ϱ<sup><i>p</i>−1</sup>"
-        stats.append(stat("slope of the tangent", formula + " = <c-psi><b>{x}</b></c>", x=slope))
-    ceiling = None if lipschitz is None else solution.nominal_risk + lipschitz * s.radius
+        stats.append(stat("Slope of the tangent", formula + " = <c-psi><b>{x}</b></c>", x=slope))
     if ceiling is None:
         stats.append(
-            stat(
-                "Lipschitz ceiling",
-                "none: <i>f</i> is too steep" if not _jumps(s) else "none: <i>f</i> jumps",
-            )
+            stat("Lipschitz bound", "none, as <i>f</i> " + ("jumps" if _jumps(s) else "is too steep"))
         )
     else:
-        stats.append(stat("Lipschitz ceiling", "E <i>f</i> + <i>L</i>ϱ = <c-bound><b>{x}</b></c>", x=ceiling))
-    ties = rich("Other plans are just as bad; among equal bargains, the shortest moves are shown.")
+        stats.append(stat("Lipschitz bound", "E <i>f</i> + <i>L</i>ϱ = <c-bound><b>{x}</b></c>", x=ceiling))
+    ties = "Other plans are just as bad; among equal bargains, the shortest moves are shown."
     panels: Panels = {
-        "headline": headline(*stats),
-        "line": plan_chart(solution, line_controls.drag_group(s)),
+        "headline": headline(line_words.finding(solution), *stats),
+        "line": plan_chart(solution, line_controls.drag_group(s), story=line_words.story_of(s)),
         "budget": budget_chart(solution),
         "risk": risk_chart(solution, *_curve(s, s.order, progress)),
         "note": note(
             line_words.attack_in_words(solution),
-            ties if has_ties(solution) else _ORDERS,
-            line_words.data_source(s),
+            ties * has_ties(solution),
+            line_words.data_source(s) or line_controls.how_to_drag(s),
         ),
     }
     facts = line_words.facts_of(solution) | {
@@ -123,7 +102,13 @@ PAGE = Page(
         Section(
             "attack",
             "The best attack",
-            rows=(HEADLINE, Row(("line", "budget"), 1.1, widths=(2, 1)), Row(("risk", "orders")), NOTE),
+            rows=(
+                HEADLINE,
+                Row(("line", "risk"), 1.4, widths=(2, 1)),
+                Row(("budget",), 0, shape="slim"),
+                Row(("orders",), is_detail=True),
+                NOTE,
+            ),
             parts=(_attack, _orders),
             controls=line_controls.CONTROLS,
             more=line_controls.MORE,

@@ -1,6 +1,5 @@
 """Other balls: the same sample, loss and dual trick under Wasserstein, Kullback–Leibler and χ² balls."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,16 +10,16 @@ from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.line.rates import fitted_slope
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Progress
+from wdro_viz.core.types import Progress, in_turn
 from wdro_viz.figures.balls import ball_chart, shifted_mass
 from wdro_viz.figures.chart import Chart
-from wdro_viz.figures.convergence import excess_and_deviation, rate_chart
+from wdro_viz.figures.convergence import excess_and_deviation, falls, rate_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.line import TYPED
 from wdro_viz.text import place, rich
 from wdro_viz.views import experiment, line, line_controls, line_words, snippets
 from wdro_viz.views.experiment import RERUN
-from wdro_viz.views.page import NOTE, Action, Page, Row, Scene, Section, Words, note
+from wdro_viz.views.page import HEADLINE, NOTE, Action, Page, Row, Scene, Section, Words, headline, note, stat
 
 _DESIGN = experiment.Design(repeats=50)
 RADII = {"wasserstein": "radius", "kl": "kl_radius", "chi2": "chi2_radius"}  # the setting of each ball
@@ -49,14 +48,8 @@ _PSI = {
 }
 
 
-_CARDS = Row(tuple(f"{key}_words" for key in RADII), height=0)
-
-
-def _with_sparse_ticks(chart: Chart) -> Chart:
-    """Every other x tick, for a chart that has a third of the width."""
-    xaxis = chart.layout["xaxis"]
-    ticks = {key: xaxis[key][::2] for key in ("tickvals", "ticktext")}
-    return replace(chart, layout=chart.layout | {"xaxis": xaxis | ticks})
+_CARDS = Row(tuple(f"{key}_words" for key in RADII), height=0, is_detail=True)
+_ROWS = (HEADLINE, _CARDS, Row(tuple(RADII), shape="stacked"), NOTE)
 
 
 def _card(key: str, radius: float, *lines: Markup) -> Words:
@@ -101,12 +94,12 @@ def _reading(moved: WorstCase, reweighted: WorstCase) -> Markup:
         )
     else:
         words = (
-            "The <c-data>plain risk</c> is {plain}. KL(<i>Q</i>‖<i>P<sub>n</sub></i>) and "
+            "The empirical risk is {plain}. KL(<i>Q</i>‖<i>P<sub>n</sub></i>) and "
             "χ²(<i>Q</i>‖<i>P<sub>n</sub></i>) only let the weights <i>w</i> turn into <i>q</i>, so these two "
             "never pass the sample's highest loss, {highest}."
         )
     return rich(
-        words + " Area is mass. The radii have different units (a distance, and two pure "
+        words + " The radii have different units (a distance, and two pure "
         "numbers), so the risks do not rank the balls.",
         plain=moved.nominal_risk,
         added=moved.risk - moved.nominal_risk,
@@ -118,16 +111,33 @@ def _in_ball(problem: Problem, s: Scenario, key: str) -> Problem:
     return problem.within(radius=getattr(s, RADII[key]), ambiguity=key)
 
 
+def _definitions(s: Scenario) -> list[Markup]:
+    return [
+        stat(BALLS[key].name, _BALL[key] + " ≤ {x}", x=getattr(s, radius)) for key, radius in RADII.items()
+    ]
+
+
 def _compare(s: Scenario, _progress: Progress) -> Scene:
     solutions = {key: line.solve_at(_in_ball(line.problem_of(s), s, key), line.theta_of(s)) for key in RADII}
     moved, reweighted = solutions["wasserstein"], solutions["kl"]
-    panels: dict[str, Chart | Words] = {"note": note(_reading(moved, reweighted), line_words.data_source(s))}
+    finding = rich(
+        "From <c-data><b>{before}</b></c>, moving the data can take the risk to <c-adversary><b>{moved}</b></c>; "
+        "reweighting them, to <b>{kl}</b> or <b>{chi2}</b>.",
+        before=moved.nominal_risk,
+        moved=moved.risk,
+        kl=reweighted.risk,
+        chi2=solutions["chi2"].risk,
+    )
+    panels: dict[str, Chart | Words] = {
+        "headline": headline(finding, *_definitions(s)),
+        "note": note(_reading(moved, reweighted), line_words.data_source(s)),
+    }
     facts: dict[str, Any] = {
         "nominal_risk": moved.nominal_risk,
         "highest_sample_loss": float(moved.scored.losses.max()),
     }
     for key, solution in solutions.items():
-        panels |= {key: ball_chart(solution), f"{key}_words": _dual_card(solution)}
+        panels |= {key: ball_chart(solution, line_words.story_of(s)), f"{key}_words": _dual_card(solution)}
         facts |= {
             f"{key}_risk": solution.risk,
             f"{key}_multiplier": solution.multiplier,
@@ -157,11 +167,12 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
         risk=run.minimax_risk,
         theta=place(run.thetas[run.best]),
     )
-    title = f"{BALLS[key].name}, {_DESIGN.repeats} runs"
+    title = f"{BALLS[key].name}: " + (
+        "more data helps" if falls(run.sizes, run.excess) else "the excess risk"
+    )
+    series = excess_and_deviation(run, in_detail=key == "wasserstein")
     panels: dict[str, Chart | Words] = {
-        key: _with_sparse_ticks(
-            rate_chart(title, run.sizes, excess_and_deviation(run), scale=experiment.loss_range(s))
-        ),
+        key: rate_chart(title, run.sizes, series, scale=experiment.loss_range(s), extra=()),
         f"{key}_words": _card(key, run.radius, target),
     }
     facts = {
@@ -172,14 +183,24 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
     return Scene(panels, facts)
 
 
-def _convergence_note(s: Scenario, _progress: Progress) -> Scene:
+def _convergence_words(s: Scenario, progress: Progress) -> Scene:
     words = rich(
-        "The <c-minimax>excess</c> (mean and middle 80%) is the learned θ's worst-case risk above the target; "
+        "The <c-minimax>excess</c> is the learned θ's worst-case risk above the target; "
         "the <c-deviation>deviation</c> is the largest error in a worst-case risk taken from the sample. "
         "The radii have different units, and the paper's theorems cover the Wasserstein ball only."
     )
     lone = rich("With no <code>theta</code> in the formula there is nothing to learn.")
-    return Scene({"note": note(words, "" if line.has_parameter(s) else lone, experiment.whose_samples(s))})
+    runs = [
+        experiment.run(_in_ball(experiment.problem_of(s), s, key), _DESIGN, s.trials, progress=stage)
+        for key, stage in in_turn(RADII, progress)
+    ]
+    finding = rich(
+        "In all three balls, {most} points leave a mean excess risk of at most <c-minimax><b>{x:2}</b></c>.",
+        most=_DESIGN.sizes[-1],
+        x=max(run.excess[-1].mean() for run in runs),
+    )
+    said = note(words, "" if line.has_parameter(s) else lone, experiment.whose_samples(s))
+    return Scene({"headline": headline(finding, *_definitions(s)), "note": said})
 
 
 def _convergence_code(s: Scenario) -> str:
@@ -201,7 +222,7 @@ PAGE = Page(
         Section(
             "compare",
             "Side by side",
-            rows=(_CARDS, Row(tuple(RADII)), NOTE),
+            rows=_ROWS,
             parts=(_compare,),
             controls=(*line_controls.LOSS, *RADII.values(), "n", SHOW_FOUR_POINTS, line_controls.DROP_POINTS),
             more=("order", line_controls.NEW_SAMPLE, *(c for c in line_controls.MORE if isinstance(c, str))),
@@ -214,8 +235,8 @@ PAGE = Page(
         Section(
             "convergence",
             "Convergence in each",
-            rows=(_CARDS, Row(tuple(RADII)), NOTE),
-            parts=(_convergence_note, *(partial(_convergence, key) for key in RADII)),
+            rows=_ROWS,
+            parts=(*(partial(_convergence, key) for key in RADII), _convergence_words),
             controls=(*line_controls.LOSS_FAMILY, *RADII.values(), RERUN),
             more=("order", "population", "low", "high", *line_controls.OWN_TABLE),
             snippet=_convergence_code,

@@ -1,6 +1,7 @@
 """Convergence: how fast the excess worst-case risk vanishes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,12 @@ from markupsafe import Markup
 
 from wdro_viz.cache import cached
 from wdro_viz.core.line.convergence import Convergence
-from wdro_viz.core.line.rates import NEAR_TIE_LEAN, NearTie, near_tie
+from wdro_viz.core.line.rates import NEAR_TIE_LEAN, near_tie
 from wdro_viz.core.types import Array, Progress, in_turn
 from wdro_viz.figures.convergence import (
     Series,
+    falls,
+    learning_title,
     near_tie_chart,
     rate_chart,
     slope_in_words,
@@ -22,9 +25,11 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, place, rich
 from wdro_viz.views import experiment, line, line_controls, snippets
 from wdro_viz.views.experiment import RERUN
+from wdro_viz.views.learners import least_theta
 from wdro_viz.views.page import (
     HEADLINE,
     NOTE,
+    Action,
     Page,
     Panels,
     Part,
@@ -47,15 +52,40 @@ _ONE_HYPOTHESIS = Words(
 )
 
 
-def _slope_stats(run: Convergence | NearTie) -> list[Markup]:
-    def slope(values: Array) -> Markup:
-        words = slope_in_words(run.sizes, values) or ("mostly 0" if values.any() else "always 0")
-        return rich("<b>{words}</b>", words=words)
+_FORMULAS = stat("Excess risk", _EXCESS), stat("Uniform deviation", _DEVIATION)
 
-    return [
-        stat("excess worst-case risk", _EXCESS + ": <c-minimax>{x}</c>", x=slope(run.excess)),
-        stat("uniform deviation", _DEVIATION + ": <c-deviation>{x}</c>", x=slope(run.deviation)),
-    ]
+
+def _trend(sizes: Array, excess: Array) -> Markup:
+    """The predicate of a sentence about an excess risk."""
+    if not excess.any():
+        return rich("is 0 in every run")
+    template = " from <b>{first:2}</b> at <i>n</i> = {least} to <c-minimax><b>{last:2}</b></c> at {most}"
+    ends = {"first": excess[0].mean(), "last": excess[-1].mean(), "least": sizes[0], "most": sizes[-1]}
+    return rich(("falls" if falls(sizes, excess) else "goes") + template, **ends)
+
+
+def _price_of_plain(s: Scenario, run: Convergence, progress: Progress) -> float:
+    """The excess risk of the θ that plain ERM aims at: 0 if that is a minimax θ too."""
+    if not line.has_parameter(s):
+        return 0.0
+    aim = least_theta(experiment.problem_of(s).within(radius=0.0), progress=progress)
+    excess = float(run.risks[np.abs(run.thetas - aim).argmin()] - run.minimax_risk)
+    return excess if excess > 1e-7 * experiment.loss_range(s) else 0.0
+
+
+def _finding(s: Scenario, run: Convergence, price_of_plain: float) -> Markup:
+    if run.is_flat or not line.has_parameter(s):
+        return _class_in_words(s, run)
+    plain = "Here plain ERM aims at the same θ."
+    if price_of_plain:
+        plain = "Plain ERM aims at another θ, whose excess is <c-plain><b>{price:2}</b></c>."
+    elif (run.risks <= run.minimax_risk + 1e-9 * experiment.loss_range(s)).sum() > _design(s).crowd:
+        plain = "Here plain ERM aims at a θ that is just as good."
+    return rich(
+        "Minimax ERM's excess risk {trend}. " + plain,
+        trend=_trend(run.sizes, run.excess),
+        price=price_of_plain,
+    )
 
 
 def _design(s: Scenario) -> experiment.Design:
@@ -69,7 +99,7 @@ def _class_in_words(s: Scenario, run: Convergence) -> Markup:
         return rich("The formula has no <code>theta</code>, so there is nothing to learn.")
     if run.is_flat:
         return rich(
-            "<b>At this ϱ every θ has the worst-case risk {risk}, so there is nothing to learn.</b>",
+            "At this ϱ every θ has the worst-case risk <b>{risk}</b>, so there is nothing to learn.",
             risk=run.minimax_risk,
         )
     return rich(
@@ -95,21 +125,24 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
         Series("plain ERM", run.plain_excess, "plain"),
     ]
     words = rich(
-        "<c-minimax>Minimax ERM</c>'s excess is at most twice the deviation, and often falls faster than its "
-        "1/√<i>n</i>. <c-plain>Plain ERM</c> has no such bound: it levels off if it aims at another θ. "
-        "Means include runs that hit the best θ; slopes skip sizes with under five misses."
+        "Minimax ERM's excess is at most twice the deviation, and often falls faster. A run that hits the best θ has "
+        "an excess of exactly 0; slopes skip sizes with under five misses."
     )
+    deviation = [Series("deviation", run.deviation, "deviation", True)]
+    does_fall = falls(run.sizes, run.deviation)
+    price_of_plain = _price_of_plain(s, run, progress)
     panels: Panels = {
-        "headline": headline(*_slope_stats(run)),
-        "excess": rate_chart(
-            f"Excess risk: mean and middle 80% of {s.repeats} runs", run.sizes, learners, *frame
-        ),
+        "headline": headline(_finding(s, run, price_of_plain), *_FORMULAS),
+        "excess": rate_chart(learning_title(run), run.sizes, learners, *frame),
         "deviation": rate_chart(
-            "Uniform deviation", run.sizes, [Series("deviation", run.deviation, "deviation", True)], *frame
+            "More data judges every θ better" if does_fall else "How far a sample misjudges the risks",
+            run.sizes,
+            deviation,
+            *frame,
         ),
-        "note": note(_class_in_words(s, run), words, experiment.whose_samples(s)),
+        "note": note(words, "" if run.is_flat else _class_in_words(s, run), experiment.whose_samples(s)),
     }
-    return Scene(panels, _facts(run))
+    return Scene(panels, _facts(run) | {"price_of_plain": price_of_plain})
 
 
 def _target(s: Scenario, progress: Progress) -> Scene:
@@ -121,22 +154,26 @@ def _target(s: Scenario, progress: Progress) -> Scene:
         probabilities
         @ (best(positions) if labels is None else np.where(labels > 0, best(positions), best(positions, -1)))
     )
+    finding = rich(
+        "However much data there is, the worst-case risk cannot fall below <c-adversary><b>{x}</b></c>.",
+        x=run.minimax_risk,
+    )
     stats = [
         stat(
-            "target: the least worst-case risk",
+            "Target",
             "min <i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f</i>) = <c-adversary><b>{x}</b></c>",
             x=run.minimax_risk,
         ),
-        stat("its plain risk", "E <i>f</i> = <c-data><b>{x}</b></c>", x=plain_risk),
-        *[stat("best θ", "<b>{x}</b>", x="any" if run.is_flat else place(theta))] * line.has_parameter(s),
+        stat("With no adversary", "E<sub><i>P</i></sub> <i>f</i> = <c-data><b>{x}</b></c>", x=plain_risk),
+        *[stat("Best θ", "<b>{x}</b>", x="any" if run.is_flat else place(theta))] * line.has_parameter(s),
     ]
     words = rich(
-        "More data removes the sampling error, not the adversary: <c-minimax>minimax ERM</c> tends to the "
+        "<c-minimax>Minimax ERM</c> tends to the "
         "<c-adversary>target</c>. <c-plain>Plain ERM</c> gets there too only if the θ that it "
         "aims at is also a minimax one."
     )
     panels: Panels = {
-        "headline": headline(*stats),
+        "headline": headline(finding, *stats),
         "target": target_chart(run, plain_risk, n),
         "spread": spread_chart(run, n) if line.has_parameter(s) else _ONE_HYPOTHESIS,
         "note": note(_class_in_words(s, run), words, experiment.whose_samples(s)),
@@ -144,12 +181,7 @@ def _target(s: Scenario, progress: Progress) -> Scene:
     return Scene(panels, _facts(run) | {"plain_risk_of_best": plain_risk})
 
 
-_RADIUS_STYLES = (
-    ("dot", "circle-open"),
-    ("dash", "square"),
-    ("solid", "triangle-up"),
-    ("dashdot", "diamond-open"),
-)
+_SHADES = (0.3, 0.5, 0.75, 1.0)
 
 
 def _radii(s: Scenario, progress: Progress) -> Scene:
@@ -158,28 +190,31 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     facts: dict[str, Any] = {}
     problem, design = experiment.problem_of(s), experiment.Design(s.repeats)
     experiment.check_work(problem.within(radius=middle), design, runs=3)
-    for (radius, stage), style in zip(in_turn(radii, progress), _RADIUS_STYLES, strict=True):
+    for (radius, stage), shade in zip(in_turn(radii, progress), _SHADES, strict=True):
         run = experiment.run(problem.within(radius=radius), design, s.trials, progress=stage)
-        series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", False, *style))
+        series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", shade=shade))
         stats.append(
-            stat(
-                f"target at ϱ = {number(radius)}" + ": every θ ties" * run.is_flat,
-                "min <i>R</i><sub>ϱ</sub> = <b>{x}</b>",
-                x=run.minimax_risk,
-            )
+            rich("{x} at ϱ = {radius}" + " (every θ ties)" * run.is_flat, x=run.minimax_risk, radius=radius)
         )
         facts |= _facts(run) if radius == s.radius else {}
-    chart = rate_chart(
-        "Mean excess of minimax ERM", run.sizes, series, line.sample_size(s), experiment.loss_range(s)
+    all_fall = all(falls(run.sizes, each.values) for each in series)
+    title = "More data helps at every radius" if all_fall else "The excess risk at four radii"
+    chart = rate_chart(title, run.sizes, series, line.sample_size(s), experiment.loss_range(s))
+    finding = rich(
+        "At all four radii, {most} points leave a mean excess risk of at most <c-minimax><b>{x:2}</b></c>.",
+        most=run.sizes[-1],
+        x=max(each.values[-1].mean() for each in series),
     )
     words = rich(
-        "Each radius has its own target. The paper's bound for losses that are not Lipschitz grows without limit as ϱ "
-        "shrinks; the measured excess does not. A size at which every run had an excess of 0 has no marker."
+        "The paper's bound for losses that are not Lipschitz grows without limit as ϱ shrinks; the measured excess "
+        "does not. A hollow marker stands where every run had an excess of exactly 0."
     )
-    return Scene(
-        {"headline": headline(*stats), "radii": chart, "note": note(words, experiment.whose_samples(s))},
-        facts,
-    )
+    panels: Panels = {
+        "headline": headline(finding, stat("Least worst-case risk", "{all}", all=Markup(", ").join(stats))),
+        "radii": replace(chart, gloss="Mean excess risk of minimax ERM; darker for a larger ϱ."),
+        "note": note(words, experiment.whose_samples(s)),
+    }
+    return Scene(panels, facts)
 
 
 _TIE_RADIUS = 0.1
@@ -199,8 +234,12 @@ def _near_tie(s: Scenario, progress: Progress) -> Scene:
         radius=_TIE_RADIUS,
         lean=NEAR_TIE_LEAN,
     )
+    finding = rich(
+        "Against the hardest population for each <i>n</i>, the excess risk has {slope} on log scales.",
+        slope=rich("<c-minimax><b>{x}</b></c>", x=slope_in_words(run.sizes, run.excess) or "no clear slope"),
+    )
     return Scene(
-        {"headline": headline(*_slope_stats(run)), "excess": near_tie_chart(run), "note": note(words)},
+        {"headline": headline(finding, *_FORMULAS), "excess": near_tie_chart(run), "note": note(words)},
         experiment.facts_of(run),
     )
 
@@ -210,6 +249,23 @@ def _tie_snippet(s: Scenario) -> str:
         f"import wdro_viz as wv\n\nrun = wv.near_tie({_TIE_RADIUS}, repeats={s.repeats}, seed={s.trials})\n"
         "excess_slope = wv.fitted_slope(run.sizes, run.excess)\nprint(excess_slope, run.exact_mean_excess)\n"
     )
+
+
+_DIFFERING: dict[str, Any] = {
+    "loss": "pinball",
+    "order": 2,
+    "radius": 0.5,
+    "population": "bell",
+    "low": -3,
+    "high": 3,
+    "column": "",
+}
+SHOW_DIFFERENCE = Action(
+    "differ",
+    "Show a case where the learners differ",
+    lambda s, _: s.changed(**_DIFFERING, points=(), negatives=()),
+    when=lambda s: any(getattr(s, name) != value for name, value in _DIFFERING.items()),
+)
 
 
 def _section(
@@ -222,10 +278,10 @@ def _section(
     return Section(
         key,
         title,
-        rows=(HEADLINE, Row(panels), NOTE),
+        rows=(HEADLINE, Row(panels, widths=(3, 2)), NOTE),
         parts=(part,),
-        controls=(*line_controls.LOSS_FAMILY, "radius", "n", "order", RERUN),
-        more=("population", "repeats", "low", "high", *line_controls.OWN_TABLE),
+        controls=(*line_controls.LOSS_FAMILY, "radius", "n", "order", RERUN, SHOW_DIFFERENCE),
+        more=(line_controls.FORMULA, "population", "repeats", "low", "high", *line_controls.OWN_TABLE),
         snippet=lambda s: (
             snippets.population_code(s, experiment.problem_of(s))
             + experiment.run_code(experiment.problem_of(s), design(s), s.trials)

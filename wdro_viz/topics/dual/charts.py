@@ -11,7 +11,7 @@ from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.dual import on_axis, price_axis
-from wdro_viz.figures.line import LineCanvas, Parcels, headroom_for
+from wdro_viz.figures.line import LineCanvas, Moves, Story, headroom_for, lift_of
 from wdro_viz.figures.theme import axis, layout
 from wdro_viz.text import number
 
@@ -21,24 +21,26 @@ def spending_chart(solution: WorstCase, curve: DualCurve, multiplier: float, spe
     distances, yours = curve.spent ** (1 / curve.order), spent ** (1 / curve.order)
     place, symbol = on_axis(curve, multiplier)
     traces = [
-        marks.curve(curve.multipliers, distances, "adversary", "wanted", width=2.5),
-        marks.curve(curve.multipliers[[0, -1]], [solution.radius] * 2, "bound", "allowed: ϱ"),
-        marks.dots([place], [yours], "loss", "your λ", 15, symbol or "circle", 0, cliponaxis=False),
+        marks.curve(curve.multipliers, distances, "adversary", "the best moves", width=3),
+        marks.given(marks.curve(curve.multipliers[[0, -1]], [solution.radius] * 2, "bound", "radius ϱ", 2)),
+        marks.dots([place], [yours], "loss", "your λ", 17, symbol or "circle", 0, cliponaxis=False),
     ]
     top = max(distances.max(), solution.radius, yours) or 1.0
     description = (
         f"The higher the price, the less the points move. At λ = {number(multiplier)} they move "
         f"{number(yours)}, against a radius of {number(solution.radius)}."
     )
-    yaxis = axis("distance moved" if curve.order == 1 else "p-mean distance moved", (-0.06 * top, 1.1 * top))
-    return Chart("A higher price means less moving", description, traces, layout(price_axis(curve), yaxis))
+    yaxis = axis("distance", (-0.06 * top, 1.1 * top), nticks=4)
+    return Chart(
+        "A higher price never means more moving", description, traces, layout(price_axis(curve), yaxis)
+    )
 
 
 def contact_chart(
-    solution: WorstCase, multiplier: float | None, parcels: Parcels, point: int, target: float
+    solution: WorstCase, multiplier: float | None, moves: Moves, point: int, target: float, story: Story
 ) -> Chart:
     """f, φ and ψ at any λ, with the cost curve of one point lowered until it touches f at `target`."""
-    canvas, points = LineCanvas(solution, headroom_for(solution), lanes=0.75), solution.scored.points
+    canvas, points = LineCanvas(solution, story, headroom_for(solution)), solution.scored.points
     source, own = points.positions[point], int(points.labels[point])
     height = float(solution.hypothesis(target, own))
     z: Array = np.unique(np.concatenate([np.linspace(*solution.support, 201), [source, target]]))
@@ -56,23 +58,25 @@ def contact_chart(
             z, cone = canvas.thinned(
                 z, np.minimum(apex + multiplier * np.abs(z - source) ** solution.order, 1e200)
             )
-    traces = []
+    # Broad and pale, so that the envelope shows through where the two coincide.
+    cost = marks.curve(z, cone, "highlight", name, width=7, opacity=0.35)
+    traces = canvas.on(own, marks.labelled(cost, f"one point's {name}"))
     for label in canvas.classes:
-        traces += canvas.on(
-            label, *canvas.envelope(label, multiplier), canvas.loss(label), *canvas.transport(label, parcels)
-        )
-    traces += canvas.on(
-        own,
-        marks.curve(z, cone, "bound", f"chosen point's {name}", width=2.5, dash="solid"),
-        marks.curve([source, source], [canvas.lane(0.24), apex], "bound", width=1.2),
-        marks.dots([target], [height], "bound", "contact", 12),
-    )
+        psi = canvas.psi(label, multiplier)
+        traces += canvas.on(label, psi)
+        if lift := lift_of(solution, multiplier):
+            traces += canvas.on(
+                label, marks.curve(psi["x"], psi["y"] - lift, "psi", "envelope φ", 1.8, "dash")
+            )
+        traces += canvas.on(label, *canvas.loss(label), *canvas.transport(label, moves))
+    contact = marks.dots([source, target], [apex, height], "highlight", "contact", 8, showlegend=False)
+    traces += canvas.on(own, contact | {"cliponaxis": False})
     description = f"The {name} of the point at {number(source)} touches the loss at {number(target)}."
     if multiplier and solution.multiplier is not None and multiplier < math.inf:
         description += f" Its lowest point, {number(apex)}, is the envelope there."
-    return canvas.chart(
-        "Each point's best move at this price" if multiplier is not None else "Each point's best move",
-        description,
-        traces,
-        after="best move",
+    if multiplier is None:
+        return canvas.chart("Each point takes the highest loss within ϱ", description, traces)
+    gloss = (
+        f"The {name} shows what one point must pay to move. It touches the loss at that point's best move."
     )
+    return canvas.chart("At this price, each point makes its best move", description, traces, gloss)

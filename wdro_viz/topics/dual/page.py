@@ -10,10 +10,10 @@ from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.dual import dual_chart
-from wdro_viz.figures.line import Parcels
+from wdro_viz.figures.line import Moves, lift_of
 from wdro_viz.figures.marks import evenly
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import rich, told_apart
 from wdro_viz.topics.dual.charts import contact_chart, spending_chart
 from wdro_viz.views import line, line_controls, line_words, prices, snippets
 from wdro_viz.views.page import (
@@ -54,34 +54,48 @@ def _chosen_point(s: Scenario) -> int:
 def _verdict(s: Scenario, solution: WorstCase, is_best: bool, spent: float) -> Markup:
     budget = power(s.radius, s.order)
     if s.radius == 0:
-        return rich("With ϱ = 0 a high price costs nothing, so raising λ never raises the ceiling.")
+        return rich("With ϱ = 0 a high price costs nothing, so raising λ never raises the dual bound.")
     if is_best and solution.multiplier == 0:
         return rich(
             "The budget is enough to take every point to the highest loss it can reach, so its price λ* is 0."
         )
     if is_best:
         return rich(
-            "At this price the best moves can spend the budget exactly, and the <c-psi>ceiling</c> meets the "
-            "<c-adversary>best attack</c>: each proves the other optimal. No other λ gives a lower ceiling."
+            "At this price the best moves can spend the budget exactly, and the <c-psi>dual bound</c> meets the "
+            "<c-adversary>best attack</c>: each proves the other optimal."
         )
     if spent > budget:
         template = (
             "Too cheap: the points want to spend {spent}, and the budget is {budget}. Raise λ to "
-            "lower the ceiling."
+            "lower the bound."
         )
     else:
         template = (
             "Too dear: the points want to spend only {spent} of a budget of {budget}. Lower λ to "
-            "lower the ceiling."
+            "lower the bound."
         )
     return rich(template, spent=spent, budget=budget)
+
+
+def _finding(multiplier: float, bound: float, risk: float, is_best: bool) -> Markup:
+    template = "At the price <b>{price}</b>, no attack can pass <c-psi><b>{bound}</b></c>, "
+    template += (
+        "and the best attack reaches it."
+        if is_best
+        else "but the best reaches only <c-adversary><b>{risk}</b></c>."
+    )
+    return rich(
+        template, price=multiplier, **dict(zip(("bound", "risk"), told_apart(bound, risk), strict=True))
+    )
 
 
 def _without_multiplier(s: Scenario, solution: WorstCase) -> Scene:
     point = _chosen_point(s) - 1
     panels: Panels = {
-        "headline": headline(*line_words.risk_stats(solution)),
-        "line": contact_chart(solution, None, Parcels.of(solution), point, _longest_moves(solution)[point]),
+        "headline": headline(line_words.finding(solution), *line_words.risk_stats(solution)),
+        "line": contact_chart(
+            solution, None, Moves.of(solution), point, _longest_moves(solution)[point], line_words.story_of(s)
+        ),
         "dual": prices.NO_DUAL,
         "spending": _LIMIT,
         "note": note(line_words.attack_in_words(solution), line_words.data_source(s)),
@@ -95,18 +109,18 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
         return _without_multiplier(s, solution)
     multiplier = solution.multiplier if s.multiplier is None else s.multiplier
     points, weights = solution.scored.points, solution.scored.points.weights
-    lift = multiplier * power(s.radius, s.order) if s.radius else 0.0
+    lift = lift_of(solution, multiplier)
     envelope = (
         solution.risk - lift if s.multiplier is None else dual_curve(solution, [multiplier]).envelope[0]
     )
     ceiling = envelope + lift
     is_best = ceiling - solution.risk <= 1e-9 * solution.scored.local_scale
     if is_best:
-        ceiling, parcels, targets = solution.risk, Parcels.of(solution), _longest_moves(solution)
-        spent = float(parcels.masses @ np.abs(parcels.targets - parcels.sources) ** s.order)
+        ceiling, moves, targets = solution.risk, Moves.of(solution), _longest_moves(solution)
+        spent = float(moves.masses @ np.abs(moves.targets - moves.sources) ** s.order)
     else:
         targets, _, costs = best_response(solution, multiplier)
-        parcels, spent = Parcels(points.positions, targets, weights, points.labels), float(weights @ costs)
+        moves, spent = Moves(points.positions, targets, weights, points.labels), float(weights @ costs)
     point, curve = _chosen_point(s) - 1, prices.curve_of(s, progress)
     sums = (
         "<c-psi>E ψ<sub>λ</sub></c> = E φ<sub>λ</sub> + λ{budget} = {envelope} + {lift} = "
@@ -119,19 +133,19 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
     )
     panels: Panels = {
         "headline": headline(
+            _finding(multiplier, ceiling, solution.risk, is_best),
             stat(
-                "ceiling at this price",
+                "Dual bound",
                 sums,
                 budget=line_words.budget_symbol(s.order),
                 envelope=envelope,
                 lift=lift,
                 ceiling=ceiling,
             ),
-            stat("best attack", "<c-adversary><b>{x}</b></c>", x=solution.risk),
-            stat("gap", "<b>{x}</b>", x=ceiling - solution.risk),
+            stat("Duality gap", "<b>{x}</b>", x=ceiling - solution.risk),
             line_words.price_stat(solution),
         ),
-        "line": contact_chart(solution, multiplier, parcels, point, targets[point]),
+        "line": contact_chart(solution, multiplier, moves, point, targets[point], line_words.story_of(s)),
         "dual": dual_chart(solution, curve, (multiplier, ceiling)),
         "spending": spending_chart(solution, curve, multiplier, spent),
         "note": note(shape, _verdict(s, solution, is_best, spent), line_words.data_source(s)),
@@ -165,10 +179,10 @@ PAGE = Page(
         Section(
             "price",
             "The price λ",
-            rows=(HEADLINE, Row(("line",), 1.3), Row(("dual", "spending")), NOTE),
+            rows=(HEADLINE, Row(("line",), 1.6), Row(("dual", "spending")), NOTE),
             parts=(_dual,),
             controls=("multiplier", SNAP, "point", *line_controls.LOSS, "radius", "order"),
-            more=("n", line_controls.NEW_SAMPLE, line_controls.DROP_POINTS, *line_controls.MORE),
+            more=("n", line_controls.NEW_SAMPLE, line_controls.DROP_POINTS, *line_controls.MORE, "log_price"),
             snippet=_snippet,
             sweeps=("multiplier", "radius"),
             stops=line_controls.STOPS

@@ -23,7 +23,7 @@ class DualSettings:
     point: int | None = setting(
         None,
         Slider(
-            "Chosen point",
+            "Point to follow",
             1,
             10**7,
             whole=True,

@@ -1,27 +1,46 @@
 """Explore: pick a loss, ϱ and n, and see ψ, the moved points and the convergence curve."""
 
 import math
-
-from markupsafe import Markup
+from dataclasses import replace
 
 from wdro_viz.core.types import Progress
-from wdro_viz.figures.convergence import convergence_chart
+from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.convergence import excess_and_deviation, learning_title, rate_chart
 from wdro_viz.figures.dual import dual_chart
 from wdro_viz.figures.line import envelope_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.views import experiment, line, line_controls, line_words, prices, snippets
-from wdro_viz.views.page import HEADLINE, NOTE, Aside, Page, Panels, Row, Scene, Section, headline, note
+from wdro_viz.views.page import (
+    HEADLINE,
+    NOTE,
+    Aside,
+    Page,
+    Panels,
+    Row,
+    Scene,
+    Section,
+    Words,
+    headline,
+    note,
+)
 
 _DESIGN = experiment.Design(repeats=50, sizes=(10, 100, 1_000, 10_000, 100_000))
+_PSI = "ψ is the best that a point can do for the adversary if moving has a price."
+_LEARNING = "θ is learned from n random points, many times over."
 
 
 def _worst_case(s: Scenario, progress: Progress) -> Scene:
     solution = line.solve(s)
+    dual: Chart | Words = prices.NO_DUAL
+    if s.order < math.inf:
+        dual = replace(dual_chart(solution, prices.curve_of(s, progress)), gloss=_PSI)
     panels: Panels = {
-        "headline": headline(*line_words.risk_stats(solution)),
-        "line": envelope_chart(solution, line_controls.drag_group(s)),
-        "dual": prices.NO_DUAL if s.order == math.inf else dual_chart(solution, prices.curve_of(s, progress)),
+        "headline": headline(
+            line_words.finding(solution), rich("Risk is mean loss."), *line_words.risk_stats(solution)
+        ),
+        "line": envelope_chart(solution, line_controls.drag_group(s), line_words.story_of(s)),
+        "dual": dual,
         "note": note(
             line_words.attack_in_words(solution), line_words.data_source(s), experiment.whose_samples(s)
         ),
@@ -31,16 +50,10 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
 
 def _convergence(s: Scenario, progress: Progress) -> Scene:
     run = experiment.run(experiment.problem_of(s), _DESIGN, s.trials, progress=progress)
-    chart = convergence_chart(run, line.sample_size(s), experiment.loss_range(s))
+    series = excess_and_deviation(run, in_detail=False)
+    chart = rate_chart(learning_title(run), run.sizes, series, line.sample_size(s), extra=())
+    chart = replace(chart, gloss=_LEARNING * line.has_parameter(s))
     return Scene({"convergence": chart}, experiment.facts_of(run) | {"minimax_risk": run.minimax_risk})
-
-
-def _key(s: Scenario) -> Markup:
-    return rich(
-        "{drag}<c-minimax>Excess</c>: how far the θ learned from <i>n</i> points is from the best, in worst-case risk. "
-        "<c-deviation>Deviation</c>: how far a sample can misjudge that risk.",
-        drag="Drag the sample's points to move them. " if line_controls.drag_group(s) else "",
-    )
 
 
 PAGE = Page(
@@ -49,10 +62,10 @@ PAGE = Page(
         Section(
             "overview",
             "Overview",
-            rows=(HEADLINE, Row(("line",), 1.25), Row(("dual", "convergence"), widths=(4, 5)), NOTE),
+            rows=(HEADLINE, Row(("line",), 1.45), Row(("dual", "convergence"), widths=(9, 10)), NOTE),
             parts=(_worst_case, _convergence),
-            controls=(*line_controls.CONTROLS, Aside("key", _key)),
-            more=line_controls.MORE,
+            controls=line_controls.CONTROLS,
+            more=(*line_controls.MORE, "log_price", Aside("key", line_controls.how_to_drag)),
             snippet=lambda s: (
                 snippets.worst_case_code(s) + experiment.run_code(experiment.problem_of(s), _DESIGN, s.trials)
             ),

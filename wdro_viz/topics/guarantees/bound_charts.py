@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -11,14 +10,14 @@ from wdro_viz.core.guarantees import Bound, DataBound
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.theme import axis, colour, layout, loggable, marked_axis, power_of_ten, tag
+from wdro_viz.figures.theme import axis, colour, layout, loggable, marked_axis, power_of_ten
 from wdro_viz.text import number, rich
 
-# The legend name, concept and dash of each bound.
+# The name on screen, concept and dash of each bound.
 STYLES = {
-    "Theorem 2": ("Thm 2", "bound", "dash"),
-    "Theorem 3": ("Thm 3", "bound", "solid"),
-    "B2": ("B2", "other", "dashdot"),
+    "Theorem 2": ("Theorem 2", "bound", "dash"),
+    "Theorem 3": ("Theorem 3", "bound", "solid"),
+    "B2": ("finite-class bound", "highlight", "solid"),
 }
 
 
@@ -32,19 +31,15 @@ def amount(value: float) -> Markup:
     return rich("{mantissa}×10<sup>{exponent}</sup>", mantissa=mantissa, exponent=int(exponent))
 
 
-def _crossings(bounds: Sequence[Bound], last: float) -> tuple[list[Trace], list[dict[str, Any]]]:
-    """Where each bound passes under M. A label goes below the line if the next one would cover it."""
-    found = sorted(
-        (n, bound.name, bound.trivial) for bound in bounds if (n := bound.beats_trivial_at) and n <= last
-    )
-    traces, tags = [], []
-    for place, (n, name, height) in enumerate(found):
-        short, concept, _ = STYLES[name]
-        is_crowded = place + 1 < len(found) and found[place + 1][0] / n < last**0.21
-        side = "bottom left" if is_crowded else "top right"
-        traces.append(marks.dots([n], [height], concept, f"{short} beats M", 10, showlegend=False))
-        tags.append(tag(math.log10(n), math.log10(height), str(amount(n)), concept, side))
-    return traces, tags
+def _crossings(bounds: Sequence[Bound], last: float) -> list[Trace]:
+    """Where each bound passes under M."""
+    traces = []
+    for bound in bounds:
+        if (n := bound.beats_trivial_at) and n <= last:
+            name, concept, _ = STYLES[bound.name]
+            dot = marks.dots([n], [bound.trivial], concept, f"{name} beats M", 10, "circle")
+            traces.append(marks.labelled(dot, f"n = {amount(n)}"))
+    return traces
 
 
 def bounds_chart(
@@ -61,25 +56,24 @@ def bounds_chart(
         short, concept, dash = STYLES[bound.name]
         # A bound stops short of the row that is kept for exact zeros.
         span = np.array([1, max(min(float(bound.at(1)) / float(floor), ends[1] ** 0.5), 1) ** 2])
-        name = short + ", not from the paper" * (bound.name == "B2")
-        traces.append(marks.curve(span, loggable(bound.at(span)), concept, name, dash=dash))
-    crossings, tags = _crossings(drawn, ends[1])
+        curve = marks.curve(span, loggable(bound.at(span)), concept, short, dash=dash)
+        traces.append(marks.labelled(curve, short + "<br>(not from the paper)" * (bound.name == "B2")))
     traces += [
-        marks.curve(ends, loggable([bounds[0].trivial] * 2), "guide", "trivial bound M", 1.5),
-        *crossings,
+        marks.given(marks.curve(ends, loggable([bounds[0].trivial] * 2), "guide", "trivial bound M", 1.5)),
+        *_crossings(drawn, ends[1]),
     ]
     row = floor / 10
     for name, concept, values in (
         ("2 × deviation", "deviation", 2 * deviation),
-        ("excess", "minimax", excess),
+        ("measured excess", "minimax", excess),
     ):
         line = marks.curve(sizes, loggable(values), concept, name, marked=True)
-        traces.append(marks.exported_as(line, n=sizes, quantile=values))
+        traces.append(marks.given(marks.exported_as(line, n=sizes, quantile=values)))
     zeros = sizes[excess == 0]
-    traces.append(marks.dots(zeros, np.full(zeros.size, row), "minimax", size=8, symbol="triangle-up-open"))
-    traces += [
-        marks.labels([last], [row], ["excess exactly 0"], "minimax", "middle right") for last in zeros[-1:]
-    ]
+    traces.append(
+        marks.dots(zeros, np.full(zeros.size, row), "minimax", "excess exactly 0", 8, opacity=0)
+        | marks.NO_HOVER
+    )
 
     top = scale * 10.0 ** (decades / 2 - 1)
     exponents = [
@@ -88,18 +82,22 @@ def bounds_chart(
         if e % (2 + (decades > 12)) == 0
     ]
     ticks = {
-        "tickvals": [row] + [10.0**e for e in exponents],
-        "ticktext": ["0", *map(power_of_ten, exponents)],
+        "tickvals": [row, 3 * row] + [10.0**e for e in exponents],
+        "ticktext": ["0", "⋮", *map(power_of_ten, exponents)],
     }
     xaxis, shapes = marked_axis("sample size n", ends, n)
-    frame = layout(
-        xaxis, axis("excess risk", (row / 3, top), log=True, **ticks), 60, shapes=shapes, annotations=tags
-    )
+    frame = layout(xaxis, axis("excess risk", (row / 3, top), log=True, **ticks), 70, shapes=shapes)
     names = ", ".join(bound.name for bound in drawn)
     description = (
         f"{names} against n on log scales, with the trivial bound M and the measured {level} quantiles."
     )
-    return Chart(f"The bounds over the measured {level} quantiles", description, traces, frame)
+    return Chart(
+        "Each bound falls like 1/√n, and says something once it is under M",
+        description,
+        traces,
+        frame,
+        f"Measured curves are {level} quantiles.",
+    )
 
 
 def terms_chart(radii: Array, theorems: Sequence[Sequence[Bound]], n: int, radius: float) -> Chart:
@@ -125,11 +123,11 @@ def terms_chart(radii: Array, theorems: Sequence[Sequence[Bound]], n: int, radiu
     top = np.nanmax(loggable([100 * scale, *(max(line[3]) for line in lines)]))
     if first.trivial:  # shaded, since a line at M can coincide with the confidence term
         levels = np.full(2, first.trivial), np.full(2, top)
-        traces.insert(0, marks.band(radii[[0, -1]], *levels, "guide", "above M", 0.12))
+        traces.insert(0, marks.band(radii[[0, -1]], *levels, "guide", "above M", 0.12, showlegend=False))
     xaxis, shapes = marked_axis("radius ϱ", radii, radius)
     frame = layout(xaxis, axis("", (scale / 300, top), log=True), shapes=shapes)
     description = "The three terms against ϱ on log scales. Only the term that pays for λ can depend on ϱ."
-    return Chart(f"Term by term, at n = {n:,}", description, traces, frame)
+    return Chart(f"Only the λ term can depend on ϱ (n = {n:,})", description, traces, frame)
 
 
 def data_bound_chart(found: DataBound, truth: Array, height: float, radius: float, n: int) -> Chart:
@@ -137,7 +135,7 @@ def data_bound_chart(found: DataBound, truth: Array, height: float, radius: floa
     radii, ends = found.radii[1:], found.radii[[1, -1]]
     traces = [
         marks.curve(radii, found.bounds[1:], "bound", "Theorem 1", 2.5, "solid"),
-        marks.curve(ends, [found.classical] * 2, "plain", "classical"),
+        marks.curve(ends, [found.classical] * 2, "plain", "classical bound", 2, "dash"),
         marks.curve(radii, truth, "adversary", "true worst-case risk"),
         marks.curve(ends, [height] * 2, "guide", "trivial bound M", 1.5),
     ]
@@ -148,7 +146,7 @@ def data_bound_chart(found: DataBound, truth: Array, height: float, radius: floa
         f"{number(found.classical)}."
     )
     return Chart(
-        f"The whole bound, at n = {n:,}",
+        f"As ϱ shrinks, Theorem 1 comes down towards the classical bound (n = {n:,})",
         description,
         traces,
         layout(xaxis, axis("risk", (0, top)), shapes=shapes),
@@ -170,7 +168,7 @@ def surplus_chart(found: DataBound, radius: float) -> Chart:
             fill="tozeroy",
             fillcolor=colour("psi", 0.16),
         ),
-        marks.curve(radii[[0, -1]], [limit] * 2, "plain", "limit"),
+        marks.curve(radii[[0, -1]], [limit] * 2, "plain", "limit", 1.5, "dash"),
     ]
     xaxis, shapes = marked_axis("radius ϱ", radii, radius)
     frame = layout(xaxis, axis("", (0, 1.08 * (total.max() or 1.0))), shapes=shapes)

@@ -1,6 +1,7 @@
 """Theorems 2 and 3 with their real constants, over the measured excess risk."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, Wor
 
 _SIZES = (10, 100, 1_000, 10_000, 100_000, 1_000_000)
 _TERMS = ("complexity", "multiplier", "confidence")
+_ASSUMES = {"Theorem 2": "A1, A2 and A3", "Theorem 3": "A1, A2 and A4"}
 _FORMULAS = {
     "Theorem 2": "48<i>LD</i><sup><i>p</i></sup>ϱ<sup>1−<i>p</i></sup>",
     "Theorem 3": "24<i>C</i><sub>0</sub>(2<i>D</i>)<sup><i>p</i></sup>(1 + (<i>D</i>/ϱ)<sup><i>p</i></sup>)",
@@ -33,14 +35,41 @@ def _bounds(s: Scenario, known: Constants) -> list[Bound]:
     return [*theorems, guarantees.finite_class_bound(known, s.delta)]
 
 
+def _finding(bounds: list[Bound], n: int) -> Markup:
+    theorems = [bound for bound in bounds[:2] if bound.applies]
+    if not theorems:
+        return rich("Neither Theorem 2 nor Theorem 3 covers this loss at these settings.")
+    best = min(theorems, key=lambda bound: bound.at(n))
+    template = "At <i>n</i> = {n}, {name} bounds the excess risk by <c-bound><b>{x}</b></c>"
+    if best.beats_trivial_at is not None and best.beats_trivial_at > n:
+        template += "; it beats the trivial bound only from <i>n</i> = <b>{needed}</b>"
+    return rich(
+        template + ".", n=n, name=best.name, x=amount(best.at(n)), needed=amount(best.beats_trivial_at or 0)
+    )
+
+
 def _stat(bound: Bound, n: int) -> Markup:
-    words = "B2, not from the paper" if bound.name == "B2" else bound.name
-    if not bound.applies:
-        return stat(words, "<b>{x}</b>", x=needs(bound.failing))
-    formula = ""
-    if bound.name in _FORMULAS:
-        formula = f"(48ℭ + {_FORMULAS[bound.name]} + <i>h</i>)/√<i>n</i> = "
-    return stat(words, formula + f"<c-{STYLES[bound.name][1]}><b>{{x}}</b></c>", x=amount(bound.at(n)))
+    name, concept, _ = STYLES[bound.name]
+    value = (
+        rich(f"<c-{concept}><b>{{x}}</b></c>", x=amount(bound.at(n)))
+        if bound.applies
+        else needs(bound.failing)
+    )
+    return stat(name.capitalize() + ", not from the paper" * (bound.name == "B2"), "{x}", x=value)
+
+
+def _statement(s: Scenario, known: Constants) -> Words:
+    """Both theorems, over the assumptions that they need."""
+    lines = Markup().join(
+        rich(f"<p><b>{name}</b>, under {_ASSUMES[name]}:<br>(48ℭ + {formula} + <i>h</i>) / √<i>n</i></p>")
+        for name, formula in _FORMULAS.items()
+    )
+    template = (
+        "<p>With probability at least 1 − δ = {level:%}, the excess risk of minimax ERM is at most:</p>{lines}"
+        "<p>Here <i>h</i> = 3<i>M</i>√(log(2/δ)/2).</p>{assumptions}"
+    )
+    assumptions = checklist(known, len(setup.class_of(s).labels) > 1).html
+    return Words(rich(template, level=1 - s.delta, lines=lines, assumptions=assumptions), "sheet")
 
 
 def _row(bound: Bound, n: int) -> list[Any]:
@@ -60,7 +89,7 @@ def _terms_panel(s: Scenario, known: Constants, bounds: list[Bound]) -> Chart | 
     if not theorems:
         words = (
             "<b>Neither theorem applies, so neither is drawn.</b> Theorem 2 {two}, and Theorem 3 "
-            "{three}. B2 holds for every bounded loss, radius and order."
+            "{three}. The finite-class bound holds for every bounded loss, radius and order."
         )
         return Words(rich(words, two=needs(bounds[0].failing), three=needs(bounds[1].failing)), "card")
     radii = setup.radii_of(s, 25)
@@ -73,10 +102,10 @@ def _promised(s: Scenario, progress: Progress) -> Scene:
     bounds = _bounds(s, known)
     heads = (f"n = {n:,}", "complexity", "λ term", "confidence", rich("beats <i>M</i> at <i>n</i>"))
     panels: Panels = {
-        "headline": headline(*(_stat(bound, n) for bound in bounds)),
+        "headline": headline(_finding(bounds, n), *(_stat(bound, n) for bound in bounds)),
         "terms": _terms_panel(s, known, bounds),
-        "table": table(heads, [_row(bound, n) for bound in bounds]),
-        "checklist": checklist(known, len(setup.class_of(s).labels) > 1),
+        "table": replace(table(heads, [_row(bound, n) for bound in bounds]), style="sheet"),
+        "checklist": _statement(s, known),
     }
     facts: dict[str, Any] = {
         "height": known.height,
@@ -114,10 +143,8 @@ def _measured(s: Scenario, progress: Progress) -> Scene:
     )
     rows, level, yours = np.argsort(sizes), percent(1 - s.delta), sizes.index(n)
     words = rich(
-        "Each bound holds with chance ≥ {level}; one above <i>M</i> = {height} says nothing. At <i>n</i> = {n}, "
-        "{level} of {repeats} "
-        "runs had an <c-minimax>excess</c> of at most <b>{excess}</b>. The excess never passes twice the uniform "
-        "<c-deviation>deviation</c>. Here <i>h</i> = 3<i>M</i>√(log(2/δ)/2).",
+        "At <i>n</i> = {n}, {level} of {repeats} runs had an <c-minimax>excess risk</c> of at most <b>{excess}</b>. "
+        "It never passes twice the <c-deviation>uniform deviation</c>, or <i>M</i> = {height}.",
         height=known.height,
         n=n,
         level=level,
@@ -146,8 +173,13 @@ def _snippet(s: Scenario) -> str:
 
 SECTION = Section(
     "bounds",
-    "Bounds",
-    rows=(HEADLINE, Row(("bounds", "terms")), Row(("table", "checklist"), 0, (4, 5)), NOTE),
+    "The theorem",
+    rows=(
+        HEADLINE,
+        Row(("bounds", "checklist"), 1.5, (3, 2)),
+        Row(("terms", "table"), widths=(1, 1), is_detail=True),
+        NOTE,
+    ),
     parts=(_promised, _measured),
     controls=(*setup.CONTROLS, "delta"),
     more=("repeats", RERUN, *setup.MORE),

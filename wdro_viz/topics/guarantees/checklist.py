@@ -20,13 +20,13 @@ def table(heads: Sequence[str | Markup], rows: Sequence[Sequence[str | Markup]])
     """A table whose first column names its rows. A short row's last cell spans the rest."""
     html = Markup("<tr>{}</tr>").format(Markup().join(Markup("<th>{}</th>").format(head) for head in heads))
     for name, *cells, last in rows:
-        html += Markup('<tr><th scope="row">{}</th>{}<td colspan="{}">{}</td></tr>').format(
+        html += Markup('<tr><td>{}</td>{}<td colspan="{}">{}</td></tr>').format(
             name,
             Markup().join(Markup("<td>{}</td>").format(cell) for cell in cells),
             len(heads) - len(cells) - 1,
             last,
         )
-    return Words(Markup('<table style="font-size:0.88em">{}</table>').format(html))
+    return Words(Markup("<table>{}</table>").format(html))
 
 
 def _bounded_loss(known: Constants) -> Markup:
@@ -63,15 +63,15 @@ def checklist(known: Constants, labelled: bool) -> Words:
         else rich("✓ slope <i>L</i> = {x}", x=known.lipschitz)
     )
     rows = [
-        ("A1 bounded space", rich("✓ diameter <i>D</i> = {x}{within}", x=known.diameter, within=within)),
-        (rich("A2 0 ≤ <i>f</i> ≤ <i>M</i>, upper semicont."), _bounded_loss(known)),
+        ("A1 Bounded space", rich("✓ diameter <i>D</i> = {x}{within}", x=known.diameter, within=within)),
+        (rich("A2 Upper semicontinuous loss in [0, <i>M</i>]"), _bounded_loss(known)),
         ("A3 Lipschitz loss", slope),
         (
             rich(
-                "A4 growth: some <i>f</i> ≤ <i>C</i><sub>0</sub> "
-                "<i>d</i>(<i>z</i>, <i>z</i><sub>0</sub>)<sup><i>p</i></sup>"
+                "A4 Some <i>f</i> ≤ <i>C</i><sub>0</sub> <i>d</i>(<i>z</i>, <i>z</i><sub>0</sub>)<sup><i>p</i></sup>"
             ),
             _growth(known, labelled),
         ),
+        ("Entropy integral", rich("ℭ = {x}", x=known.entropy)),
     ]
-    return table(("Assumption", rich("This class: richness (entropy) ℭ = {x}", x=known.entropy)), rows)
+    return table(("Assumption", "For this class"), rows)

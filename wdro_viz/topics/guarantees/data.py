@@ -8,7 +8,7 @@ from wdro_viz.core.line.duality import risk_curve
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.types import Array, Progress
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import percent, rich
+from wdro_viz.text import rich
 from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.bound_charts import data_bound_chart, surplus_chart
 from wdro_viz.topics.guarantees.checklist import checklist, needs
@@ -28,7 +28,7 @@ def _true_risks(problem: Problem, theta: float, radii: tuple[float, ...], *, pro
 
 def _not_applicable(s: Scenario, known: guarantees.Constants) -> Scene:
     panels: Panels = {
-        "headline": headline(stat("Theorem 1", "<b>{x}</b>", x=needs(["A2"]))),
+        "headline": headline(rich("Theorem 1 does not cover this loss: it {x}.", x=needs(["A2"]))),
         "whole": Words(
             rich(
                 "<b>Theorem 1 is not drawn.</b> It {needs} (A2), which is not established here.",
@@ -77,16 +77,17 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
     )
     panels: Panels = {
         "headline": headline(
-            stat(
-                f"Theorem 1: with chance ≥ {percent(1 - s.delta)}, the true worst-case risk is at most"
+            rich(
+                "With probability {level:%}, the true worst-case risk is at most <c-bound><b>{theorem_1}</b></c>; "
+                "as ϱ → 0 that becomes <b>{limit}</b>."
                 if s.radius
-                else "Theorem 1 in the limit ϱ = 0",
-                formula,
+                else "As ϱ → 0, Theorem 1 comes down to <c-bound><b>{theorem_1}</b></c>.",
+                level=1 - s.delta,
                 **facts,
             ),
-            stat("as ϱ → 0", "<b>{limit}</b>", **facts),
+            stat("Theorem 1", formula, **facts),
             stat(
-                "classical bound",
+                "Classical bound",
                 "E<sub><i>n</i></sub> <i>f</i> + <i>c</i> = <c-plain><b>{classical}</b></c>",
                 **facts,
             ),
@@ -112,7 +113,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "data",
     "As ϱ → 0",
-    rows=(HEADLINE, Row(("whole", "surplus")), NOTE),
+    rows=(HEADLINE, Row(("whole", "surplus"), widths=(3, 2)), NOTE),
     parts=(_data_bound,),
     controls=(*setup.CONTROLS, setup.NEW_SAMPLE),
     more=("theta", "delta", *setup.MORE),

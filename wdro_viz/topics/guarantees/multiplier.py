@@ -19,7 +19,7 @@ _RADII = 25
 
 def _cap(words: str, formula: str, concept: str, cap: float | None, failing: tuple[str, ...]) -> Markup:
     if cap is None:
-        return stat(words, "<b>{x}</b>", x=needs(failing))
+        return stat(words, "{x}", x=needs(failing))
     return stat(words, f"{formula} = <c-{concept}><b>{{x}}</b></c>", x=cap)
 
 
@@ -30,24 +30,26 @@ def _at_radius(s: Scenario, progress: Progress) -> Scene:
     caps = guarantees.multiplier_caps(known, radius)
     panels: Panels = {
         "headline": headline(
-            stat("price for the minimiser f̂", "λ* = <c-psi><b>{x}</b></c>", x=best.multiplier),
+            rich(
+                "The best price is <c-psi><b>{x}</b></c>, and the proof need only consider prices up to <b>{cap}</b>.",
+                x=best.multiplier,
+                cap=caps.least,
+            ),
             _cap(
-                "Lemma 1: Lipschitz losses",
+                "Lemma 1",
                 "<i>L</i> ϱ<sup>1−<i>p</i></sup>",
                 "bound",
                 caps.lemma_1,
                 known.failing("A2", "A3"),
             ),
             _cap(
-                "Lemma 2: one loss of limited growth",
+                "Lemma 2",
                 "<i>C</i><sub>0</sub> 2<sup><i>p</i>−1</sup>(1 + (<i>D</i>/ϱ)<sup><i>p</i></sup>)",
                 "bound",
                 caps.lemma_2,
                 known.failing("A2", "A4"),
             ),
-            _cap(
-                "any loss; not from the paper", "<i>M</i>/ϱ<sup><i>p</i></sup>", "guide", caps.elementary, ()
-            ),
+            _cap("Not from the paper", "<i>M</i>/ϱ<sup><i>p</i></sup>", "guide", caps.elementary, ()),
         ),
         "note": note(
             remark,
@@ -83,4 +85,5 @@ SECTION = Section(
     more=setup.MORE,
     snippet=setup.minimiser_code,
     stops=line_controls.STOPS,
+    under="proof",
 )

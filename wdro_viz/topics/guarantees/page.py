@@ -4,6 +4,7 @@ from wdro_viz.topics.guarantees import bounds, data, multiplier, proof, rademach
 from wdro_viz.views.page import Page
 
 PAGE = Page(
-    "What do the theorems promise, and how does that compare with what happens?",
-    tuple(module.SECTION for module in (proof, rademacher, multiplier, bounds, data, two)),
+    "What do the theorems promise, and what really happens?",
+    tuple(module.SECTION for module in (bounds, data, two, proof, rademacher, multiplier)),
+    unnamed="proof",
 )

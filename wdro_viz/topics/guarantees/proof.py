@@ -53,7 +53,7 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
     plain = max(ScoredPoints(member, points).losses @ points.weights for member in family.members)
     risks = _limits(known, 1.6 * (plain - known.lowest), best.risk)
 
-    z = np.linspace(*family.support, 241)
+    z = np.linspace(*family.support, 1201 if line.typical_trace(line.problem_of(s)).has_jump else 241)
     shown = marks.evenly(known.count, _BUNDLE_MEMBERS + 2)
     shown = shown[1:-1] if shown.size > _BUNDLE_MEMBERS else shown
     few = guarantees.LossClass(
@@ -64,23 +64,24 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
         guarantees.envelopes(few, (z, None), few_prices, order, within(progress, 0.9, 1))
         + few_prices[:, None] * budget
     )
-    # Without a slope to cap λ, the lift λϱ^p reaches M at every radius.
+    # Without a slope to cap λ, λϱ^p reaches M at every radius.
     limits = _limits(known, known.height * (2 if known.lipschitz is None else 1.2), curves[0, 0].max())
-    title = "The class Ψ of all the curves ψ" + (" (drawn for label +1)" if len(family.labels) > 1 else "")
+    title = "Ψ is the class of all the curves ψ" + (" (drawn for label +1)" if len(family.labels) > 1 else "")
 
     panels: Panels = {
         "headline": headline(
-            stat(
-                f"minimax ERM: the best of the {known.count} hypotheses in F"
-                if known.count > 1
-                else "minimax ERM: F holds one hypothesis",
-                "min<sub><i>f</i></sub> " + line_words.RISK + " = min<sub><i>f</i>, λ ≤ Λ</sub> "
-                "<c-psi>E<sub><i>n</i></sub> ψ<sub>λ,<i>f</i></sub></c> = <c-minimax><b>{x}</b></c>",
+            rich(
+                "Learning is one search over hypothesis and price: here it finds a worst-case risk of "
+                "<c-minimax><b>{x}</b></c>.",
                 x=best.risk,
             ),
-            stat("learned f̂", "θ = <c-minimax><b>{x}</b></c>", x=best.theta),
-            stat("its price", "λ* = <c-psi><b>{x}</b></c>", x=best.multiplier),
-            stat(f"tightest cap: {cap_source(caps)}", "Λ = <b>{x}</b>", x=cap),
+            rich(
+                "min<sub><i>f</i></sub> " + line_words.RISK + " = min<sub><i>f</i>, λ ≤ Λ</sub> "
+                "<c-psi>E<sub><i>n</i></sub> ψ<sub>λ,<i>f</i></sub></c>, at θ = <b>{theta}</b> and λ* = <b>{price}</b>",
+                theta=best.theta,
+                price=best.multiplier,
+            ),
+            stat(f"Tightest cap ({cap_source(caps)})", "Λ = <b>{x}</b>", x=cap),
         ),
         "dual": dual_step_chart(prices, means, best.index, (best.multiplier, best.risk), risks),
         "joint": joint_step_chart(family.thetas, prices, means, best, family.support, risks[1]),
@@ -112,7 +113,7 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
 SECTION = Section(
     "proof",
     "The proof",
-    rows=(HEADLINE, Row(("dual", "joint"), 1.1), Row(("bundle",)), NOTE),
+    rows=(HEADLINE, Row(("joint", "dual", "bundle"), shape="stacked"), NOTE),
     parts=(_steps,),
     controls=(*setup.CONTROLS, setup.NEW_SAMPLE),
     more=setup.MORE,

@@ -29,17 +29,29 @@ def dual_step_chart(
     shown = marks.evenly(len(means), 11)
     at = prices.searchsorted(minimum[0])
     traces = [
-        _bundle(prices, means[shown], f"{shown.size} of the {len(means)} f", 0.4),
+        _bundle(prices, means[shown], "other hypotheses", 0.4),
         marks.curve(
-            np.insert(prices, at, minimum[0]), np.insert(means[best], at, minimum[1]), "minimax", "f̂", 2.5
+            np.insert(prices, at, minimum[0]),
+            np.insert(means[best], at, minimum[1]),
+            "minimax",
+            "the best",
+            3,
         ),
-        marks.dots([minimum[0]], [minimum[1]], "minimax", "its worst-case risk", 12, cliponaxis=False),
+        marks.dots(
+            [minimum[0]],
+            [minimum[1]],
+            "minimax",
+            "its worst-case risk",
+            12,
+            cliponaxis=False,
+            showlegend=False,
+        ),
     ]
     description = (
         "The mean of ψ against λ for several hypotheses. For the best its least value is "
         f"{number(minimum[1])}."
     )
-    frame = layout(axis(f"{_PRICE}, up to its cap Λ", prices[[0, -1]]), axis("sample mean of ψ", limits))
+    frame = layout(axis(f"{_PRICE}, up to its cap Λ", prices[[0, -1]]), axis("mean of ψ", limits))
     return Chart("A worst case is a minimum over λ", description, traces, frame)
 
 
@@ -56,7 +68,7 @@ def joint_step_chart(
         thetas, means = np.array(support), means.repeat(2, axis=0)
     traces = [
         objective_surface(thetas, prices, means.T, best.risk, min(means.max(), top)),
-        minimum_star(best.theta, min(best.multiplier, prices[-1]), "least mean of ψ: the pair (f̂, λ*)"),
+        minimum_star(best.theta, min(best.multiplier, prices[-1]), "least mean of ψ"),
     ]
     description = f"The mean of ψ is least at θ = {number(best.theta)} and λ = {number(best.multiplier)}."
     frame = layout(axis("hypothesis θ", support), axis(_PRICE, prices[[0, -1]]))
@@ -66,8 +78,8 @@ def joint_step_chart(
 def bundle_chart(z: Array, bundle: Array, loss: Array, best: Array, limits: Array, title: str) -> Chart:
     """Some of the functions in Ψ, one a row of `bundle`, with f̂ and its own ψ."""
     traces = [
-        _bundle(z, bundle, f"{len(bundle)} members of Ψ", 0.35),
-        marks.curve(z, loss, "loss", "loss f̂"),
+        _bundle(z, bundle, f"{len(bundle)} members of Ψ", 0.3) | {"showlegend": False},
+        marks.curve(z, loss, "loss", "best loss"),
         marks.curve(z, best, "minimax", "its ψ at λ*", 3),
     ]
     description = (
@@ -99,7 +111,7 @@ def multiplier_chart(
             )
     floor = np.nanmin(loggable(np.append(multipliers, unit / 10))) / 4
     top = 3 * np.nanmax(np.concatenate(heights))
-    traces.append(marks.curve(radii, loggable(multipliers), "psi", "λ* of f̂", 2.5, marked=True))
+    traces.append(marks.curve(radii, loggable(multipliers), "psi", "best price λ*", 2.5, marked=True))
     if (free := multipliers == 0).any():
         zeros = marks.dots(
             radii[free],
@@ -112,7 +124,7 @@ def multiplier_chart(
         )
         traces.append(marks.exported_as(zeros | marks.NO_HOVER, radius=radii[free]))
     xaxis, shapes = marked_axis("radius ϱ", radii, radius)
-    frame = layout(xaxis, axis("price λ", (floor, top), log=True), 60, shapes=shapes)
+    frame = layout(xaxis, axis("price λ", (floor, top), log=True), 66, 170, shapes=shapes)
     description = (
         f"λ* against ϱ on log scales, from {number(multipliers[0])} to {number(multipliers[-1])}, under "
         "its caps."

@@ -39,21 +39,23 @@ def _against_size(s: Scenario, progress: Progress) -> Scene:
     }
     panels: Panels = {
         "headline": headline(
-            stat(
-                "Rademacher average of Ψ, with random signs σ",
-                "E sup<sub>ψ</sub> Σ σ<sub><i>i</i></sub> ψ(<i>Z<sub>i</sub></i>) / <i>n</i> ≈ "
-                "<c-psi><b>{rademacher_psi:2}</b></c>",
+            rich(
+                "The curves ψ can fit random signs to <c-psi><b>{rademacher_psi:2}</b></c> on average, and the losses "
+                "themselves to <b>{rademacher_losses:2}</b>.",
                 **facts,
             ),
-            stat("of the envelopes Φ", "<c-psi><b>{rademacher_envelopes:2}</b></c>", **facts),
-            stat("of the losses F", "<b>{rademacher_losses:2}</b>", **facts),
-            stat("cap on the price", "λ ≤ Λ = <b>{cap}</b>", **facts),
+            stat(
+                "Rademacher average of Ψ",
+                "E sup<sub>ψ</sub> Σ σ<sub><i>i</i></sub> ψ(<i>Z<sub>i</sub></i>) / <i>n</i>",
+            ),
+            stat("Of the envelopes Φ", "<c-highlight><b>{rademacher_envelopes:2}</b></c>", **facts),
+            stat("Cap on the price", "λ ≤ Λ = <b>{cap}</b>", **facts),
         ),
         "size": rademacher_size_chart(run, n),
         "note": note(
             remark,
             rich(
-                "The average says how well a class can fit random signs. That of Ψ stays bounded as ϱ shrinks, "
+                "The Rademacher average of Ψ stays bounded as ϱ shrinks, "
                 "even where Λ does not. Means of {repeats} draws; λ runs over a grid, which can only understate "
                 "Ψ and its envelopes Φ.",
                 repeats=s.repeats,
@@ -81,10 +83,11 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "complexity",
     "Complexity",
-    rows=(HEADLINE, Row(("size", "radius")), NOTE),
+    rows=(HEADLINE, Row(("size", "radius"), widths=(3, 2)), NOTE),
     parts=(_against_size, _against_radius),
     controls=(*setup.CONTROLS, RERUN),
     more=("repeats", *setup.MORE),
     snippet=_snippet,
     stops=line_controls.STOPS,
+    under="proof",
 )

@@ -10,13 +10,11 @@ from wdro_viz.cache import cached
 from wdro_viz.core import guarantees
 from wdro_viz.core.guarantees import Constants, LossClass, Minimiser
 from wdro_viz.core.line.hypothesis import Hypothesis
-from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.problem import Atoms, Problem
 from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.scenario import Scenario
-from wdro_viz.settings.line import TYPED
 from wdro_viz.text import rich
-from wdro_viz.views import experiment, line, line_controls, snippets, work
+from wdro_viz.views import experiment, line, line_controls, line_words, snippets, work
 from wdro_viz.views.page import Action, Aside
 
 LARGEST_ORDER = 8.0
@@ -100,12 +98,13 @@ def _class_story(s: Scenario) -> Markup:
     if not line.has_parameter(s):
         return rich("The formula has no theta, so <b>F</b> holds one hypothesis.") + _sample_story(s)
     low, high = line.support_of(s)
-    argument = "m = y(x − θ)" if s.is_labelled else "r = z − θ"
-    formula = (
-        "" if s.loss == TYPED else rich("<b>f = {f}</b>, with {a}. ", f=CATALOGUE[s.loss].formula, a=argument)
-    )
+    formula = line_words.loss_formula(s)
     words = rich(
-        "{f}<b>F</b> is {k} values of θ from {low} to {high}.", f=formula, k=s.class_size, low=low, high=high
+        "{f} The class <b>F</b> is {k} values of θ from {low} to {high}.",
+        f=formula,
+        k=s.class_size,
+        low=low,
+        high=high,
     )
     if line.population_of(s).labels is not None:
         words += " Labels are frozen, so the theorems are adapted to distances within a label."

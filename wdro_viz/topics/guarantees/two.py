@@ -9,7 +9,7 @@ from wdro_viz.core.guarantees import TwoHypotheses, two_hypotheses
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.guarantees import wrong_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import counted, rich
 from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.two_charts import risks_chart, setup_chart
 from wdro_viz.views.experiment import RERUN
@@ -60,23 +60,23 @@ def _example(s: Scenario, progress: Progress) -> Scene:
         "plain_wrong": run.plain_wrong[row],
         "exact_wrong": exact,
     }
-    simulated = "<c-minimax><b>{minimax_wrong:%}</b></c>" + (
-        "" if exact is None else " (exact: {exact_wrong:%})"
+    finding = (
+        "With {points}, minimax ERM picks the worse hypothesis <c-minimax><b>{minimax_wrong:%}</b></c> of the time, "
+        "and plain ERM <c-plain><b>{plain_wrong:%}</b></c>."
+    )
+    critical = (
+        "((<i>p</i>+1) α<sup><i>p</i>+1</sup>)<sup>−1/<i>p</i></sup> = <c-bound><b>{critical_radius}</b></c>"
     )
     panels: Panels = {
         "headline": headline(
+            rich(finding, points=counted(n, "point"), **facts),
             stat(
-                "worst-case risks",
-                "<i>f</i><sub>0</sub>: <b>1</b>, <i>f</i><sub>1</sub>: <c-psi><b>{step_risk}</b></c>",
+                "Worst-case risks",
+                "1 for <i>f</i><sub>0</sub>, <c-psi><b>{step_risk}</b></c> for <i>f</i><sub>1</sub>",
                 **facts,
             ),
-            stat(
-                "critical radius",
-                "((<i>p</i>+1) α<sup><i>p</i>+1</sup>)<sup>−1/<i>p</i></sup> = <c-bound><b>{critical_radius}</b></c>",
-                **facts,
-            ),
-            stat(f"minimax ERM wrong at n = {n}", simulated, **facts),
-            stat("plain ERM wrong", "<c-plain><b>{plain_wrong:%}</b></c>", **facts),
+            stat("Critical radius", critical, **facts),
+            Markup() if exact is None else stat("Exact chance", "{exact_wrong:%}", **facts),
         ),
         "setup": setup_chart(s.two_height, run.step_risk),
         "risks": risks_chart(run, s.two_height, s.two_radius, order),
@@ -104,7 +104,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "two",
     "Two hypotheses",
-    rows=(HEADLINE, Row(("setup", "risks")), Row(("wrong",), 1.1), NOTE),
+    rows=(HEADLINE, Row(("wrong", "setup", "risks"), shape="stacked"), NOTE),
     parts=(_example,),
     controls=("two_radius", "two_height", Aside("two_height", _story), "n", "order", RERUN),
     snippet=_snippet,

@@ -54,7 +54,7 @@ def _sliver(problem: Problem, fits: Mapping[str, LinearModel], radius: float) ->
     return sliver_chart(distances, risks)
 
 
-def _attack_chart(s: Scenario, fits: Mapping[str, LinearModel], progress: Progress) -> Chart:
+def attack_chart(s: Scenario, fits: Mapping[str, LinearModel], progress: Progress) -> Chart:
     data, problem = rows.data_of(s), models.on_test_rows(s)
     radius = problem.ball.radius
     if models.has_infinite_risks(problem):
@@ -68,8 +68,8 @@ def _attack_chart(s: Scenario, fits: Mapping[str, LinearModel], progress: Progre
             [risks_of(problem, models.deciding(problem, fits[key]), piece.tolist()) for piece, _ in pieces]
         )
     top = None if data.class_names else max(curve.max() for curve in curves.values())
-    title = "Each model under its own attack"
-    return score_chart(title, "attack radius (upright line: ϱ)", budgets, curves, radius, top)
+    title = f"Test {words.score_name(s)} as each model's attack grows"
+    return score_chart(title, "radius of the attack", budgets, curves, (radius, "your ϱ"), top)
 
 
 def _drift_chart(s: Scenario, fits: Mapping[str, LinearModel]) -> Chart:
@@ -79,13 +79,13 @@ def _drift_chart(s: Scenario, fits: Mapping[str, LinearModel]) -> Chart:
     )
     curves = {key: _drifted_scores(s, model, drifts) for key, model in fits.items()}
     top = None if data.class_names else max(curve.max() for curve in curves.values())
-    across = f"drift in {chart_text(short(data.feature_names[column], 20))} (shaded: within ϱ)"
+    across = f"drift in {chart_text(short(data.feature_names[column], 20))}"
     return score_chart(
-        "Both under the same drift",
+        "Both models under the same drift",
         across,
         drifts,
         curves,
-        s.test_drift,
+        (s.test_drift, "your drift"),
         top,
         models.problem_of(s).ball.radius,
     )
@@ -99,7 +99,7 @@ def _drifted_plane(s: Scenario, fits: Mapping[str, LinearModel]) -> Chart:
     reach = max(_drift_reach(s), abs(s.test_drift))
     extremes = [projection.place(X + sign * reach * step, y, np.arange(y.size)) for sign in (-1, 1)]
     canvas = PlaneCanvas(replace(data, X=X, y=y), projection, frame_round(np.hstack(extremes), 0.04))
-    traces = canvas.points(X + s.test_drift * step, y, opacity=0.45)
+    traces = [*canvas.regions(lines[-1]), *canvas.points(X + s.test_drift * step, y, opacity=0.8)]
     for line in lines:
         traces += canvas.model(line, X + s.test_drift * step)
     title = (
@@ -107,7 +107,10 @@ def _drifted_plane(s: Scenario, fits: Mapping[str, LinearModel]) -> Chart:
     )
     title += " after the drift" + ", projected" * projection.is_partial
     return canvas.chart(
-        title, f"Both models over the test rows after a drift of {number(s.test_drift)}.", traces
+        title,
+        f"Both models over the test rows after a drift of {number(s.test_drift)}.",
+        traces,
+        "Shaded as minimax ERM predicts." * projection.classifies,
     )
 
 
@@ -125,11 +128,17 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
             **{key: words.score(s, facts[f"{key}_{name}"]) for key in fits},
         )
         for name, meaning in (
-            ("test", f"clean test {words.score_name(s)}"),
-            ("attacked", f"attacked with ϱ = {number(radius)}"),
-            ("drifted", f"after a drift of {number(s.test_drift)}"),
+            ("test", "With no attack"),
+            ("drifted", f"After a drift of {number(s.test_drift)}"),
         )
     ]
+    finding = rich(
+        "An attack of radius <b>{radius}</b> takes the test {score} to <c-plain><b>{plain}</b></c> for plain ERM and "
+        "<c-minimax><b>{minimax}</b></c> for minimax ERM.",
+        radius=radius,
+        score=words.score_name(s),
+        **{key: words.score(s, facts[f"{key}_attacked"]) for key in fits},
+    )
     if models.has_infinite_risks(problem) and radius:
         reading = words.attack_in_words("plain", cases["plain"])
     elif models.has_infinite_risks(problem):
@@ -146,8 +155,8 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
         words.caveats(key, cases[key])[0] for key in cases if not models.fitted(problem, key)[1].converged
     ]
     panels: Panels = {
-        "headline": headline(*stats),
-        "attack": _attack_chart(s, fits, within(progress, 0.9, 1)),
+        "headline": headline(finding, *stats),
+        "attack": attack_chart(s, fits, within(progress, 0.9, 1)),
         "drift": _drift_chart(s, fits),
         "drifted": _drifted_plane(s, fits),
         "note": note(*unsure, words.substitutions(s), reading, words.talk_credit(s)),
@@ -163,7 +172,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "attack",
     "Attack",
-    rows=(HEADLINE, Row(("attack", "drift")), Row(("drifted",)), NOTE),
+    rows=(HEADLINE, Row(("drifted", "attack", "drift"), shape="stacked"), NOTE),
     parts=(_attack,),
     controls=(*controls.MAIN, "test_drift", "table"),
     more=("drift_feature", *controls.MORE),

@@ -18,24 +18,26 @@ def score_chart(
     across: str,
     x: Array,
     scores: Mapping[str, Array],
-    mark: float,
+    mark: tuple[float, str],
     top: float | None,
     shaded: float = 0.0,
 ) -> Chart:
     """Both learners' test scores: error rates if `top` is None, and otherwise mean losses up to `top`."""
     traces = [marks.curve(x, values, key, LEARNERS[key], 2.5) for key, values in scores.items()]
     if top is None:
-        yaxis = axis("test error", (-0.03, 1.03), tickformat=".0%")
+        yaxis = axis("error", (-0.03, 1.03), tickformat=".0%", tickvals=[0, 0.5, 1])
     else:
-        yaxis = axis("mean test loss", (0, 1.05 * top or 1))
-    shapes = upright(mark, x)
+        yaxis = axis("loss", (0, 1.05 * top or 1), nticks=4)
+    shapes = upright(mark[0], x, mark[1])
     if shaded:
-        shapes.append(shade(max(-shaded, x[0]), min(shaded, x[-1]), colour("adversary", 0.12)))
+        shapes.append(shade(max(-shaded, x[0]), min(shaded, x[-1]), colour("adversary", 0.1), "within ϱ"))
     description = "; ".join(
         f"{LEARNERS[key]} goes from {number(values[0])} to {number(values[-1])}"
         for key, values in scores.items()
     )
-    return Chart(title, description + ".", traces, layout(axis(across, x[[0, -1]]), yaxis, shapes=shapes))
+    return Chart(
+        title, description + ".", traces, layout(axis(across, x[[0, -1]]), yaxis, right=104, shapes=shapes)
+    )
 
 
 def sliver_chart(distances: Array, risks: Mapping[str, Array]) -> Chart:
@@ -58,13 +60,13 @@ def penalty_chart(path: CoefficientPath, penalised: Array | None, radius: float)
     """Each fit's worst-case risk beside what a penalty on its weights would charge."""
     traces = [
         marks.curve(path.radii, path.risks, "adversary", "worst-case risk", 2.5),
-        marks.curve(path.radii, path.nominal_risks, "data", "plain risk", 1.5, "dash"),
+        marks.curve(path.radii, path.nominal_risks, "data", "empirical risk", 1.5),
     ]
     if penalised is not None:
-        traces.append(marks.dots(path.radii, penalised, "bound", "plain risk with penalty", 8))
+        traces.append(marks.dots(path.radii, penalised, "bound", "with the penalty", 8))
     return Chart(
         "Is the worst case just a penalty?",
-        "The worst-case, plain and penalised risks of the minimax model at each radius.",
+        "The worst-case, empirical and penalised risks of the minimax model at each radius.",
         traces,
         against_radius(path.radii, axis("on the sample", rangemode="tozero"), radius),
     )

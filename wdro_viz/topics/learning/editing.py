@@ -1,6 +1,7 @@
 """The chart of the sample, and what dragging or clicking on it does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,9 +26,14 @@ def canvas_of(s: Scenario, lines: Sequence[NamedModel]) -> PlaneCanvas:
         drawn = drawn_rows(each.y, projection.classifies)
         places = projection.place(each.X[drawn], each.y[drawn], drawn)
         frames.append(frame_round(places, margin))
-    frame = frame_round(np.hstack(frames), 0.0)
-    is_even = rows.is_standardised(s) or not s.learns_from_table
-    return PlaneCanvas(data, projection, frame, same_scale=is_even and len(projection.basis) == 2)
+    is_even = (rows.is_standardised(s) or not s.learns_from_table) and len(projection.basis) == 2
+    width, height = np.ptp(frames[0], axis=1)
+    if is_even and height < width / 4:
+        # To one scale, flat data would be a sliver of the picture.
+        frames[0][1] += np.array([-0.35, 0.35]) * height
+        across, up = projection.titles
+        is_even, projection = False, replace(projection, titles=(across, f"{up}, stretched"))
+    return PlaneCanvas(data, projection, frame_round(np.hstack(frames), 0.0), same_scale=is_even)
 
 
 def is_editable(s: Scenario) -> bool:

@@ -1,5 +1,6 @@
-"""Both fits over the data, one model's adversary, and the two-by-two table."""
+"""Plain and robust training side by side, each under its own worst case."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,49 +12,70 @@ from wdro_viz.core.types import Progress
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.theme import LEARNERS
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import number, rich
+from wdro_viz.text import number, rich, told_apart
 from wdro_viz.topics.learning import controls, editing, models, words
+from wdro_viz.topics.learning.attack import attack_chart
 from wdro_viz.topics.learning.data import data_of
 from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, Words, headline, note, stat
 
 _MOST_WEIGHTS_SHOWN = 2
 
 
-def _plane(s: Scenario, cases: Mapping[str, WorstCase]) -> Chart:
+_TITLES = {"plain": "Plain training (ERM)", "minimax": "Robust training (minimax ERM)", "own": "Your model"}
+
+
+def _plane(s: Scenario, cases: Mapping[str, WorstCase], key: str, other: str, test: float) -> Chart:
+    """One model with its adversary, and the other's line for comparison."""
     data, lines = data_of(s), {key: models.named(key, found.hypothesis) for key, found in cases.items()}
     # Plain ERM comes first in classification, so that the horizontal axis holds still as ϱ changes.
-    leading = ("plain", s.against, "minimax") if data.class_names else (s.against, "plain")
-    canvas = editing.canvas_of(s, [lines[key] for key in leading])
-    traces = canvas.points(data.X, data.y, editing.is_editable(s))
-    for line in lines.values():
-        traces += canvas.model(line, data.X)
-    traces += canvas.attack(cases[s.against])
-    if s.against == "own" and not canvas.projection.is_partial:
+    leading = ("plain", s.against, "minimax") if data.class_names else (key, "plain")
+    canvas = editing.canvas_of(s, [lines[each] for each in leading])
+    traces = canvas.regions(lines[key])
+    if canvas.ends(lines[other], 1) is not None:
+        traces += canvas.model(lines[other], data.X, is_faint=True)
+    traces += [*canvas.model(lines[key], data.X), *canvas.attack(cases[key])]
+    traces += canvas.points(data.X, data.y, editing.is_editable(s))
+    if key == "own" and not canvas.projection.is_partial:
         traces += canvas.handles(lines["own"])
-    title = f"The worst case for {lines[s.against].name}{canvas.caveats}"
-    return canvas.chart(title, words.attack_in_words(s.against, cases[s.against]).striptags(), traces)
+    gloss = f"test {words.score_name(s)} {words.score(s, test)}{canvas.caveats}"
+    return canvas.chart(_TITLES[key], words.attack_in_words(key, cases[key]).striptags(), traces, gloss)
 
 
-def _table(title: str, cells: list[tuple[Markup, str, str]]) -> Markup:
-    row = "<tr><td>{name}</td><td>{clean}</td><td>{worst}</td></tr>"
-    body = Markup().join(rich(row, name=name, clean=clean, worst=worst) for name, clean, worst in cells)
-    return rich(
-        "<tr><th>{title}</th><th>clean</th><th>its worst case</th></tr>{body}", title=title, body=body
+def _table(s: Scenario, cases: Mapping[str, WorstCase], facts: Mapping[str, Any]) -> Words:
+    head = (
+        '<tr><td></td><th colspan="2">Sample {loss}</th><th colspan="2">Test {score}</th></tr>'
+        "<tr><td></td>" + "<td>as it is</td><td>worst case</td>" * 2 + "</tr>"
     )
+    rows = [rich(head, loss=words.loss_name(s), score=words.score_name(s))]
+    for key, found in cases.items():
+        tested = (words.score(s, facts[f"{key}_{name}"]) for name in ("test", "attacked"))
+        cells = Markup().join(rich("<td>{x}</td>", x=x) for x in (found.nominal_risk, found.risk, *tested))
+        rows.append(
+            rich("<tr><th>{name}</th>{cells}</tr>", name=words.coloured_name(key, found), cells=cells)
+        )
+    remarks = Markup(" ").join(remark for key, found in cases.items() for remark in words.caveats(key, found))
+    template = "<table>{rows}</table><p><small>{remarks}</small></p>"
+    return Words(rich(template, rows=Markup().join(rows), remarks=remarks), "sheet")
 
 
-def _card(s: Scenario, cases: Mapping[str, WorstCase], facts: Mapping[str, Any]) -> Words:
-    names = {key: words.coloured_name(key, found) for key, found in cases.items()}
-    tested = [
-        (names[key], words.score(s, facts[f"{key}_test"]), words.score(s, facts[f"{key}_attacked"]))
-        for key in cases
-    ]
-    trained = [(names[key], number(found.nominal_risk), number(found.risk)) for key, found in cases.items()]
-    tables = _table(f"Test {words.score_name(s)}", tested) + _table(f"Sample {words.loss_name(s)}", trained)
-    remarks = [remark for key, found in cases.items() for remark in words.caveats(key, found)]
-    small_print = Markup("<br>").join(remarks)
-    return Words(
-        rich("<table>{tables}</table><p><small>{rest}</small></p>", tables=tables, rest=small_print), "card"
+def _finding(s: Scenario, cases: Mapping[str, WorstCase]) -> Markup:
+    first, minimax = cases["own" if s.against == "own" else "plain"].risk, cases["minimax"].risk
+    template = "Training against the worst case cuts the worst-case {loss} from {first} to {minimax}."
+    if s.against == "own":
+        template = (
+            "Your model's worst-case {loss} is {first}; training against the worst case gives {minimax}."
+        )
+    elif not cases["minimax"].radius:
+        template = "With no adversary, both kinds of training give the same model, whose {loss} is {minimax}."
+    elif minimax >= first - 1e-6 * max(abs(minimax), 1e-3):
+        template = "Robust training gains nothing here: its worst-case {loss} is {minimax}, against {first}."
+        first = minimax if math.isclose(first, minimax, rel_tol=1e-6, abs_tol=1e-9) else first
+    texts = told_apart(first, minimax)
+    return rich(
+        template,
+        loss=words.loss_name(s),
+        first=rich("<c-plain><b>{x}</b></c>", x=texts[0]),
+        minimax=rich("<c-minimax><b>{x}</b></c>", x=texts[1]),
     )
 
 
@@ -61,12 +83,12 @@ def _model_stat(s: Scenario, key: str, model: LinearModel) -> Markup:
     line = models.named(key, model)
     if line.coef.size > _MOST_WEIGHTS_SHOWN:
         used = int((line.coef != 0).sum())
-        return stat(f"{line.name} uses", "<b>{used}</b> of {count} features", used=used, count=line.coef.size)
+        return stat(line.name, "uses <b>{used}</b> of {count} features", used=used, count=line.coef.size)
     is_noise = s.classifies and abs(line.intercept) < 1e-7  # beside a margin of 1
     intercept = number(0 if is_noise else line.intercept, 2)
     weights = [number(weight, 2) for weight in line.coef]
     template = f"<c-{line.concept}><i>w</i> = ({{w}}), <i>b</i> = {{b}}</c>"
-    return stat(f"{line.name}: weights, intercept", template, w=", ".join(weights), b=intercept)
+    return stat(line.name, template, w=", ".join(weights), b=intercept)
 
 
 def _hint(s: Scenario) -> Markup:
@@ -95,19 +117,28 @@ def _fit(s: Scenario, progress: Progress) -> Scene:
     for key, found in cases.items():
         facts |= {f"{key}_risk": found.risk, f"{key}_nominal_risk": found.nominal_risk}
         facts |= models.scores_on_test(s, key, found.hypothesis)
-    formula = "min<sub><i>w</i>, <i>b</i></sub> sup<sub><i>Q</i></sub> E<sub><i>Q</i></sub> ℓ"
+    rival = "minimax" if s.against == "plain" else "plain"
     panels: Panels = {
         "headline": headline(
-            stat("least worst-case risk", formula + " = <c-adversary><b>{x}</b></c>", x=minimax.risk),
+            _finding(s, cases),
+            rich("Arrows show each model's worst case."),
             *(_model_stat(s, key, cases[key].hypothesis) for key in LEARNERS),
         ),
-        "plane": _plane(s, cases),
-        "table": _card(s, cases, facts),
+        "rival": _plane(s, cases, rival, s.against, facts[f"{rival}_test"]),
+        "plane": _plane(
+            s, cases, s.against, "minimax" if s.against == "own" else rival, facts[f"{s.against}_test"]
+        ),
+        "table": _table(s, cases, facts),
         "note": note(
             words.substitutions(s), words.attack_in_words(s.against, shown), words.talk_credit(s) or _hint(s)
         ),
     }
     return Scene(panels, facts)
+
+
+def _growing_attack(s: Scenario, progress: Progress) -> Scene:
+    fits = {key: found.hypothesis for key, found in models.worst_cases_of(s).items()}
+    return Scene({"attack": attack_chart(s, fits, progress)})
 
 
 def _snippet(s: Scenario) -> str:
@@ -122,8 +153,9 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "fit",
     "Two fits",
-    rows=(HEADLINE, Row(("plane", "table"), widths=(13, 7)), NOTE),
-    parts=(_fit,),
+    rows=(HEADLINE, Row(("rival", "plane"), 1.9), Row(("attack", "table")), NOTE),
+    parts=(_fit, _growing_attack),
+    lead="plane",
     controls=(*controls.MAIN, "against", "own_model", "table"),
     more=(*controls.MORE, "new_class", "edited"),
     snippet=_snippet,

@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from wdro_viz.cache import cached
 from wdro_viz.core.line.duality import envelope_table
-from wdro_viz.core.line.hypothesis import Hypothesis
+from wdro_viz.core.line.family import family_of
+from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.populations import tidy
 from wdro_viz.core.line.scoring import Points, ScoredPoints
 from wdro_viz.core.line.wasserstein import power
@@ -16,7 +17,7 @@ from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, in_turn, within
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import place, rich
+from wdro_viz.text import place, rich, told_apart
 from wdro_viz.topics.learning.landscape_charts import RiskProfile, landscape_chart, profile_chart
 from wdro_viz.views import line, line_controls, line_words, prices, snippets, work
 from wdro_viz.views.learners import learned
@@ -34,6 +35,7 @@ from wdro_viz.views.page import (
 )
 
 _MANY_POINTS = 2_000
+_PIXELS = 600
 
 
 def _steps(problem: Problem) -> int:
@@ -55,20 +57,55 @@ def _profile(problem: Problem, *, progress: Progress) -> RiskProfile:
 
 
 @cached
-def _envelopes(problem: Problem, least: float, most: float, *, progress: Progress) -> tuple[Array, Array]:
-    """Prices, and E φ of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
-    multipliers = np.geomspace(least, most, 2 * _steps(problem) // 3)
+def _staircases(problem: Problem, *, progress: Progress) -> tuple[Array, Array, Array | None]:
+    """Values of θ a pixel apart, so that a jump stands upright, with the empirical risk at each.
+
+    Last comes the worst-case risk, if that can jump too.
+    """
+    (z, weights, labels), ball = problem.sample, problem.ball
+    thetas, family = np.linspace(*ball.interval, _PIXELS + 1), family_of(problem.loss)
+    blocks = in_turn(np.array_split(thetas, 1 + z.size // 1000), progress)
+    plain = np.concatenate(
+        [family.values(z, 1 if labels is None else labels, block[:, None]) @ weights for block, _ in blocks]
+    )
+    if not ball.radius:
+        return thetas, plain, plain
+    if ball.order < math.inf or not line.typical_trace(problem).has_jump or z.size > _MANY_POINTS:
+        return thetas, plain, None
+    points = Points.of(problem.sample, ball.support)
+    members = (hypothesis(str(problem.loss), theta) for theta, _ in in_turn(thetas.tolist(), progress))
+    return (
+        thetas,
+        plain,
+        np.array([solve_scored(ScoredPoints(member, points), ball).risk for member in members]),
+    )
+
+
+@cached
+def _envelopes(problem: Problem, multipliers: tuple[float, ...], *, progress: Progress) -> Array:
+    """E φ of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
     points = Points.of(problem.sample, problem.ball.support)
     table = envelope_table(
-        _family(problem, progress), points, multipliers, problem.ball.order, progress, mean=True
+        _family(problem, progress), points, np.array(multipliers), problem.ball.order, progress, mean=True
     )
-    return multipliers, table.T
+    return table.T
 
 
 def _learners(problem: Problem, progress: Progress) -> tuple[WorstCase, WorstCase]:
     """Minimax and plain ERM, each under the worst case at this radius."""
     best, plain = learned(problem, progress), learned(problem.within(radius=0.0), progress)
     return best, solve_again(plain, radius=problem.ball.radius)
+
+
+def _finding(s: Scenario, best: WorstCase, plain: WorstCase) -> Markup:
+    before, after = told_apart(plain.risk, best.risk)
+    if not line.has_parameter(s) or plain.risk - best.risk <= 1e-7 * best.scored.scale:
+        return rich("No θ has a lower worst-case risk than plain ERM's, <b>{x}</b>.", x=best.risk)
+    template = (
+        "Choosing θ for the worst case cuts the worst-case risk from <c-plain><b>{before}</b></c> to "
+        "<c-minimax><b>{after}</b></c>."
+    )
+    return rich(template, before=before, after=after)
 
 
 def _floor(s: Scenario, progress: Progress) -> Scene:
@@ -82,22 +119,20 @@ def _floor(s: Scenario, progress: Progress) -> Scene:
         objective = "min<sub>θ, λ</sub>" if s.radius else "inf<sub>θ, λ</sub>"
         pair += f", λ {'=' if s.radius else '→'} <c-psi><b>{{price}}</b></c>"
         reading = rich(
-            "Learning is one minimisation over θ and the price λ. Each upright slice is convex in λ, and its "
+            "Learning is one minimisation over θ and the price λ. For each θ it is convex in λ, and its "
             "lowest point is the worst-case risk of that θ."
         )
     search = "The picture has {count} slices; the search for the least covers the θ between them too."
     panels: Panels = {
         "headline": headline(
-            stat(
-                "least worst-case risk",
-                objective + " <c-psi>E ψ</c> = <c-adversary><b>{x}</b></c>",
-                x=best.risk,
-            ),
-            stat("minimax ERM", pair, theta=place(best.hypothesis.theta), price=best.multiplier),
-            stat("plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=place(plain.hypothesis.theta)),
-            stat("its worst-case risk", "<c-adversary>{risk}</c>", risk=plain.risk),
+            _finding(s, best, plain),
+            stat("Least worst-case risk", objective + " <c-psi>E ψ</c> = <b>{x}</b>", x=best.risk),
+            stat("Minimax ERM", pair, theta=place(best.hypothesis.theta), price=best.multiplier),
+            stat("Plain ERM", "θ = <c-plain><b>{theta}</b></c>", theta=place(plain.hypothesis.theta)),
         ),
-        "valley": profile_chart(profile.through(best, plain), best, plain),
+        "valley": profile_chart(
+            profile.through(best, plain), _staircases(problem, progress=within(progress, 1, 1)), best, plain
+        ),
         "note": note(
             reading,
             rich(search if line.has_parameter(s) else "Your formula has no θ.", count=profile.thetas.size),
@@ -118,9 +153,9 @@ def _surface(s: Scenario, progress: Progress) -> Scene:
     if s.order == math.inf:
         return Scene({"landscape": prices.NO_DUAL})
     problem = line.problem_of(s)
-    best, plain = _learners(problem, progress)
-    stops = prices.price_stops_at(s, plain.hypothesis.theta)
-    multipliers, envelopes = _envelopes(problem.within(radius=0.0), stops[1], stops[-1], progress=progress)
+    best, _ = _learners(problem, progress)
+    multipliers = prices.axis_prices(s, best, 2 * _steps(problem) // 3)
+    envelopes = _envelopes(problem.within(radius=0.0), tuple(multipliers.tolist()), progress=progress)
     with np.errstate(over="ignore"):
         heights = np.minimum(envelopes + multipliers[:, None] * power(s.radius, s.order), 1e300)
     return Scene(
@@ -144,13 +179,13 @@ def _snippet(s: Scenario) -> str:
 
 def _formula(s: Scenario) -> Markup:
     story = line_words.loss_story(s, theta_is_learned=True)
-    return story + rich("<br>" * bool(story) + "The sample is that of the Explore page.")
+    return story + rich(" The sample is that of the Explore page.")
 
 
 SECTION = Section(
     "landscape",
     "Landscape",
-    rows=(HEADLINE, Row(("landscape", "valley"), widths=(3, 2)), NOTE),
+    rows=(HEADLINE, Row(("landscape", "valley"), widths=(4, 3)), NOTE),
     parts=(_floor, _surface),
     controls=(
         "loss",
@@ -162,7 +197,16 @@ SECTION = Section(
         line_controls.NEW_SAMPLE,
         line_controls.DROP_POINTS,
     ),
-    more=("population", "points", "negatives", "low", "high", *line_controls.OWN_TABLE),
+    more=(
+        line_controls.FORMULA,
+        "log_price",
+        "population",
+        "points",
+        "negatives",
+        "low",
+        "high",
+        *line_controls.OWN_TABLE,
+    ),
     snippet=_snippet,
     stops=line_controls.STOPS,
 )

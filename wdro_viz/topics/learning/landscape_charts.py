@@ -54,27 +54,39 @@ def landscape_chart(profile: RiskProfile, multipliers: Array, objective: Array, 
         minimum_star(theta, np.clip(price, low, high), name),
     ]
     return Chart(
-        "The joint objective E ψ over θ and λ",
+        "Learning is one search, over θ and the price λ",
         f"It is least, {number(best.risk)}, at θ = {number(theta)} and λ = {number(price)}.",
         traces,
-        layout(axis(_THETA, profile.thetas[[0, -1]]), axis("price λ", (low, high), log=True)),
+        layout(axis(_THETA, profile.thetas[[0, -1]]), axis("price λ", (low, high), log=bool(low))),
+        "Stronger colour is a lower mean of ψ.",
     )
 
 
-def profile_chart(profile: RiskProfile, best: WorstCase, erm: WorstCase) -> Chart:
-    """With the picks of minimax ERM, `best`, and of plain ERM."""
-    theta, plain = best.hypothesis.theta, (erm.hypothesis.theta, erm.nominal_risk)
+def profile_chart(
+    profile: RiskProfile, fine: tuple[Array, Array, Array | None], best: WorstCase, erm: WorstCase
+) -> Chart:
+    """With the picks of minimax ERM, `best`, and of plain ERM. `fine` has more θ, for the curves that can jump."""
+    picks, (thetas, empirical, jumping) = RiskProfile.of([best, erm]), fine
+    order = np.argsort(thetas := np.append(thetas, picks.thetas))
+    empirical = np.append(empirical, picks.nominal_risks)[order]
+    worst = (
+        (profile.thetas, profile.risks)
+        if jumping is None
+        else (thetas[order], np.append(jumping, picks.risks)[order])
+    )
+    theta, plain = picks.thetas
     traces = [
-        marks.curve(profile.thetas, profile.risks, "adversary", "worst-case risk", 2.5),
-        marks.curve(profile.thetas, profile.nominal_risks, "data", "plain risk", 1.5, "dash"),
-        marks.dots([theta], [best.risk], "minimax", "minimax ERM", 13),
-        marks.dots(plain[:1], plain[1:], "plain", "plain ERM", 11),
+        marks.given(marks.curve(thetas[order], empirical, "data", "empirical risk", 1.8)),
+        marks.curve(*worst, "adversary", "worst-case risk", 3),
+        marks.curve([plain] * 2, [erm.nominal_risk, erm.risk], "plain", width=1.2, dash="dot", marked=True),
+        marks.given(marks.dots([plain], [erm.nominal_risk], "plain", "plain ERM", 11)),
+        marks.dots([theta], [best.risk], "minimax", "minimax ERM", 15),
     ]
-    low, high = min(profile.nominal_risks.min(), plain[1]), profile.risks.max()
-    room = 0.05 * (high - low) or 1.0
+    low, high = empirical.min(), worst[1].max()
+    room = 0.1 * (high - low) or 1.0
     return Chart(
-        "The floor of the valley",
-        f"The worst-case risk is least at θ = {number(theta)}, and the plain risk at {number(plain[0])}.",
+        "Each learner picks the lowest point of its own curve",
+        f"The worst-case risk is least at θ = {number(theta)}, and the empirical risk at {number(plain)}.",
         traces,
         layout(axis(_THETA, profile.thetas[[0, -1]]), axis("risk", (low - room, high + room))),
     )

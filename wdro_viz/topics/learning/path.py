@@ -44,7 +44,7 @@ _NOT_ASKED = Words(
 
 
 def is_a_penalty(problem: Problem) -> bool:
-    """Whether the worst-case risk of every model is its plain risk with a penalty on ‖w‖_*."""
+    """Whether the worst-case risk of every model is its empirical risk with a penalty on ‖w‖_*."""
     return problem.ball.label_cost == math.inf and problem.ball.order in loss_of(problem).penalty_orders
 
 
@@ -87,7 +87,7 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
     path = _path(problem.within(radius=0.0), ModelClass(), radii[1:], progress=within(progress, 0.1, 1))
     dual_norm = float(ball.dual_norm(worst.hypothesis.coef))
     stats = [
-        stat("worst-case risk", "sup E<sub><i>Q</i></sub> ℓ = <c-adversary><b>{x}</b></c>", x=worst.risk)
+        stat("Worst-case risk", "sup E<sub><i>Q</i></sub> ℓ = <c-adversary><b>{x}</b></c>", x=worst.risk)
     ]
     penalised, gap, here = None, None, None
     if not loss.is_scale_free:
@@ -95,15 +95,18 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
         gap = float(np.abs(penalised - path.risks).max())
         here = float(loss.penalised(worst.nominal_risk, radius * dual_norm))
         template = loss.penalised_formula.format("ϱ" + words.DUAL_NORM) + " = <c-bound><b>{x}</b></c>"
-        stats.append(stat("plain risk with penalty", template, x=here))
-        stats.append(stat("dual norm of the weights", words.DUAL_NORM + " = <b>{x}</b>", x=dual_norm))
-    stats.append(stat("plain risk", "E ℓ = <c-data><b>{x}</b></c>", x=worst.nominal_risk))
+        stats.append(stat("Empirical risk with penalty", template, x=here))
+        stats.append(stat("Dual norm", words.DUAL_NORM + " = <b>{x}</b>", x=dual_norm))
+    finding = "At radius <b>{radius}</b> the adversary adds <c-adversary><b>{added}</b></c> to the robust model's risk"
+    finding += ", exactly as a penalty on its weights would." if is_a_penalty(problem) else "."
     gaps = "The weights have gaps where no best model exists." * bool(path.separable.any())
     gaps += " The solver did not converge at some radii, whose weights are left out." * (
         not path.converged.all()
     )
     panels: Panels = {
-        "headline": headline(*stats),
+        "headline": headline(
+            rich(finding, radius=radius, added=max(worst.risk - worst.nominal_risk, 0.0)), *stats
+        ),
         "path": path_chart(path, rows.data_of(s).feature_names, radius),
         "penalty": penalty_chart(path, penalised, radius),
         "note": note(
@@ -183,7 +186,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "path",
     "Choosing ϱ",
-    rows=(HEADLINE, Row(("path",)), Row(("penalty", "validation")), NOTE),
+    rows=(HEADLINE, Row(("path", "penalty", "validation"), shape="stacked"), NOTE),
     parts=(_regularisation, _validation),
     controls=(
         *controls.MAIN,

@@ -74,7 +74,7 @@ class LearningSettings:
             belongs_to=_TABLE,
         ),
     )
-    against: str = setting("minimax", Choice("Show the attack on", MODELS))
+    against: str = setting("minimax", Choice("Model on the right", MODELS))
     own_model: tuple[float, ...] = setting(
         (),
         Numbers(

@@ -145,7 +145,7 @@ def attack_in_words(key: str, worst: WorstCase) -> Markup:
     values = {"name": coloured_name(key, worst), "moved": worst.moved_mass, "flipped": worst.flipped_mass}
     words = "Against {name} the <c-adversary>adversary</c> "
     if worst.escape:
-        deeds.append("sends an ever thinner sliver ever further: the worst case is a limit, not attained")
+        deeds.append("sends ever less mass ever further: the worst case is a limit, not attained")
     if not deeds:
         return rich(words + "has no move that raises the risk.", **values)
     added = worst.risk - worst.nominal_risk

@@ -11,7 +11,7 @@ from wdro_viz.core.shift import TargetScore
 from wdro_viz.core.types import Progress, in_turn, within
 from wdro_viz.figures.shift import boundaries_chart, coupling_chart, radius_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import percent, rich
 from wdro_viz.topics.shift import setup, words
 from wdro_viz.topics.shift.charts import target_risk_chart
 from wdro_viz.topics.shift.settings import GAPMINDER, MOTIONS
@@ -49,28 +49,28 @@ def _coupling(s: Scenario, progress: Progress) -> Scene:
     }
     stats = (
         stat(
-            "distance between the features",
+            "Distance between the features",
             "<i>W</i><sub>1</sub> = <c-data><b>{feature_distance}</b></c>",
             **facts,
         ),
         stat(
-            "allowance: source + target",
+            "Sampling error",
             "ε = <c-bound><b>{source_allowance}</b> + <b>{target_allowance}</b></c>",
             **facts,
         ),
-        stat("radius from the data", "ϱ̂ = <i>W</i><sub>1</sub> + ε = <b>{suggested_radius}</b>", **facts),
-        stat("source and target points", "{n} and {m}", n=len(domains.source), m=len(domains.unlabelled)),
+        stat("Radius", "ϱ̂ = <i>W</i><sub>1</sub> + ε = <b>{suggested_radius}</b>", **facts),
+        rich("{n} source and {m} target points", n=len(domains.source), m=len(domains.unlabelled)),
     )
     allowance = rich(
-        "Features may miss a turn or a mirror. Each allowance is {times}a sample's distance from a random half "
+        "Features may miss a turn or a mirror. Each sampling error is {times}a sample's distance from a random half "
         "of it: an estimate, not a bound.",
         times="" if s.allowance == 1 else rich("{x} times ", x=s.allowance),
     )
     panels: Panels = {
-        "headline": headline(*stats),
+        "headline": headline(words.coverage(radius.value, entry), *stats),
         "coupling": coupling_chart(radius.coupling, domains, setup.view_of(s)),
         "radius": radius_chart(radius, entry, setup.reach_of(s)),
-        "note": note(words.coverage(radius.value, entry), words.sampling(s), allowance, words.provenance(s)),
+        "note": note(words.sampling(s), allowance, words.provenance(s)),
     }
     return Scene(panels, facts)
 
@@ -83,15 +83,10 @@ def _coupling_code(s: Scenario) -> str:
 
 
 def _learner_stat(concept: str, outcome: TargetScore) -> Markup:
-    name, figure = f"{concept} ERM", f"<c-{concept}><b>{{risk}}</b></c>"
-    if outcome.target_risk is None:
-        return stat(f"{name}: source risk", figure, risk=outcome.model.nominal_risk)
-    return stat(
-        f"{name}: target risk",
-        figure + " ({error:%} wrong)",
-        risk=outcome.target_risk,
-        error=outcome.target_error,
-    )
+    name, figure = f"{concept.capitalize()} ERM", f"<c-{concept}><b>{{x}}</b></c>"
+    if outcome.target_error is None:
+        return stat(name, figure + " on the source", x=outcome.model.nominal_risk)
+    return stat(name, figure + " wrong", x=percent(outcome.target_error))
 
 
 def _learners(s: Scenario, progress: Progress) -> Scene:
@@ -99,18 +94,18 @@ def _learners(s: Scenario, progress: Progress) -> Scene:
     radius, entry = setup.radius_of(s), setup.entry_of(s)
     plain, minimax = (setup.score_at(s, each, within(progress, 0.5, 1)) for each in (0.0, radius))
     stats = (
-        stat("radius from the data" if s.drift_radius is None else "your radius", "ϱ = <b>{x}</b>", x=radius),
+        stat("From the data" if s.drift_radius is None else "Your radius", "ϱ = <b>{x}</b>", x=radius),
         _learner_stat("plain", plain),
         _learner_stat("minimax", minimax),
         stat(
-            f"its ceiling: worst-case {s.drift_loss} loss",
+            f"Certificate, in {s.drift_loss} loss",
             "<i>R</i><sub>ϱ</sub>(<i>P<sub>n</sub></i>, <i>f̂</i>) = <c-bound><b>{x}</b></c>",
             x=minimax.ceiling,
         ),
     )
     models = {"plain": plain.model, "minimax": minimax.model}
     panels: Panels = {
-        "headline": headline(*stats),
+        "headline": headline(words.outcome(plain, minimax), *stats),
         "target": boundaries_chart(setup.domains_of(s), models, setup.view_of(s)),
         "note": note(
             words.verdict(radius, entry, plain, minimax),
@@ -181,7 +176,7 @@ PAGE = Page(
         Section(
             "radius",
             "Choose the radius",
-            rows=(HEADLINE, Row(("coupling", "radius"), widths=(2, 1)), NOTE),
+            rows=(HEADLINE, Row(("coupling",), 2.6), Row(("radius",)), NOTE),
             parts=(_coupling,),
             controls=(*_EXAMPLE, *_MOTIONS, "drift_years", NEW_SAMPLE, *_TABLES),
             more=(*_COLUMN_CONTROLS, "drift_n", "allowance", "drift_flip"),
@@ -192,7 +187,7 @@ PAGE = Page(
         Section(
             "risk",
             "Risk on the target",
-            rows=(HEADLINE, Row(("target", "risks")), NOTE),
+            rows=(HEADLINE, Row(("target",), 1.25), Row(("risks",)), NOTE),
             parts=(_learners, _risks),
             controls=(*_EXAMPLE, "drift_radius", FOLLOW_DATA, *_MOTIONS, "drift_years", *_TABLES),
             more=(*_COLUMN_CONTROLS, NEW_SAMPLE, "drift_n", "allowance", "drift_loss", "drift_flip"),

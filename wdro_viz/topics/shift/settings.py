@@ -127,7 +127,7 @@ class ShiftSettings:
     allowance: float = setting(
         1.0,
         Slider(
-            "Allowance for sampling, times",
+            "Sampling error, times",
             0,
             100,
             stops=even_stops(0, 3, 15),

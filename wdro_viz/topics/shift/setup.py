@@ -99,7 +99,7 @@ def view_of(s: Scenario) -> Array | None:
     """Corners of the plane that hold the example at its usual settings."""
     if s.drift_example == OWN:
         return None
-    return np.array([(-4, -2), (6, 4)] if s.drift_example == GAPMINDER else [(-6, -4), (6, 4)])
+    return np.array([(-4, -2), (6, 3)] if s.drift_example == GAPMINDER else [(-6, -1), (6, 1)])
 
 
 def suggested(s: Scenario, progress: Progress = ignore_progress) -> shift.Radius:

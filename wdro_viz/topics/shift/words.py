@@ -5,7 +5,7 @@ from markupsafe import Markup
 from wdro_viz.core.shift import TargetScore
 from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import listing, one_against_the_rest, rich
+from wdro_viz.text import listing, one_against_the_rest, rich, told_apart
 from wdro_viz.topics.shift import setup
 from wdro_viz.topics.shift.settings import COLUMNS, GAPMINDER, OWN, unshared_features
 
@@ -40,7 +40,7 @@ def sampling(s: Scenario) -> Markup:
     domains = setup.domains_of(s)
     if len(domains.unlabelled) == len(domains.target):
         return Markup()
-    return rich("<i>W</i><sub>1</sub> uses only a sample of it, so it can come out larger.")
+    return rich("<i>W</i><sub>1</sub> uses only a sample of the target, so it can come out larger.")
 
 
 def provenance(s: Scenario) -> Markup:
@@ -64,29 +64,41 @@ def is_inside(radius: float, entry: float | None) -> bool | None:
 
 
 def coverage(radius: float, entry: float | None) -> Markup:
+    words = "The target's unlabelled points suggest a radius of <b>{radius}</b>"
     if entry is None:
-        words = "Without the target's labels, nobody can check that the ball holds it."
-    elif is_inside(radius, entry):
-        words = "With its hidden labels, the whole target is {entry} away, so <b>the ball holds it</b>."
-    else:
-        words = "With its hidden labels, the whole target is {entry} away, so <b>the ball misses it</b>."
-    return rich(words, entry=entry)
+        return rich(words + "; only its labels could confirm that.", radius=radius)
+    verdict = ", which holds the whole target" if is_inside(radius, entry) else ", which misses the target"
+    near, far = told_apart(radius, entry)
+    return rich(words + verdict + ", <c-adversary><b>{entry}</b></c> away.", radius=near, entry=far)
+
+
+def outcome(plain: TargetScore, minimax: TargetScore) -> Markup:
+    if minimax.target_risk is None:
+        template = (
+            "If the ball holds the target, minimax ERM's risk there is at most <c-bound><b>{x}</b></c>."
+        )
+        return rich(template, x=minimax.ceiling)
+    template = (
+        "On the target, the risk is <c-plain><b>{plain}</b></c> for plain ERM and "
+        "<c-minimax><b>{minimax}</b></c> for minimax ERM."
+    )
+    return rich(template, plain=plain.target_risk, minimax=minimax.target_risk)
 
 
 def verdict(radius: float, entry: float | None, plain: TargetScore, minimax: TargetScore) -> Markup:
     if plain.target_risk is None or minimax.target_risk is None:
         return rich(
-            "The <c-bound>ceiling</c> holds if the target is in the ball, which only its labels could confirm."
+            "The <c-bound>certificate</c> holds if the target is in the ball, which only its labels could confirm."
         )
     if is_inside(radius, entry):
-        words = "The target is in the ball from ϱ = {entry} on, so <b>the <c-bound>ceiling</c> must hold</b>."
+        words = (
+            "The target is in the ball from ϱ = {entry} on, so <b>the <c-bound>certificate</c> must hold</b>."
+        )
     else:
         outcome = (
             "<b>it is broken</b>" if minimax.target_risk > minimax.ceiling + 1e-9 else "it happens to hold"
         )
-        words = (
-            "The target is outside the ball until ϱ = {entry}, so the <c-bound>ceiling</c> promises nothing: "
-        )
+        words = "The target is outside the ball until ϱ = {entry}, so the <c-bound>certificate</c> promises nothing: "
         words += f"{outcome}."
     return rich(words, entry=entry)
 

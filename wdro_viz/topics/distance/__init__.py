@@ -1,0 +1,1 @@
+"""Distance: what a Wasserstein distance is, and the ball that it defines."""
