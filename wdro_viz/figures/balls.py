@@ -57,7 +57,7 @@ def _reweighted(canvas: LineCanvas, solution: Reweighting, label: int) -> list[T
     lifts, heavier = ground.lifts(places, np.maximum(before, after)), after > before * (1 + 1e-9)
     outline = ground.dots(places, before, concept, "sample", lifts)
     outline["showlegend"] = False
-    outline["marker"]["color"] = colour(concept, 0.15)
+    outline["marker"]["color"] = colour(concept, 0.3)
     rest = ~heavier & (after > 0)
     return [
         marks.given(outline),

@@ -52,15 +52,16 @@ def _band(sizes: Array, entry: Series, zero: float) -> Trace:
     return marks.exported_as(band, n=sizes, quantile_10=low, quantile_90=high, exact_zeros=zeros)
 
 
-def _mean(sizes: Array, entry: Series, zero: float) -> list[Trace]:
+def _mean(sizes: Array, entry: Series, zero: float, between: str) -> list[Trace]:
     """The mean with its slope, and a hollow marker on the row of 0 wherever every run was 0."""
     mean, slope = entry.values.mean(axis=1), slope_in_words(sizes, entry.values)
     line = marks.curve(sizes, loggable(mean), entry.concept, entry.name, marked=True, legendgroup=entry.name)
     line["line"]["color"] = line["marker"]["color"] = colour(entry.concept, entry.shade)
-    words = f"{entry.name}<br>{slope}".removesuffix("<br>") if mean.any() else f"{entry.name}: always 0"
+    words = between.join(filter(None, (entry.name, slope))) if mean.any() else f"{entry.name}: always 0"
     traces = [marks.labelled(marks.exported_as(line, n=sizes, mean=mean), words)]
     if (at_zero := sizes[mean == 0]).size:
-        traces.append(marks.dots(at_zero, np.full(at_zero.size, zero), entry.concept, size=8, opacity=0))
+        drop = marks.curve(sizes, np.maximum(mean, zero), entry.concept, width=1, dash="dot")
+        traces += [drop, marks.dots(at_zero, np.full(at_zero.size, zero), entry.concept, size=9, opacity=0)]
     return traces
 
 
@@ -84,27 +85,34 @@ def rate_chart(
     positive = drawn[drawn > 0] if drawn.any() else np.array([scale or 1.0])
     highest = math.ceil(math.log10(max(scale or 0, 2 * positive.max())))
     lowest = min(math.floor(math.log10(positive.min())), highest - 2)
-    exponents = range(highest, lowest - 1, -math.ceil((highest - lowest) / 3))
+    exponents = range(highest, lowest, -math.ceil((highest - lowest) / 3))
     ticks = {10.0**e: power_of_ten(e) for e in exponents}
     # A log axis has no 0, so exact zeros get a row of their own, below a break.
-    gap, zero = 10 ** ((highest - lowest) / 7), 10.0**lowest
+    gap, zero = 10 ** ((highest - lowest) / 6), 10.0**lowest
     if not drawn.all():
-        ticks |= {zero / gap**0.6: "⋮", (zero := zero / gap**1.2): "0"}
+        ticks |= {zero / gap**0.2: "⋮", (zero := zero / gap**1.1): "0"}
     traces = [_band(sizes, entry, zero) for entry in series if entry.in_detail]
     ends = sizes[[0, -1]]
     guide = 2.2 * (means[:, 0].max() or positive.max() / 10) * np.sqrt(ends[0] / ends)
     traces += [marks.given(marks.curve(ends, guide, "guide", "1/√n", width=1.5))] if extra is None else extra
+    is_crowded = len(series) > 2
     for entry in series:
-        traces += _mean(sizes, entry, zero)
+        traces += _mean(sizes, entry, zero, ", " if is_crowded else "<br>")
     xaxis, shapes = size_axis(sizes, n)
     yaxis = axis(
-        "", (zero / gap**0.3, 10.0**highest), log=True, tickvals=[*ticks], ticktext=[*ticks.values()]
+        "",
+        (zero / gap**0.5, 10.0**highest * gap**0.2),
+        log=True,
+        tickvals=[*ticks],
+        ticktext=[*ticks.values()],
     )
     runs = series[0].values.shape[1]
     spoken = "; ".join(f"{each.name} {slope_in_words(sizes, each.values)}".strip() for each in series)
     description = f"Means of {runs} runs against n, on log scales: {spoken}."
     gloss = f"Mean and middle 80% of {runs} runs." if bands.size else ""
-    return Chart(title, description, traces, layout(xaxis, yaxis, 48, 140, shapes=shapes), gloss)
+    return Chart(
+        title, description, traces, layout(xaxis, yaxis, 66, 210 if is_crowded else 140, shapes=shapes), gloss
+    )
 
 
 def falls(sizes: Array, values: Array) -> bool:

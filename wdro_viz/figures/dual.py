@@ -47,7 +47,9 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
     scale, ends = solution.scored.scale, curve.multipliers[[0, -1]]
     best, symbol = on_axis(curve, solution.multiplier)
     x, y = curve.multipliers, curve.ceilings(solution.radius)
-    span = float(np.clip(y.max() - solution.risk, scale / 100, scale))
+    # A steep start may leave the chart, so that the minimum shows.
+    rise = min(y.max() - solution.risk, 6 * (y[-1] - solution.risk) if symbol is None else scale)
+    span = float(np.clip(rise, scale / 100, scale))
     top = solution.risk + 1.1 * span
     if symbol is None:
         at = x.searchsorted(best)

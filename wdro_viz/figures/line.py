@@ -66,7 +66,7 @@ class LineCanvas:
             solution.scored.scale,
             n,
             points.positions.size,
-            900 / len(self.classes),
+            720 / len(self.classes),
             peak,
         )
         return {label: Ground(partial(solution.hypothesis, label=label), *shared) for label in self.classes}
@@ -169,6 +169,7 @@ class LineCanvas:
                 for name, part in zip(names, domains, strict=True)
             ]
         more: dict[str, Any] = {"xaxis2": panels[1]} if len(panels) == 2 else {}
+        traces = sorted(traces, key=lambda trace: "fill" not in trace)  # no shading hides a curve
         left = 34 + 8 * max(map(len, yaxis["ticktext"]), default=1)
         return Chart(
             title, description, _labelled_once(traces), layout(panels[0], yaxis, left, **more), gloss
@@ -210,7 +211,7 @@ def _attack_chart(canvas: LineCanvas, drag: str, title: str, with_psi: bool) -> 
     usual = (
         "The adversary carries data to where the loss is higher"
         if solution.moved.any()
-        else "The data rest on the loss, and their mean height is the risk"
+        else "The data rest on the loss, and the risk is their mean loss"
     )
     return canvas.chart(title or usual, description, traces, canvas.key(int(solution.moved.sum())))
 

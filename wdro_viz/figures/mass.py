@@ -14,7 +14,6 @@ from wdro_viz.figures.theme import CONCEPTS, colour
 MAX_DOTS = 200
 MAX_ARROWS = 40
 _MAX_UNEQUAL_DOTS = 40
-_TALLEST_STACK = 90  # pixels
 _HEAVY = 0.02  # in a crowd, a place with this much of the mass gets a dot
 _BINS, _BLUR = 240, 4.0  # a density's grid, and its bandwidth in bins
 _SAME_AREA = {"circle": 1.0, "square": math.sqrt(math.pi) / 2}
@@ -64,9 +63,10 @@ class Ground:
     scale: float  # of the curve's heights
     n: int  # equal draws behind the sample; 0 if its weights are unequal
     distinct: int  # places that hold it
-    pixels: float = 900  # the usual width of the support on screen
+    pixels: float  # the usual width of the support on screen
     peak: float = 3.0  # the density that is drawn 0.3 of `scale` thick
     largest: float = 22  # the diameter of one draw in a small sample
+    tallest: float = 90  # stack, in pixels
 
     @property
     def is_crowd(self) -> bool:
@@ -74,7 +74,7 @@ class Ground:
 
     def diameters(self, masses: Array) -> Array:
         root = math.sqrt(self.n or self.distinct)
-        return (60 if self.is_crowd else max(min(60, self.largest * root), 5.5 * root)) * np.sqrt(masses)
+        return (64 if self.is_crowd else max(min(66, self.largest * root), 6.5 * root)) * np.sqrt(masses)
 
     def dots(
         self, places: Array, masses: Array, concept: str, name: str, lifts: Array | None = None
@@ -89,7 +89,7 @@ class Ground:
             "customdata": masses,
             "hovertemplate": "z = %{x:.4~g}, mass %{customdata:.3~g}<extra></extra>",
         }
-        return marks.exported_as(trace | hover | {"cliponaxis": False}, z=places, mass=masses)
+        return marks.exported_as(marks.outlined(trace) | hover | {"cliponaxis": False}, z=places, mass=masses)
 
     def copies(self, weights: Array) -> Array:
         return (weights * self.n).round().astype(int).clip(1)
@@ -98,9 +98,9 @@ class Ground:
         """How high each of these dots must stand for none to hide another."""
         sizes = self.diameters(masses)
         size = sizes.max(initial=0)
-        reach = 0.7 * size / self.pixels * (self.support[1] - self.support[0])
+        reach = 0.55 * size / self.pixels * (self.support[1] - self.support[0])
         levels = stack_levels(places, self.height(places), reach, self.scale / 20)
-        return sizes / 2 + 1.5 + levels * min(size + 1, _TALLEST_STACK / max(levels.max(initial=0), 1))
+        return sizes / 2 + 1.5 + levels * min(size, self.tallest / max(levels.max(initial=0), 1))
 
     def layer(
         self, z: Array, below: Array | float, above: Array, concept: str, name: str, opacity: float
@@ -129,7 +129,7 @@ class Ground:
         copies = self.copies(weights)
         from_top = copies.cumsum().repeat(copies) - 1 - np.arange(copies.sum())
         gone = np.clip((shares * copies).repeat(copies) - from_top, 0, 1).round(9)
-        sizes = (sample["marker"]["size"] - 2).clip(0) * np.sqrt(gone)
+        sizes = (sample["marker"]["size"] - 4).clip(0) * np.sqrt(gone)
         hole = sample["marker"] | {"size": sizes, "color": colour("paper"), "line": {"width": 0}}
         trace = marks.dots(sample["x"], sample["y"], "paper", "vacated", showlegend=False, cliponaxis=False)
         return marks.exported_as(

@@ -6,11 +6,12 @@ from wdro_viz.core.transport import Coupling, wasserstein
 from wdro_viz.core.types import Array, Support
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
-from wdro_viz.figures.mass import stack_levels
-from wdro_viz.figures.theme import axis, layout
+from wdro_viz.figures.mass import Ground
+from wdro_viz.figures.theme import axis, colour, layout
 from wdro_viz.text import number
 
 MAX_DRAWN = 80  # points in both piles; past that, a plan is drawn as its distribution functions
+_BOX = 1.25  # the side of a box, against the dot that fills it
 
 
 def _weights(plan: Coupling) -> tuple[Array, Array]:
@@ -27,46 +28,54 @@ def frame_of(plan: Coupling) -> Support:
 
 
 def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable: bool = False) -> Chart:
-    """Both piles, joined by the plan. The mass has gone the share `travel` of its way."""
-    places, count = np.concatenate([plan.source[:, 0], plan.target[:, 0]]), len(plan.source)
-    ranks, width = places.argsort(kind="stable"), frame[1] - frame[0]
-    levels = np.empty(places.size)
-    levels[ranks] = stack_levels(places[ranks], np.zeros(places.size), width / 50, 0) + 0.6
-    top = max(levels.max() + 3, 6.5)
-    dots, weights = np.array([places, levels]), _weights(plan)
-    size = 20 * min(1, 10 / top) / np.sqrt(max(each.max() for each in weights))  # of all the mass
-    starts, ends = dots[:, plan.source_rows], dots[:, count + plan.target_rows]
-    rise = 1 + 5 * np.sqrt(np.abs(ends[0] - starts[0]) / width)
-    peaks = np.array([(starts[0] + ends[0]) / 2, np.maximum(starts[1], ends[1]) + rise])
-    moved = starts[0] != ends[0]
+    """Pile A as dots, and pile B as boxes for them to fill. The mass has gone the share `travel` of its way."""
+    piles, weights = (plan.source[:, 0], plan.target[:, 0]), _weights(plan)
+    count = max(pile.size for pile in piles)
+    ground = Ground(np.zeros_like, frame, 1.0, count, count, 800, largest=28, tallest=110)
+    lifts, traces = [np.empty(pile.size) for pile in piles], []
+    for key, concept, pile, masses, lift in zip("ab", ("data", "other"), piles, weights, lifts, strict=True):
+        ranks = pile.argsort(kind="stable")
+        lift[ranks] = _BOX * ground.lifts(pile[ranks], masses[ranks])
+        trace = marks.given(ground.dots(pile, masses, concept, f"pile {key.upper()}", lift))
+        if key == "b":
+            box = {
+                "size": _BOX * ground.diameters(masses) - 3,
+                "line": {"width": 1.5, "color": colour(concept)},
+            }
+            trace["marker"] |= box | {"color": colour(concept, 0.2)}
+        elif travel:
+            trace["marker"]["color"] = colour(concept, 0.15)
+        traces.insert(0, marks.draggable(trace, key, editable=True) if is_draggable else trace)
+
+    starts, ends = (
+        np.array([pile[rows], np.zeros(rows.size)])
+        for pile, rows in zip(piles, (plan.source_rows, plan.target_rows), strict=True)
+    )
+    lengths = np.abs(ends[0] - starts[0])
+    peaks = np.array(
+        [(starts[0] + ends[0]) / 2, 1.75 * np.sqrt(lengths / max(lengths.max(), np.ptp(frame) / 2))]
+    )
+    moved = lengths > 0
     arcs = marks.arcs(starts[:, moved], ends[:, moved], peaks[:, moved], "transport plan", head_at=0.6)
+    arcs = marks.exported_as(arcs, source=starts[0, moved], target=ends[0, moved], mass=plan.masses[moved])
+    x, y = marks.along_arcs(starts, ends, peaks, travel)[..., 0]
+    lift = (1 - travel) * lifts[0][plan.source_rows] + travel * lifts[1][plan.target_rows]
+    in_motion = ground.dots(x, plan.masses * bool(travel), "data", "motion", lift) | marks.NO_HOVER
     floor = marks.ground_of(marks.curve(frame, [0, 0], "guide", width=1, dash="solid"), "a")
-    traces = [
-        marks.given(floor),
-        marks.exported_as(arcs, source=starts[0, moved], target=ends[0, moved], mass=plan.masses[moved])
-        | {"showlegend": bool(moved.any())},
-    ]
-    piles = (
-        ("a", "data", dots[:, :count], 1.0),
-        ("b", "other", dots[:, count:], 0.89),
-    )  # squares of the same area
-    for (key, concept, (x, y), side), masses in zip(piles, weights, strict=True):
-        opacity = 0.15 if key == "a" and travel else 1
-        pile = marks.dots(
-            x, y, concept, f"pile {key.upper()}", side * size * np.sqrt(masses), opacity=opacity
-        )
-        pile = marks.given(
-            marks.exported_as(pile | {"hovertemplate": "%{x:.4~g}<extra></extra>"}, z=x, mass=masses)
-        )
-        traces.append(marks.draggable(pile, key, editable=True) if is_draggable else pile)
-    x, y = marks.along_arcs(starts, ends, np.where(moved, peaks, starts), travel)[..., 0]
-    in_motion = marks.dots(x, y, "data", size=size * np.sqrt(plan.masses) * bool(travel), uid="motion")
-    yaxis = axis("", (-0.1, top), visible=False, fixedrange=True)
     return Chart(
         "The cheapest way to move pile A onto pile B",
         f"A transport plan of {plan.masses.size} moves, at a distance of {number(plan.distance)}.",
-        [*traces, in_motion],
-        layout(axis("position", frame, showline=False), yaxis, left=16),
+        [
+            marks.given(floor),
+            arcs | {"showlegend": bool(moved.any())},
+            *traces,
+            in_motion | {"y": y, "showlegend": False},
+        ],
+        layout(
+            axis("position", frame, showline=False),
+            axis("", (-0.01, 1), visible=False, fixedrange=True),
+            left=16,
+        ),
         "Drag a point, click on the line to add one, or double-click to remove one." * is_draggable,
     )
 

@@ -166,6 +166,7 @@ class PlaneCanvas:
             (x0, y0), (x1, y1) = starts[:, moved], ends[:, moved]
             traces += [
                 marks.arrows(x0, y0, x1, y1, legendgroup="moved"),
+                self._exits(starts[:, moved], ends[:, moved]),
                 marks.dots(
                     x1,
                     y1,
@@ -182,6 +183,16 @@ class PlaneCanvas:
             size = np.maximum(2.2 * sizes[flipped], 12)
             traces.append(marks.dots(x, y, "adversary", "label flipped", size, "circle-x-open"))
         return traces + self._sliver(attack)
+
+    def _exits(self, starts: Array, ends: Array) -> Trace:
+        """A second head where an arrow leaves the frame, or it would pass for a boundary."""
+        inside = np.clip(ends, self.frame[:, :1], self.frame[:, 1:])
+        shares = np.divide(inside - starts, ends - starts, out=np.ones_like(ends), where=ends != starts).min(
+            axis=0
+        )
+        leaving = (shares > 0) & (shares < 1) & (not self.same_scale)
+        (x0, y0), (x1, y1) = starts[:, leaving], (starts + 0.97 * shares * (ends - starts))[:, leaving]
+        return marks.arrows(x0, y0, x1, y1, legendgroup="moved")
 
     def _sliver(self, attack: WorstCase) -> list[Trace]:
         if attack.escape is None:

@@ -76,7 +76,8 @@ def _strip(visit: Visit, page: str, section: Section) -> list[Element | None]:
 def _controls(visit: Visit, view: tuple[str, Section] | None, step: Step | None) -> Element | None:
     made: list[Element | None] = []
     if view and step:
-        shown = [each for each in view[1].controls + view[1].more if control_key(each) in step.controls]
+        offered = view[1].controls + tuple(each for each in view[1].more if not isinstance(each, Aside))
+        shown = [each for each in offered if control_key(each) in step.controls]
         made = controls.elements_for(shown, visit, *view)
     elif view:
         made = _strip(visit, *view) if visit.scenario.talk else _sidebar(visit, *view)

@@ -105,13 +105,22 @@ function arrange() {
   root.replaceChildren(...made);
 }
 
+// Words that gain a line would resize every chart in mid-drag.
+function holdHeights(isScrubbing) {
+  if (isScrubbing === root.classList.contains("wv-scrubbing")) return;
+  root.classList.toggle("wv-scrubbing", isScrubbing);
+  const boxes = /** @type {HTMLElement[]} */ ([...root.querySelectorAll(".wv-row-text .wv-words, .wv-title")]);
+  const heights = boxes.map((box) => (isScrubbing ? `${box.getBoundingClientRect().height}px` : ""));
+  boxes.forEach((box, at) => (box.style.height = heights[at]));
+}
+
 function paint(mainOnly = false) {
   clearTimeout(othersTimer);
   if (!board) return;
   arrange();
   const reel = scrub && board.reels[scrub.name];
   const frame = !fault && reels.get(reel)?.get(scrub.value);
-  root.classList.toggle("wv-scrubbing", Boolean(frame));
+  holdHeights(Boolean(frame));
   // Names what is on show, for tests and benchmarks. A frame is the picture that Python will draw.
   root.dataset.painted = frame ? `${reel} ${scrub.value}` : (held(names()[0])?.signature ?? "");
   let mainDrawn = false;

@@ -25,7 +25,7 @@ export function enableHandles(panel, report) {
   const handlesOf = (trace) => Array.from(trace.x, (x, index) => ({ trace, index, x, y: trace.y[index], start: [x, trace.y[index]] }));
   const all = () => (plot._fullLayout ? traces().flatMap(handlesOf).filter(({ x }) => !Number.isNaN(x)) : []);
   const toPixels = ({ trace, index, x, y }) => {
-    const standoff = (trace.marker.standoff?.[index] ?? 0) * look.zoom;
+    const standoff = (trace.marker.standoff?.[index] ?? 0) * look.dots;
     return drawn.pixelsOf(plot._fullLayout, { ...trace, marker: { standoff } }, index, x, y);
   };
   const toData = (trace, pixels) => axesOf(trace).map((axis, at) => axis.p2l(Math.min(Math.max(pixels[at] - axis._offset, 0), axis._length)));

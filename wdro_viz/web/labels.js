@@ -23,11 +23,18 @@ class Ink {
   constructor({ width, height }) {
     [this.columns, this.rows] = [Math.ceil(width / CELL) + 1, Math.ceil(height / CELL) + 1];
     this.sums = new Int32Array(this.columns * this.rows);
+    this.lines = new Int32Array(this.columns * this.rows); // for each cell, a bit for each line through it
   }
 
   mark(x, y, reach = 0) {
     const [left, top, right, bottom] = this.cells([x - reach, y - reach, x + reach, y + reach]);
     for (let row = top; row < bottom; row++) this.sums.fill(1, (row + 1) * this.columns + left + 1, (row + 1) * this.columns + right + 1);
+  }
+
+  /** The lines through a place, after adding those of `bits`. */
+  through(x, y, bits = 0) {
+    const [column, row] = this.cells([x, y, x, y]);
+    return (this.lines[row * this.columns + column] |= bits);
   }
 
   cells([left, top, right, bottom]) {
@@ -66,20 +73,23 @@ function walk(points, { l, t, w, h }) {
   return steps;
 }
 
-// Marks a trace's ink, and gives the places that its label may stand by, best first, as [x, y, radius].
-function survey(full, trace, ink) {
+// Marks a trace's ink, and gives the places that its label may stand by, best first, as [x, y, radius, bit].
+function survey(full, trace, ink, bit) {
   if (trace.type !== "scatter" || trace.opacity === 0) return [];
   const { l, t, w, h } = full._size;
   const points = Array.from(trace.x, (_, index) => pixelsOf(full, trace, index));
   const steps = trace.mode.includes("lines") ? walk(points, full._size) : [];
-  if (trace.line?.width) for (const [x, y] of steps) ink.mark(x, y);
+  for (const [x, y] of trace.line?.width || (trace.name && trace.showlegend !== false) ? steps : []) {
+    ink.mark(x, y);
+    ink.through(x, y, bit);
+  }
   const dots = (trace.marker ? points : [])
     .map(([x, y], index) => [x, y, at(trace.marker.size, index) / 2])
     .filter(([x, y, radius]) => radius && x > l - 9 && x < l + w + 9 && y > -9 && y < t + h + 9);
   for (const [x, y, radius] of dots) ink.mark(x, y, 0.8 * radius);
   if (!trace.mode.includes("lines")) return evenly(dots.sort((a, b) => b[2] - a[2] || b[0] - a[0]), MOST_ANCHORS);
   if (trace.fill === "toself" || steps[0]?.[0] < steps.at(-1)?.[0]) steps.sort((a, b) => a[0] - b[0]);
-  return evenly(steps.reverse(), MOST_ANCHORS).map(([x, y]) => [x, y, 2]);
+  return evenly(steps.reverse(), MOST_ANCHORS).map(([x, y]) => [x, y, 2, bit]);
 }
 
 function surveyShape(full, shape, ink) {
@@ -109,15 +119,17 @@ function bestPlace(html, anchors, { full, ink, taken, size }) {
     for (const other of taken) if (left < other[2] + 9 && other[0] < box[2] + 9 && top < other[3] && other[1] < box[3]) cost += 2000;
     if (cost < best.cost) best = { cost, box, side, html };
   };
-  anchors.forEach(([x, y, radius], rank) => {
+  anchors.forEach(([x, y, radius, bit], rank) => {
+    // Where two lines coincide, a label could be either's.
+    const lateness = (12 * rank) / anchors.length + (bit && ink.through(x, y) !== bit ? 9 : 0);
     for (const [gap, far] of [[radius + 5, 0], [radius + 17, 6]]) {
       for (const [across, up, cost] of SIDES) {
         const left = x + (Math.abs(across) === 1 ? across * gap : 0) + ((across - 1) * width) / 2;
-        consider(left, y + up * gap + ((up - 1) * height) / 2, Math.round(across), cost + far + (8 * rank) / anchors.length);
+        consider(left, y + up * gap + ((up - 1) * height) / 2, Math.round(across), cost + far + lateness + (rank && !up ? 2 : 0));
       }
     }
     // In the margin, labels of curves that end close together make way for each other.
-    if (rank || x < l + w - 30) return;
+    if (rank || x < l + w - 30 || full.width - l - w < 60) return;
     for (let shift = -2 * height; shift <= 2 * height; shift += height / 6) consider(x + radius + 7, y + shift - height / 2, 1, (3 * Math.abs(shift)) / height);
   });
   return best;
@@ -127,8 +139,8 @@ function bestPlace(html, anchors, { full, ink, taken, size }) {
 export function placeLabels(full, traces, shapes = [], size = full.font.size) {
   const ink = new Ink(full);
   const corner = [0, 1, 2].map((line) => [full._size.l + 4, full._size.t + size * (1 + 1.2 * line), 0]);
-  const wanted = traces.map((trace) => {
-    const anchors = survey(full, trace, ink);
+  const wanted = traces.map((trace, index) => {
+    const anchors = survey(full, trace, ink, 1 << index);
     const isNamed = trace.type === "scatter" && trace.name && trace.showlegend !== false;
     const colour = trace.line?.color ?? trace.fillcolor ?? trace.marker?.color;
     // A name with a colon says why there may be nothing to see.

@@ -1,13 +1,14 @@
 // Adapts a chart to the page: dark colours, and talk mode's large type and thick lines.
 
-export const look = { dark: false, talk: false, zoom: 1, swaps: new Map() };
+export const look = { dark: false, talk: false, zoom: 1, dots: 1, swaps: new Map() };
 
 /** Returns whether the charts must be drawn again. */
 export function updateLook({ dark = look.dark, talk = look.talk, palette = null }) {
   const zoom = talk && innerWidth > 760 ? Math.min(2.4, Math.max(1.43, Math.min(innerHeight / 504, innerWidth / 896))) : 1;
-  const changed = dark !== look.dark || zoom !== look.zoom;
+  const dots = innerWidth > 760 ? zoom ** 0.7 : 0.75;
+  const changed = dark !== look.dark || zoom !== look.zoom || dots !== look.dots;
   if (palette) look.swaps = new Map(Object.values(palette).map(([light, night]) => [light.join(), night.join()]));
-  Object.assign(look, { dark, talk, zoom });
+  Object.assign(look, { dark, talk, zoom, dots });
   document.documentElement.style.setProperty("--wv-zoom", String(zoom));
   return changed;
 }
@@ -20,7 +21,7 @@ export function styled(value, as = look, key = "", parent = "") {
     if (!as.dark || !value.startsWith("rgba(")) return value;
     return value.replace(/\d+,\d+,\d+/, (light) => look.swaps.get(light) ?? light);
   }
-  const factor = scaled[parent]?.includes(key) ? as.zoom : 1;
+  const factor = scaled[parent]?.includes(key) ? as[parent === "marker" ? "dots" : "zoom"] : 1;
   if (typeof value === "number") return value * factor;
   if (value instanceof Float64Array) return factor === 1 ? value : value.map((entry) => entry * factor);
   if (Array.isArray(value)) return value.map((entry) => styled(entry, as, key, parent));

@@ -15,8 +15,8 @@ const save = (panel, extension, blob) => download(`wdro-viz-${panel.name}.${exte
 // Each size lays the chart out afresh, so that its type suits the place. `pixels` is a PNG's width.
 const SIZES = {
   "As on screen": (panel) => ({ ...look, width: Math.max(panel.width, 900 * look.zoom), height: Math.max(panel.height, 480 * look.zoom) }),
-  "Paper column": () => ({ dark: false, zoom: 1, width: 420, height: 315, pixels: 1950, inches: 3.25 }),
-  Slide: () => ({ dark: look.dark, zoom: 1.7, width: 1280, height: 720, pixels: 2560 }),
+  "Paper column": () => ({ dark: false, zoom: 1, dots: 0.75, width: 420, height: 315, pixels: 1950, inches: 3.25 }),
+  Slide: () => ({ dark: look.dark, zoom: 1.7, dots: 1.5, width: 1280, height: 720, pixels: 2560 }),
 };
 const choice = { size: "As on screen", hasTitle: true }; // shared by all the charts
 

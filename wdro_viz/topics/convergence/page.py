@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from wdro_viz.cache import cached
 from wdro_viz.core.line.convergence import Convergence
+from wdro_viz.core.line.populations import ATOMS
 from wdro_viz.core.line.rates import NEAR_TIE_LEAN, near_tie
 from wdro_viz.core.types import Array, Progress, in_turn
 from wdro_viz.figures.convergence import (
@@ -64,27 +65,28 @@ def _trend(sizes: Array, excess: Array) -> Markup:
     return rich(("falls" if falls(sizes, excess) else "goes") + template, **ends)
 
 
-def _price_of_plain(s: Scenario, run: Convergence, progress: Progress) -> float:
-    """The excess risk of the θ that plain ERM aims at: 0 if that is a minimax θ too."""
+def _plain_aim(s: Scenario, run: Convergence, progress: Progress) -> int:
+    """The member of the class that plain ERM tends to."""
     if not line.has_parameter(s):
-        return 0.0
+        return run.best
     aim = least_theta(experiment.problem_of(s).within(radius=0.0), progress=progress)
-    excess = float(run.risks[np.abs(run.thetas - aim).argmin()] - run.minimax_risk)
-    return excess if excess > 1e-7 * experiment.loss_range(s) else 0.0
+    return int(np.abs(run.thetas - aim).argmin())
 
 
-def _finding(s: Scenario, run: Convergence, price_of_plain: float) -> Markup:
+def _finding(s: Scenario, run: Convergence, aim: int) -> Markup:
     if run.is_flat or not line.has_parameter(s):
         return _class_in_words(s, run)
-    plain = "Here plain ERM aims at the same θ."
-    if price_of_plain:
-        plain = "Plain ERM aims at another θ, whose excess is <c-plain><b>{price:2}</b></c>."
-    elif (run.risks <= run.minimax_risk + 1e-9 * experiment.loss_range(s)).sum() > _design(s).crowd:
+    apart = abs(run.thetas[aim] - run.thetas[run.best]) / np.ptp(line.support_of(s))
+    excess = run.risks[aim] - run.minimax_risk
+    # The population's atoms are 1/200 of the support apart, which alone can part the two aims.
+    if apart <= 1 / ATOMS:
+        plain = f"Here plain ERM aims at {'all but ' * bool(apart > 1e-6)}the same θ."
+    elif excess <= 1e-7 * experiment.loss_range(s):
         plain = "Here plain ERM aims at a θ that is just as good."
+    else:
+        plain = "Plain ERM aims at another θ, whose excess is <c-plain><b>{excess:2}</b></c>."
     return rich(
-        "Minimax ERM's excess risk {trend}. " + plain,
-        trend=_trend(run.sizes, run.excess),
-        price=price_of_plain,
+        "Minimax ERM's excess risk {trend}. " + plain, trend=_trend(run.sizes, run.excess), excess=excess
     )
 
 
@@ -130,9 +132,8 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
     )
     deviation = [Series("deviation", run.deviation, "deviation", True)]
     does_fall = falls(run.sizes, run.deviation)
-    price_of_plain = _price_of_plain(s, run, progress)
     panels: Panels = {
-        "headline": headline(_finding(s, run, price_of_plain), *_FORMULAS),
+        "headline": headline(_finding(s, run, _plain_aim(s, run, progress)), *_FORMULAS),
         "excess": rate_chart(learning_title(run), run.sizes, learners, *frame),
         "deviation": rate_chart(
             "More data judges every θ better" if does_fall else "How far a sample misjudges the risks",
@@ -142,7 +143,7 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
         ),
         "note": note(words, "" if run.is_flat else _class_in_words(s, run), experiment.whose_samples(s)),
     }
-    return Scene(panels, _facts(run) | {"price_of_plain": price_of_plain})
+    return Scene(panels, _facts(run))
 
 
 def _target(s: Scenario, progress: Progress) -> Scene:

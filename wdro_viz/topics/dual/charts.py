@@ -76,7 +76,5 @@ def contact_chart(
         description += f" Its lowest point, {number(apex)}, is the envelope there."
     if multiplier is None:
         return canvas.chart("Each point takes the highest loss within ϱ", description, traces)
-    gloss = (
-        f"The {name} shows what one point must pay to move. It touches the loss at that point's best move."
-    )
+    gloss = f"The {name} is one point's cost of moving; it touches the loss at the best move."
     return canvas.chart("At this price, each point makes its best move", description, traces, gloss)

@@ -26,7 +26,7 @@ from wdro_viz.views.page import (
 )
 
 _DESIGN = experiment.Design(repeats=50, sizes=(10, 100, 1_000, 10_000, 100_000))
-_PSI = "ψ is the best that a point can do for the adversary if moving has a price."
+_PSI = "ψ is the loss that a point can reach, net of paying to move."
 _LEARNING = "θ is learned from n random points, many times over."
 
 

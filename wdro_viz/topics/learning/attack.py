@@ -96,7 +96,8 @@ def _drifted_plane(s: Scenario, fits: Mapping[str, LinearModel]) -> Chart:
     projection = project(data, lines, rows.is_standardised(s))
     drawn = drawn_rows(data.y_test, projection.classifies)
     X, y, step = data.X_test[drawn], data.y_test[drawn], np.eye(1, len(data.feature_names), _column(s))
-    reach = max(_drift_reach(s), abs(s.test_drift))
+    usual = _drift_reach(s)  # the frame grows in two steps, so that it mostly holds still
+    reach = next((each for each in (usual / 5, usual) if abs(s.test_drift) <= each), abs(s.test_drift))
     extremes = [projection.place(X + sign * reach * step, y, np.arange(y.size)) for sign in (-1, 1)]
     canvas = PlaneCanvas(replace(data, X=X, y=y), projection, frame_round(np.hstack(extremes), 0.04))
     traces = [*canvas.regions(lines[-1]), *canvas.points(X + s.test_drift * step, y, opacity=0.8)]

@@ -65,7 +65,7 @@ def penalty_chart(path: CoefficientPath, penalised: Array | None, radius: float)
     if penalised is not None:
         traces.append(marks.dots(path.radii, penalised, "bound", "with the penalty", 8))
     return Chart(
-        "Is the worst case just a penalty?",
+        "The worst case beside a penalty on the weights",
         "The worst-case, empirical and penalised risks of the minimax model at each radius.",
         traces,
         against_radius(path.radii, axis("on the sample", rangemode="tozero"), radius),

@@ -82,6 +82,9 @@ def profile_chart(
         marks.given(marks.dots([plain], [erm.nominal_risk], "plain", "plain ERM", 11)),
         marks.dots([theta], [best.risk], "minimax", "minimax ERM", 15),
     ]
+    if any(trace.has_jump for trace in best.scored.traces.values()):
+        for trace in traces[: 1 if jumping is None else 2]:
+            trace["line"]["shape"] = "hvh"
     low, high = empirical.min(), worst[1].max()
     room = 0.1 * (high - low) or 1.0
     return Chart(

@@ -97,8 +97,8 @@ def _regularisation(s: Scenario, progress: Progress) -> Scene:
         template = loss.penalised_formula.format("ϱ" + words.DUAL_NORM) + " = <c-bound><b>{x}</b></c>"
         stats.append(stat("Empirical risk with penalty", template, x=here))
         stats.append(stat("Dual norm", words.DUAL_NORM + " = <b>{x}</b>", x=dual_norm))
-    finding = "At radius <b>{radius}</b> the adversary adds <c-adversary><b>{added}</b></c> to the robust model's risk"
-    finding += ", exactly as a penalty on its weights would." if is_a_penalty(problem) else "."
+    finding = "At radius <b>{radius}</b> the adversary adds <c-adversary><b>{added}</b></c> to the risk"
+    finding += ", exactly as a penalty on the weights would." if is_a_penalty(problem) else "."
     gaps = "The weights have gaps where no best model exists." * bool(path.separable.any())
     gaps += " The solver did not converge at some radii, whose weights are left out." * (
         not path.converged.all()
