@@ -99,9 +99,11 @@ def rate_chart(
     for entry in series:
         traces += _mean(sizes, entry, zero, ", " if is_crowded else "<br>")
     xaxis, shapes = size_axis(sizes, n)
+    kinds = {entry.concept == "deviation" for entry in series}
+    words = "gap in risk" if len(kinds) == 2 else "uniform deviation" if True in kinds else "excess risk"
     yaxis = axis(
-        "",
-        (zero / gap**0.5, 10.0**highest * gap**0.2),
+        words,
+        (zero / gap ** (0.5 + is_crowded), 10.0**highest * gap**0.2),
         log=True,
         tickvals=[*ticks],
         ticktext=[*ticks.values()],

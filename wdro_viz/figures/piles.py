@@ -53,13 +53,14 @@ def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable:
     )
     lengths = np.abs(ends[0] - starts[0])
     peaks = np.array(
-        [(starts[0] + ends[0]) / 2, 1.75 * np.sqrt(lengths / max(lengths.max(), np.ptp(frame) / 2))]
+        [(starts[0] + ends[0]) / 2, 1.5 * np.sqrt(lengths / max(lengths.max(), np.ptp(frame) / 2))]
     )
     moved = lengths > 0
     arcs = marks.arcs(starts[:, moved], ends[:, moved], peaks[:, moved], "transport plan", head_at=0.6)
     arcs = marks.exported_as(arcs, source=starts[0, moved], target=ends[0, moved], mass=plan.masses[moved])
     x, y = marks.along_arcs(starts, ends, peaks, travel)[..., 0]
     lift = (1 - travel) * lifts[0][plan.source_rows] + travel * lifts[1][plan.target_rows]
+    lift *= 0.3 + 0.7 * (2 * travel - 1) ** 2  # in flight, a dot keeps close to its arc
     in_motion = ground.dots(x, plan.masses * bool(travel), "data", "motion", lift) | marks.NO_HOVER
     floor = marks.ground_of(marks.curve(frame, [0, 0], "guide", width=1, dash="solid"), "a")
     return Chart(

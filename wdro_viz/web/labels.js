@@ -130,7 +130,7 @@ function bestPlace(html, anchors, { full, ink, taken, size }) {
     }
     // In the margin, labels of curves that end close together make way for each other.
     if (rank || x < l + w - 30 || full.width - l - w < 60) return;
-    for (let shift = -2 * height; shift <= 2 * height; shift += height / 6) consider(x + radius + 7, y + shift - height / 2, 1, (3 * Math.abs(shift)) / height);
+    for (let shift = -3 * height; shift <= 3 * height; shift += height / 6) consider(x + radius + 7, y + shift - height / 2, 1, (3 * Math.abs(shift)) / height);
   });
   return best;
 }

@@ -80,7 +80,7 @@ def _finding(s: Scenario, run: Convergence, aim: int) -> Markup:
     excess = run.risks[aim] - run.minimax_risk
     # The population's atoms are 1/200 of the support apart, which alone can part the two aims.
     if apart <= 1 / ATOMS:
-        plain = f"Here plain ERM aims at {'all but ' * bool(apart > 1e-6)}the same θ."
+        plain = f"Here plain ERM aims at {'almost ' * bool(apart > 1e-6)}the same θ."
     elif excess <= 1e-7 * experiment.loss_range(s):
         plain = "Here plain ERM aims at a θ that is just as good."
     else:

@@ -28,10 +28,10 @@ def _piles(s: Scenario) -> tuple[Array, Array]:
 
 
 def _step(s: Scenario) -> float:
-    """A round length, about a sixth of what the piles span."""
+    """A round length, about a tenth of what the piles span."""
     both = np.concatenate(_piles(s))
     return round_step(
-        max(np.ptp(both), 1e-6 * np.abs(both).max(), 1e-9) / 8 if np.ptp(both) else max(abs(both[0]) / 8, 1)
+        max(np.ptp(both), 1e-6 * np.abs(both).max(), 1e-9) / 12 if np.ptp(both) else max(abs(both[0]) / 8, 1)
     )
 
 
@@ -39,7 +39,7 @@ def _reach(s: Scenario) -> Support:
     """The slides on offer: from where pile B stands until it has passed over pile A."""
     (a, b), step = _piles(s), _step(s)
     across = round((a.mean() - b.mean()) / step)
-    return (min(across, 0) - 1 - (not across)) * step, (max(across, 0) + 1 + (not across)) * step
+    return (min(across, 0) - 2) * step, (max(across, 0) + 2) * step
 
 
 def _frame(s: Scenario) -> Support:
@@ -98,7 +98,7 @@ def _compare(s: Scenario, _progress: Progress) -> Scene:
 def _edit(s: Scenario, gesture: Gesture) -> Scenario:
     """Points land on a fine grid, so that a hand can make two coincide. A new one joins the nearer pile."""
     a, b = _piles(s)
-    key, grid = gesture.group, _step(s) / 10
+    key, grid = gesture.group, _step(s) / 5
     if gesture.action == "add":
         key = "a" if np.abs(a - gesture.x).min() <= np.abs(b + s.slide - gesture.x).min() else "b"
     pile, slide = (a, 0.0) if key == "a" else (b, s.slide)
