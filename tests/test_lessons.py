@@ -25,6 +25,32 @@ def falls_like_one_over_n(_, after):
 
 # For each step: the choice marked correct, and what must hold of its facts before and after the reveal.
 CLAIMS = {
+    "Why a shift in the data hurts": ("0.3", lambda b, a: (b.risk, a.risk) == approx((0, 0.3))),
+    "How big was that shift?": (
+        "The same",
+        lambda b, a: (
+            (b.distance, b.longest_move, a.distance, a.longest_move) == approx((0.25, 0.25, 0.25, 2.5))
+        ),
+    ),
+    "Every shift of that size: the ball": (None, lambda _, a: 0.25 < a.true_distance < 0.35),
+    "The worst shift in the ball": (
+        "About 0.8",
+        lambda _, a: (a.risk, a.split_share) == approx((0.8 + 1 / 70, 1 / 7)),
+    ),
+    "A shortcut: put a price on moving": ("1.1", lambda _, a: 1 - a.price * 0.2 + a.lift == approx(1.1)),
+    "What ψ is for": ("Exactly to the worst-case risk", lambda b, a: b.gap > 0.1 and a.gap == 0),
+    "Learning with the adversary in mind": (
+        "Near 0.5, though that scraps a part today",
+        lambda _, a: (
+            (a.plain_theta, a.best_theta) == approx((0, 0.55), abs=1e-3)
+            and a.minimax_risk < 0.6 * a.plain_risk
+        ),
+    ),
+    "The morning after": ("0.1", lambda b, a: (b.risk, a.risk) == approx((0.3, 0.1))),
+    "Are ten parts enough?": (
+        "It falls towards 0",
+        lambda _, a: a.excess_slope < -0.7 and a.deviation_slope == approx(-0.5, abs=0.05),
+    ),
     "One budget, shared by all the points": (
         "1/3",
         lambda b, a: (b.risk, a.risk, a.split_share) == (0, THIRD, THIRD),
@@ -53,7 +79,7 @@ CLAIMS = {
         "It gets flatter",
         lambda b, a: (b.price, a.price, a.lift) == approx((7, 2, 0.1)),
     ),
-    "Every λ gives a ceiling": (
+    "Every λ gives an upper bound": (
         "Up",
         lambda b, a: b.spent > 0.05 and a.price > b.price and (a.spent, a.gap) == (approx(0.05), 0),
     ),
@@ -98,7 +124,9 @@ CLAIMS = {
 
 
 @pytest.mark.parametrize(
-    "step", built_in("talk").steps + built_in("class").steps, ids=lambda step: step.title
+    "step",
+    [step for key in ("tour", "talk", "class") for step in built_in(key).steps],
+    ids=lambda step: step.title,
 )
 def test_the_claim_of_each_step(step):
     choice, holds = CLAIMS[step.title]
@@ -109,9 +137,56 @@ def test_the_claim_of_each_step(step):
     assert holds(before, after)
 
 
+def test_the_tour_keeps_one_running_example():
+    steps = built_in("tour").steps
+    today, tomorrow = steps[0].settings["points"], steps[0].then["points"]
+    assert tomorrow == approx([z + 0.25 for z in today])
+    for step in steps:
+        samples = [value for name, value in step.settings.items() if name in ("points", "pile_a", "pile_b")]
+        assert all(sample in (today, tomorrow) for sample in samples)
+        assert step.scenario(True).loss == "band"
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "loss",
+        "risk",
+        "Wasserstein distance",
+        "radius",
+        "ball",
+        "adversary",
+        "budget",
+        "worst-case risk",
+        "price",
+        "dual function",
+        "empirical risk",
+        "plain ERM",
+        "minimax ERM",
+        "excess risk",
+        "uniform deviation",
+    ],
+)
+def test_the_tour_explains_a_term_in_bold_before_it_shows_it(term):
+    for step in built_in("tour").steps:
+        said = " ".join([step.say, step.ask, step.reveal])
+        if f"**{term}**" in said:
+            return
+        panels = step.view.scene(step.scenario(True)).panels
+        for chart in (panels[name] for name in step.panels):
+            labels = (
+                t.get("meta", {}).get("label", t.get("name", ""))
+                for t in chart.data
+                if t.get("showlegend", True)
+            )
+            said += " ".join([chart.title, chart.gloss, *labels])
+        assert not re.search(rf"\b{term}\b", said, re.IGNORECASE), step.title
+    raise AssertionError("The tour never explains it.")
+
+
 def test_the_exercises_have_the_answers_worked_out_on_paper():
     expected = [0.5, 2, 0.4, 0.25, 0.25, 1.5, (math.sqrt(5 / 3) + 0.5) ** 2, 2, 0, 0.7]
-    assert [step.answer() for step in built_in("exercises").steps] == approx(expected)
+    assert [step.answer() for step in built_in("exercises").steps[:-1]] == approx(expected)
 
 
 @pytest.mark.parametrize("key", BUILT_IN)
@@ -176,7 +251,7 @@ def test_a_mistake_names_the_step_and_the_field(fields, name):
         (b"#" * (MAX_BYTES + 1), "at most"),
         (b"a = " + b"[" * 100_000, "nested|valid TOML"),
         (b"a" + b".a" * 100_000 + b" = 1", "dots"),
-        (b"version = 2", "version"),
+        (b"version = 3", "version"),
         ('title = "é"'.encode("cp1252"), "UTF-8"),
         (b'version = 1\ntitle = "T"\n' + b"[[step]]\n" * 201, "1 to 200"),
     ],

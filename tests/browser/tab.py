@@ -7,13 +7,12 @@ import numpy as np
 from tests import harness
 
 # Everything that plotly has put on the screen, in an order that does not depend on how it got there.
-MARKS = """plot => [...plot.querySelectorAll('.main-svg :is(path, text, image)')]
+MARKS = """plot => [...plot.querySelectorAll('.main-svg :is(path, text, image)'), ...plot.nextSibling.children]
     .filter(e => !e.closest('.hoverlayer, .zoomlayer, defs') && e.checkVisibility())
     .filter(e => e.textContent || (e.getAttribute('d') ?? 'M0,0Z') !== 'M0,0Z')
     .map(e => {
         const box = e.getBoundingClientRect(), frame = plot.getBoundingClientRect(), style = getComputedStyle(e);
-        const size = e.closest('.legendpoints') ? [0, 0] : [box.width, box.height];  // a key's size says nothing
-        const place = [box.x + box.width / 2 - frame.x, box.y + box.height / 2 - frame.y, ...size];
+        const place = [box.x + box.width / 2 - frame.x, box.y + box.height / 2 - frame.y, box.width, box.height];
         const stroke = style.strokeWidth === '0px' ? 'none' : style.stroke;
         return { name: [e.getAttribute('class'), e.textContent, style.fill.replace(/#p[^-]+/, ''), stroke].join(' '),
                  place, shape: e.matches('.js-line') ? e.getAttribute('d') : '' };
@@ -54,8 +53,18 @@ class Tab:
         return self
 
     def click(self, name, role="button"):
+        if role == "link":
+            self.unfold(name)
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
+
+    def unfold(self, name):
+        """Open the group of the menu that holds this link, if one does."""
+        for opener in self.page.locator(f'nav .wv-dropdown:has(a:text-is("{name}")) > button').all():
+            opener.click()
+
+    def labels(self, panel):
+        return self.panel(panel).locator(".wv-labels span").all_inner_texts()
 
     def press(self, *keys):
         for key in keys:

@@ -1,5 +1,6 @@
 """Sliders, zooms, dragged points and the game."""
 
+import numpy as np
 import pytest
 
 from tests.browser.tab import CENTRES
@@ -37,6 +38,8 @@ def zoom(tab, panel):
         ("?loss=hinge&order=2", "Radius", "radius"),
         ("adversary", "Radius", "radius"),
         ("dual", "Price", "multiplier"),
+        ("distance", "Slide", "slide"),
+        ("distance?section=ball", "Radius", "radius"),
         ("learning", "Radius", "radius"),
         ("learning?section=attack", "Drift", "test_drift"),
     ],
@@ -66,16 +69,12 @@ def test_play_sweeps_to_the_end(visit):
     assert "λ* = 0" in tab.settle().headline
 
 
-def test_zoom_and_a_hidden_trace_survive_and_nothing_goes_blank(visit):
+def test_a_zoom_survives_and_nothing_goes_blank(visit):
     tab = visit()
     plot, whole = tab.plot("line"), tab.ticks("line")
     zoom(tab, "line")
-    lines = plot.locator(".scatterlayer .js-line")
-    count = lines.count()
-    plot.locator(".legendtoggle").nth(1).click()
-    tab.page.wait_for_timeout(600)
     zoomed = tab.ticks("line")
-    assert zoomed != whole and lines.count() == count - 1
+    assert zoomed != whole
     plot.evaluate(
         """plot => { window.blank = 0; (function look() {
             window.blank += !(plot.isConnected && plot.querySelector('.js-line')); requestAnimationFrame(look) })() }"""
@@ -84,22 +83,21 @@ def test_zoom_and_a_hidden_trace_survive_and_nothing_goes_blank(visit):
     for _ in range(3):
         tab.press("ArrowLeft")
     assert tab.ticks("line") == zoomed
-    assert not plot.locator(".scatterlayer [class*=envelope]").count()
     assert tab.page.evaluate("window.blank") == 0
     assert tab.click("Reset zoom").ticks("line") == whole
 
 
 def test_a_zoom_goes_whole_when_the_axes_under_it_change(visit):
-    tab = visit("adversary?radius=1")
+    tab = visit("adversary?radius=1&details=true")
     for panel in ("risk", "orders"):
         zoom(tab, panel)
     tab.slider("Radius").focus()
-    tab.press(*["ArrowLeft"] * 18).assert_same_as(visit("adversary?radius=0.1"))
+    tab.press(*["ArrowLeft"] * 18).assert_same_as(visit("adversary?radius=0.1&details=true"))
 
 
 def test_a_large_sample_shows_without_webgl(visit):
     plot = visit("?n=100000").plot("line")
-    assert plot.locator("path.point").count() > 200
+    assert len(plot.locator("[class*=tracetsample] .js-fill").get_attribute("d")) > 1000
     assert not plot.locator("canvas").count()
 
 
@@ -121,7 +119,7 @@ def test_points_can_be_dragged_added_and_removed(visit, four_points):
     x, y = tab.points("line", "sample")[3]
     tab.drag(x, y, 0.2 * unit)
     assert drawn() == pytest.approx([0.1, 0.3, 0.5, 0.9], abs=0.004)
-    assert "E f = 0.25" in tab.headline
+    assert "from 0.25 to" in tab.headline
     tab.drag(x, y, 0)
     assert drawn() == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.9], abs=0.004)
     tab.mouse.dblclick(*tab.points("line", "sample")[0])
@@ -168,25 +166,28 @@ def test_be_the_adversary(visit, four_points):
     tab = visit(f"adversary?{four_points}&section=game")
     unit = tab.ticks("line")["1"] - tab.ticks("line")["0"]
     home = sorted(tab.points("line", "sample"))
-    lane = tab.points("line", "stays")[0][1]
-    assert "your risk 0.0714" in tab.drag(home[0][0], lane, 0.696 * unit).headline  # snaps; only part goes
+    lane = home[0][1]
+    assert "to 0.0714" in tab.drag(home[0][0], lane, 0.696 * unit).headline  # snaps; only part goes
     assert "budget is spent" in tab.drag(home[1][0], lane, 0.5 * unit).notices
-    assert "budget spent 0%" in tab.drag(home[0][0] + 0.7 * unit, lane, -0.697 * unit).headline
+    assert "spent: 0%" in tab.drag(*max(tab.points("line", "handles")), -0.697 * unit).headline
     for index, distance in ((3, 0.1), (2, 0.3)):
         tab.drag(home[index][0], lane, distance * unit)
-    assert tab.click("Reveal the best attack", "checkbox").headline.endswith("100%")
+    assert "Your score: 100%" in tab.click("Reveal the best attack", "checkbox").headline
 
 
 def test_short_drags_count_and_a_point_beside_a_jump_can_go_home(visit):
     tab = visit("adversary?section=game&radius=0.05")
-    ticks, lane = tab.ticks("line"), tab.points("line", "stays")[0][1]
+    ticks, lane = tab.ticks("line"), max(y for _, y in tab.points("line", "sample"))
     unit = ticks["1"] - ticks["0"]
-    tab.drag(ticks["0"] + 0.975 * unit, lane, 60).drag(ticks["0"] + 0.975 * unit + 60, lane, -60)
+    tab.drag(ticks["0"] + 0.975 * unit, lane, 60)
+    tab.drag(*min(tab.points("line", "movedmass")), -60)
     assert "moves" not in tab.link
     assert "moves" in tab.drag(ticks["0"] - 0.165 * unit, lane, -0.04 * unit).link
 
 
-@pytest.mark.parametrize(("path", "panel"), [("learning", "plane"), ("shift?section=risk", "target")])
+@pytest.mark.parametrize(
+    ("path", "panel"), [("learning?dataset=mirror", "plane"), ("shift?section=risk", "target")]
+)
 def test_a_unit_stays_as_long_on_both_axes(visit, path, panel):
     tab = visit(path)
     for change in (lambda: zoom(tab, panel), *[lambda: tab.click("Talk mode", "checkbox")] * 3):
@@ -202,5 +203,25 @@ def test_a_unit_stays_as_long_on_both_axes(visit, path, panel):
 
 def test_arrows_turn_the_page_after_a_point_was_dragged(visit):
     tab = visit("lessons?lesson=class&step=2")
-    assert "moves" in tab.drag(*max(tab.points("line", "stays")), 60).link
+    assert "moves" in tab.drag(*max(tab.points("line", "sample")), 60).link
     assert tab.press("ArrowRight").link["revealed"] == "true"
+
+
+@pytest.mark.firefox
+def test_the_piles_can_be_dragged_and_their_mass_played(visit):
+    tab = visit("distance?pile_a=0+1&pile_b=4+5")
+    (first, _), (second, y) = sorted(tab.points("piles", "pileB"))
+    assert "must move 4 on average" in tab.headline
+    assert "must move 3 on average" in tab.drag(second, y, -2 * (second - first)).headline
+    assert "area 3" in tab.labels("distributions")
+    tab.page.get_by_role("button", name="Play").first.click()
+    tab.page.wait_for_url("**travel=1*")
+    landed, boxes = (np.sort(tab.settle().points("piles", name), axis=0) for name in ("motion", "pileB"))
+    assert np.abs(landed - boxes).max() < 1
+
+
+def test_a_click_on_the_loss_adds_a_point_and_one_in_the_air_does_not(visit, four_points):
+    tab = visit(f"adversary?{four_points}")
+    (left, y), (right, _), *_ = sorted(tab.points("line", "sample"))
+    assert len(tab.drag((left + right) / 2, y - 120, 0).points("line", "sample")) == 4
+    assert len(tab.drag((left + right) / 2, y, 0).points("line", "sample")) == 5

@@ -15,6 +15,15 @@ page = "adversary"
 say = "<img src=x> The risk is {risk}."
 settings = { loss = "absolute", points = [-1, 0, 2], radius = 0.25 }
 """
+THEOREM = r"""version = 2
+title = "Mine"
+[[step]]
+title = 'The ball in $W_p$'
+say = 'Duality: $$\sup_{Q} \mathbb{E}_Q f = \min_\lambda \text{<img src=x>}$$'
+[[step]]
+title = "A picture"
+page = "dual"
+"""
 
 
 def load(tab, text):
@@ -29,7 +38,8 @@ def right_answer(step):
 def check_step(tab, number, step):
     words = tab.bar.inner_text()
     assert f"{number} of" in words and step.title in words and "✗" not in words
-    assert (f"✓ {right_answer(step)}" in words) if step.ask else "✓" not in words
+    assert (f"✓ {right_answer(step)}" in words) if step.ask else ("✓" in words) == step.score
+    assert not step.score or "You got 10 of 10 right" in words
     assert not tab.page.locator(".wv-fault, .wv-veiled").count()
 
 
@@ -51,9 +61,10 @@ def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, key):
         check_step(tab, number, step)
         assert tab.overflow() == [0, 0]
         assert all(
-            stage.bounding_box()["height"] > 170 for stage in tab.page.locator(".wv-stage:visible").all()
+            stage.bounding_box()["height"] > 170
+            for stage in tab.page.locator(".wv-row:not(.wv-row-slim) .wv-stage:visible").all()
         ), step.title
-        tab.tab_to(tab.bar.locator(".wv-primary")).press("Enter")
+        tab.tab_to(tab.bar.locator(".wv-primary").first).press("Enter")
     assert tab.page.get_by_role("heading", name="Where to start").is_visible()
 
 
@@ -72,11 +83,11 @@ def test_a_whole_lesson_by_mouse_alone(visit, key):
 
 
 @pytest.mark.firefox
-def test_the_tour_asks_reveals_and_turns(visit):
-    tab = visit().click("Take the tour")
+def test_the_talk_asks_reveals_and_turns(visit):
+    tab = visit("lessons?lesson=talk")
     assert tab.page.get_by_role("slider").count() == 1
     words = tab.click("1/4").press("ArrowRight").bar.inner_text()
-    assert "✓ 1/3" in words and "✗ 1/4" in words and "0.333" in tab.headline
+    assert "✓ 1/3" in words and "✗ 1/4" in words and "0.333" in words
     tab.slider("Radius").focus()
     assert (tab.press("ArrowRight").link["radius"], "step" in tab.link) == ("0.06", False)
     tab.assert_same_as(visit(tab.url))
@@ -100,7 +111,15 @@ def test_leaving_a_lesson_gives_the_settings_back(visit):
 @pytest.mark.firefox
 def test_an_exercise_takes_typed_keys_and_marks_them(visit):
     tab = visit("lessons?lesson=exercises")
-    assert not tab.panel("headline").get_by_text("risk").first.is_visible()
+    assert sorted(tab.labels("line")) == ["loss f", "the data"] and len(tab.points("line", "sample")) == 4
+    shown = (
+        tab.plot("line")
+        .locator(".scatter")
+        .evaluate_all("all => all.filter(e => e.style.opacity !== '0').length")
+    )
+    assert shown == 3 and "0.5" not in tab.panel("line").get_by_role(
+        "img", include_hidden=True
+    ).get_attribute("aria-label")
     tab.keyboard.type("half")
     assert "Type a number" in tab.press("Enter").notices
     for typed, verdict in (("50%", "✓ 50% is right"), ("0,5", "is right"), ("1.5", "✗ Not 1.5")):
@@ -127,3 +146,28 @@ def test_a_teachers_lesson_from_the_command_line(visit, tmp_path):
         tab = visit(base=server.url)
         assert "The risk is 1.25." in tab.bar.inner_text()
         assert "0.703" in tab.click("Explore", "link").headline
+
+
+@pytest.mark.firefox
+def test_a_theorem_is_a_step_of_words_and_mathematics(visit):
+    tab = visit("lessons")
+    load(tab, THEOREM)
+    tab.bar.locator("math[display=block]").wait_for()
+    base, index = (tab.bar.locator("h1 mi").nth(at).bounding_box() for at in (0, 1))
+    assert index["height"] < base["height"] and index["y"] > base["y"]
+    assert "\\" not in tab.bar.inner_text() and not tab.page.locator(".wv-panel, .wv-lesson img").count()
+    assert tab.press("ArrowRight").plot("line").is_visible()
+    assert tab.press("ArrowLeft").bar.locator("math").count() == 2
+
+
+@pytest.mark.firefox
+def test_the_answer_sheet_survives_a_reload_and_has_the_name_just_typed(visit):
+    tab = visit("lessons?lesson=exercises")
+    tab.keyboard.type("1/2")
+    tab.press("Enter", *["PageDown"] * 19).page.reload()
+    assert "You got 1 of 10 right" in tab.settle().bar.inner_text()
+    tab.page.get_by_role("textbox", name="Your name").click()
+    tab.keyboard.type("Desk 7")
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role("button", name="Download your answers").click()
+    assert "Name: Desk 7\nScore: 1 of 10" in download.value.path().read_text(encoding="utf-8")

@@ -125,11 +125,11 @@ def test_a_download_that_fails_is_tried_again(visit, file):
 
 
 def test_reset_stops_a_sweep(visit):
-    tab = visit("?radius=0.01")
+    tab = visit("?radius=0.01").click("More")
     tab.page.get_by_role("button", name="Play").first.click()
     tab.page.wait_for_function("document.querySelector('.wv-scrubbing')")
     tab.click("Reset all").page.wait_for_timeout(400)
-    tab.settle().assert_same_as(visit())
+    tab.settle().assert_same_as(visit().click("More"))
 
 
 def test_the_last_sections_charts_never_stand_under_the_next_ones_name(visit):

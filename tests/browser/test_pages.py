@@ -12,10 +12,24 @@ PATHS = [
     for page in TITLES
     for s in load_page(page).sections
 ]
-CLIPPED = """() => [...document.querySelectorAll('.wv-figure:not([hidden]) .wv-stage, .wv-card:not([hidden])')]
+CLIPPED = """() => [...document.querySelectorAll('.wv-figure:not([hidden]) .wv-stage, .wv-card, .wv-sheet')]
+    .filter(e => e.checkVisibility() && !e.closest('.wv-row-slim'))
     .filter(e => e.getBoundingClientRect().bottom > innerHeight + 1
-        || (e.matches('.wv-card') ? e.scrollHeight > e.clientHeight + 2 : e.clientHeight < 90))
+        || (e.matches('.wv-words') ? e.scrollHeight > e.clientHeight + 2 : e.clientHeight < 90))
     .map(e => e.closest('.wv-panel').dataset.panel)"""
+SMALLEST_TYPE = """() => Math.min(...[...document.querySelectorAll('.wv-app *')]
+    .filter(e => e.checkVisibility() && !e.closest('sub, sup, tspan, .wv-page-menu'))
+    .filter(e => [...e.childNodes].some(node => node.nodeType === 3 && node.data.trim()))
+    .map(e => parseFloat(getComputedStyle(e).fontSize)))"""
+# The labels that are missing from their chart, or that run into another.
+BAD_LABELS = """() => [...document.querySelectorAll('.wv-figure:not([hidden]) .wv-plot')].flatMap(plot => {
+    const labels = [...plot.nextSibling.children], boxes = labels.map(e => e.getBoundingClientRect());
+    const named = plot.data.filter(t => t.type === 'scatter' && t.name && t.showlegend !== false);
+    const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right
+        && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+    return [...(labels.length < named.length ? [`only ${labels.map(e => e.textContent)}`] : []),
+            ...labels.filter((_, at) => boxes.some(box => meet(box, boxes[at]))).map(e => e.textContent)];
+})"""
 STOPS = """() => [...document.querySelectorAll('.wv-app :is(a, button, input, select, textarea, [tabindex])')]
     .filter(e => e.tabIndex >= 0 && !e.disabled && !e.closest('[inert]'))
     .filter(e => e.checkVisibility({ visibilityProperty: true }))"""
@@ -42,6 +56,7 @@ def test_a_section_fits_every_screen(visit, path):
     tab = visit(path)
     assert not tab.page.locator(".wv-fault").count()
     assert (tab.overflow(), tab.page.evaluate(CLIPPED)) == ([0, 0], [])
+    assert tab.page.evaluate(SMALLEST_TYPE) >= 14 and tab.page.evaluate(BAD_LABELS) == []
     assert serious_faults(tab) == []
     for stage in tab.page.locator(".wv-figure:visible").get_by_role("img").all():
         assert len(stage.get_attribute("aria-label")) > 20
@@ -52,6 +67,7 @@ def test_a_section_fits_every_screen(visit, path):
     for width, height in ((1280, 720), (1920, 1080)):
         tab.page.set_viewport_size({"width": width, "height": height})
         assert (tab.settle().overflow(), tab.page.evaluate(CLIPPED)) == ([0, 0], [])
+        assert tab.page.evaluate(SMALLEST_TYPE) >= 20 and tab.page.evaluate(BAD_LABELS) == []
 
     tab.page.set_viewport_size({"width": 390, "height": 844})
     assert tab.settle().overflow()[0] == 0
@@ -81,7 +97,7 @@ def test_a_deep_link_works_on_a_cold_server_that_listens_on_loopback_only(visit,
     with harness.serve() as cold:
         tab = visit(f"dual?{four_points}", base=cold.url)
         assert "λ* = 3.33" in tab.headline
-        assert tab.page.get_by_role("link", name="Domain shift").is_visible()
+        assert tab.page.get_by_role("link", name="Lessons").is_visible()
         assert not tab.page.get_by_test_id("stSidebar").count()
         listening = [c.laddr.ip for c in psutil.Process(cold.pid).net_connections() if c.status == "LISTEN"]
         assert listening and set(listening) <= {"127.0.0.1", "::1"}
@@ -90,7 +106,7 @@ def test_a_deep_link_works_on_a_cold_server_that_listens_on_loopback_only(visit,
 
 def test_settings_carry_across_pages(visit):
     tab = visit("?loss=hinge&radius=0.25&n=50&order=2&seed=7")
-    risk = tab.panel("headline").locator(".wv-c-adversary").first.inner_text()
+    risk = tab.panel("headline").locator(".wv-c-adversary").last.inner_text()
     tab.click("Adversary", "link")
     tab.panel("budget").wait_for()
     assert risk in tab.settle().headline
@@ -130,7 +146,7 @@ def test_bad_points_stay_typed_and_a_slip_leaves_no_trace(visit):
     assert tab.page.get_by_role("textbox", name="Your own points").input_value() == "1, 2, three"
     tab.type("Your own points", "0.1 0.3 0.5 7", "Tab")
     assert "so the support is [−2, 9]" in tab.panel("note").inner_text()
-    assert "= 0.295" in tab.type("Your own points", "0.1 0.3 0.5 0.7", "Tab").headline
+    assert "to 0.295" in tab.type("Your own points", "0.1 0.3 0.5 0.7", "Tab").headline
 
 
 def test_a_support_can_move_past_its_other_end(visit):
@@ -152,3 +168,40 @@ def test_the_app_works_under_a_base_path(visit):
     with harness.serve([*harness.APP, "--server.baseUrlPath", "course/wdro"]) as server:
         tab = visit("course/wdro/dual?radius=0.2", base=server.url).click("Explore", "link")
         assert "/course/wdro/?loss=band&radius=0.2" in tab.url and tab.points("line", "sample")
+
+
+@pytest.mark.firefox
+def test_a_term_opens_its_glossary_entry_on_hover_and_on_focus(visit):
+    tab = visit()
+    term, tip = tab.panel("headline").get_by_text("Wasserstein ball"), tab.page.get_by_role("tooltip")
+    term.hover()
+    assert "All the distributions within" in tip.inner_text()
+    tab.mouse.move(100, 600)
+    assert not tip.is_visible()
+    assert tab.tab_to(term) and "All the distributions within" in tip.inner_text()
+    assert tab.press("Escape") and not tip.is_visible()
+
+
+def test_a_phone_opens_on_the_sentence_the_picture_and_the_radius(visit):
+    tab = visit(size=(390, 844), has_touch=True, is_mobile=True)
+    parts = tab.panel("headline"), tab.plot("line"), tab.slider("Radius"), tab.menu("Loss"), tab.plot("dual")
+    tops = [part.bounding_box()["y"] for part in parts]
+    assert tops == sorted(tops) and tops[2] < 800 and len(tab.points("line", "sample")) == 20
+    tab.panel("headline").get_by_text("Wasserstein ball").tap()
+    assert "All the distributions within" in tab.page.get_by_role("tooltip").inner_text()
+
+
+def test_the_menu_groups_its_pages_and_works_by_keyboard(visit):
+    tab = visit()
+    assert not tab.page.get_by_role("link", name="Distance").is_visible()
+    tab.tab_to(tab.page.get_by_role("button", name="Basics")).press("Enter", "Tab", "Enter")
+    assert "/distance?" in tab.url and not tab.page.get_by_role("link", name="Dual").is_visible()
+    assert tab.click("Talk mode", "checkbox").pick("Page", "The ball").panel("disc").is_visible()
+
+
+@pytest.mark.parametrize("path", ["adversary", "guarantees", "balls"])
+def test_the_details_fit_too(visit, path):
+    tab = visit(path)
+    count = tab.page.locator(".wv-panel").count()
+    assert tab.click("Show the details", "checkbox").page.locator(".wv-panel").count() > count
+    assert tab.overflow() == [0, 0] and tab.page.evaluate(BAD_LABELS) == []

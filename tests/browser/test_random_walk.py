@@ -17,6 +17,7 @@ MOVES = 14
 TYPED = {
     "formula": ["abs(z - theta)", "z >= 0.8", "(z - theta)^2 > 2"],
     "points": ["-1, 0.5, 2", "0.1 0.3 0.5 0.7", "11 12.5 19"],
+    "pile_a": ["0, 1, 1", "2"],
     "low": ["-4", "-3.5"],
     "high": ["4", "3.5"],
 }
@@ -108,7 +109,11 @@ class Walker:
             self.keyboard.press(key)
 
     def go_elsewhere(self):
-        self.click(self.rng.choice([".wv-tabs button", ".wv-tabs button", "nav a"]))
+        if self.rng.random() < 2 / 3:
+            self.click(".wv-tabs button")
+        else:
+            self.click("nav button")
+            self.click("nav a")
 
     def go_back(self):
         if self.entry() > self.first_entry:

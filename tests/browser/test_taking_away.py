@@ -76,7 +76,7 @@ def test_the_view_as_python_and_as_a_step(visit, four_points):
     assert variables["risk"] == pytest.approx(1 / 3)
     tab.press("Escape")
     step = read_lesson(
-        f'version = 1\ntitle = "Mine"\n{dialog_code(tab.settle(), "As a step")}'.encode()
+        f'version = 1\ntitle = "Mine"\n{dialog_code(tab.click("More"), "to a lesson")}'.encode()
     ).steps[0]
     assert step.view.scene(step.scenario(True)).facts["risk"] == pytest.approx(1 / 3)
 
@@ -91,7 +91,7 @@ def test_a_chart_saves_in_every_format(visit, four_points, tmp_path):
         download.value.save_as(tmp_path / f"chart.{label.lower()}")
         return tmp_path / f"chart.{label.lower()}"
 
-    assert "moved points" in save("SVG").read_text()
+    assert "dual function ψ" in save("SVG").read_text()
     with Image.open(save("PNG")) as picture:
         assert picture.width >= 1800
     rows = list(csv.DictReader(save("CSV").read_text(encoding="utf-8-sig").splitlines()))
@@ -110,7 +110,7 @@ def test_an_uploaded_column_feeds_the_page_stays_text_and_stays_private(visit):
     tab.page.get_by_text("Read 4 rows").wait_for()
     tab.click("Use this table")
     tab.page.get_by_text("1 left out").wait_for()
-    assert "E f = 2" in tab.settle().headline  # θ is held to the support, which starts at 1
+    assert "from 2 to" in tab.settle().headline  # θ is held to the support, which starts at 1
     assert NAME[:30] in tab.panel("note").inner_text()
     assert not tab.page.locator("img[src=x]").count()
 
@@ -161,21 +161,30 @@ def test_a_table_of_several_pieces_arrives_whole(visit):
     assert "Read 400,000 rows" in upload(visit(), content.encode()).page.get_by_role("dialog").inner_text()
 
 
-@pytest.mark.parametrize("path", ["convergence?repeats=20", "guarantees?section=bounds&talk=true"])
-def test_no_words_of_a_saved_chart_overlap_or_are_cut(visit, tmp_path, path):
+@pytest.mark.parametrize(
+    ("size", "width"), [("As on screen", None), ("Paper column", 3.25 * 96), ("Slide", 1280)]
+)
+@pytest.mark.parametrize(
+    ("path", "has_title"),
+    [("convergence?repeats=20", True), ("guarantees?section=bounds&talk=true", True), ("", False)],
+)
+def test_a_saved_chart_has_its_size_and_no_words_overlap_or_are_cut(
+    visit, tmp_path, path, has_title, size, width
+):
     tab = visit(path)
     tab.page.get_by_role("button", name="Save chart").first.click()
+    tab.page.locator(".wv-save:visible select").select_option(size)
+    tab.page.get_by_role("checkbox", name="With its title").set_checked(has_title)
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="SVG").click()
     download.value.save_as(tmp_path / "chart.svg")
     tab.page.goto((tmp_path / "chart.svg").as_uri())
     edges = "all => all.map(e => e.getBoundingClientRect()).map(b => [b.left, b.top, b.right, b.bottom])"
-    words = tab.page.locator(
-        ".legendtext, .legendlines, .xtitle, .xtick text, .ytick text, .gtitle, .gtitle-subtitle"
-    )
+    words = tab.page.locator(".annotation-text, .xtitle, .xtick text, .ytick text, .gtitle, .gtitle-subtitle")
     boxes = words.evaluate_all(edges)
     ((left, top, right, bottom),) = tab.page.locator("svg").evaluate_all(edges)
-    assert len(boxes) > 8
+    assert len(boxes) > 8 and width in (None, right - left)
+    assert tab.page.locator(".gtitle").count() == has_title
     assert all(left <= box[0] and top <= box[1] and box[2] <= right and box[3] <= bottom for box in boxes)
     for one, other in combinations(boxes, 2):
         assert min(min(one[at + 2], other[at + 2]) - max(one[at], other[at]) for at in (0, 1)) < 2

@@ -114,7 +114,7 @@ def test_a_weighted_fit_draws_its_heavy_rows_and_not_its_weightless_ones():
     chart = wv.fit(X, y, weights=weights).plot()
     across, sizes = (
         np.concatenate(part)
-        for part in zip(*((t["x"], t["marker"]["size"]) for t in chart.data[:2]), strict=True)
+        for part in zip(*((t["x"], t["marker"]["size"]) for t in chart.data[-2:]), strict=True)
     )
-    assert set(across[sizes > 10]) == set(X[7::400, 0])
+    assert set(across[sizes > 12]) == set(X[7::400, 0])
     assert chart.layout["xaxis"]["range"][1] < 100

@@ -92,3 +92,16 @@ def test_the_line_needs_only_numpy():
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         wv.wasserstein(*arguments)
+
+
+@pytest.mark.parametrize("order", [1, 2, 8, math.inf])
+def test_weights_that_nearly_agree_or_nearly_vanish(order):
+    z, weights = np.linspace(-10, 10, 201), np.random.default_rng(1).random(201)
+    bell, in_plane = np.exp(-(z**2) / 2), np.column_stack([z, 0 * z])
+    assert wv.wasserstein(z, z, order, bell, bell / bell.sum()).distance == 0
+    for other in (weights.round(4), weights.astype(np.float32), weights * np.exp(z / 1000)):
+        on_line = wv.wasserstein(z, z, order, weights, other).distance
+        assert wv.wasserstein(in_plane, in_plane, order, weights, other).distance == approx(on_line, rel=1e-5)
+    for far in (100, -100, [100, 0]):
+        found = wv.wasserstein([0 * np.array(far), far], [0 * np.array(far)], order, [1, 1e-12])
+        assert found.distance == approx(100 * 1e-12 ** (1 / order), rel=1e-3)

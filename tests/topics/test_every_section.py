@@ -7,6 +7,7 @@ from numbers import Real
 
 import numpy as np
 import pytest
+from markupsafe import Markup
 
 from wdro_viz.core.types import ignore_progress
 from wdro_viz.figures.chart import Chart
@@ -67,10 +68,17 @@ def check_scene(section, scenario):
     scene = section.scene(scenario)
     assert set(scene.panels) == {name for row in section.rows for name in row.panels}
     assert not [name for name, fact in scene.facts.items() if isinstance(fact, Real) and math.isnan(fact)]
+    (finding,) = re.findall(r'<p class="wv-finding">(.*?)</p>', scene.panels["headline"].html)
+    assert re.fullmatch(r"[A-Z].{20,200}\.", Markup(finding).striptags())
     for name, panel in scene.panels.items():
         encode(vars(panel))
         words = " ".join(strings(vars(panel)))
         assert not re.search(r"\b(nan|inf|None)\b(?!<sub>)|\$|\\", words), (name, words)
+        shown = panel.title + panel.gloss if isinstance(panel, Chart) else panel.html
+        names = " ".join(trace.get("name", "") for trace in getattr(panel, "data", ()))
+        assert not re.search(
+            r"\b(parcel|lift|allowance|ceiling|plain risk|B2|upright)", f"{shown} {names}"
+        ), name
         if isinstance(panel, Chart):
             assert panel.title and panel.description
             assert set(re.findall(r"rgba\((\d+,\d+,\d+)", words)) <= COLOURS

@@ -20,7 +20,7 @@ from wdro_viz.visit.wire import encode
 PAGE = load_page("guarantees")
 KEYS = [section.key for section in PAGE.sections]
 
-B2 = "B2, not from the paper"
+B2 = "finite-class bound"
 
 
 def scene(key, **settings):
@@ -34,10 +34,10 @@ def names(chart):
 @pytest.mark.parametrize(
     ("settings", "drawn", "words"),
     [
-        ({"loss": "ramp"}, {"Thm 2", "Thm 3"}, ""),
-        ({"loss": "zero-one"}, {"Thm 3"}, "needs a Lipschitz loss"),
-        ({"loss": "logistic"}, {"Thm 2"}, "needs slow growth from a zero"),
-        ({"loss": "absolute", "order": 2}, {"Thm 2"}, "needs slow growth from a zero"),
+        ({"loss": "ramp"}, {"Theorem 2", "Theorem 3"}, ""),
+        ({"loss": "zero-one"}, {"Theorem 3"}, "needs a Lipschitz loss"),
+        ({"loss": "logistic"}, {"Theorem 2"}, "needs slow growth from a zero"),
+        ({"loss": "absolute", "order": 2}, {"Theorem 2"}, "needs slow growth from a zero"),
         ({"loss": "typed", "formula": "abs(z - theta) > 1"}, set(), "needs a semicontinuous loss ≥ 0"),
         ({"loss": "typed", "formula": "z - theta"}, set(), "needs a semicontinuous loss ≥ 0"),
         ({"loss": "ramp", "radius": 0}, set(), "needs ϱ &gt; 0"),
@@ -46,16 +46,16 @@ def names(chart):
 )
 def test_a_theorem_that_does_not_apply_is_named_and_not_drawn(settings, drawn, words):
     panels = scene("bounds", **settings).panels
-    assert names(panels["bounds"]) & {"Thm 2", "Thm 3", B2} == drawn | {B2}
+    assert names(panels["bounds"]) & {"Theorem 2", "Theorem 3", B2} == drawn | {B2}
     assert isinstance(panels["terms"], Chart) == bool(drawn)
     assert words in panels["headline"].html
-    assert "B2, not from the paper" in panels["headline"].html
+    assert "Finite-class bound, not from the paper" in panels["headline"].html
 
 
 def test_each_crossing_is_marked_on_the_trivial_bound():
     shown = scene("bounds", loss="ramp")
     marks = {trace.get("name"): trace for trace in shown.panels["bounds"].data}
-    for name, fact in (("Thm 2", "theorem_2"), ("Thm 3", "theorem_3"), ("B2", "b2")):
+    for name, fact in (("Theorem 2", "theorem_2"), ("Theorem 3", "theorem_3"), (B2, "b2")):
         mark = marks[f"{name} beats M"]
         assert (mark["x"][0], mark["y"][0]) == (shown.facts[f"{fact}_beats_at"], shown.facts["height"])
 

@@ -115,7 +115,7 @@ def test_flips_have_their_own_mark():
 def test_an_unattained_worst_case_shows_a_sliver():
     shown = scene(classifier="logistic")
     assert not shown.facts["attained"] and "not attained" in shown.panels["note"].html
-    assert trace(shown.panels["plane"], "sliver")
+    assert trace(shown.panels["plane"], "mass leaving")
     assert "no best model" in shown.panels["table"].html
 
 
@@ -251,7 +251,7 @@ def test_the_landscape_is_least_at_its_star(loss, order):
 @pytest.mark.parametrize("order", [1, 2, float("inf")])
 def test_each_learner_is_marked_on_its_curve(order):
     valley = PAGE.section("landscape").scene(Scenario(order=order)).panels["valley"]
-    for marker, name in (("minimax ERM", "worst-case"), ("plain ERM", "plain risk")):
+    for marker, name in (("minimax ERM", "worst-case"), ("plain ERM", "empirical risk")):
         point, curve = trace(valley, marker), trace(valley, name)
         assert np.interp(point["x"], curve["x"], curve["y"]) == pytest.approx(point["y"])
 

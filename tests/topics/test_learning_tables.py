@@ -88,9 +88,9 @@ def test_names_stay_text(section, label, features):
 
 def test_a_large_table_draws_a_stated_subset_and_reports_progress():
     reports = []
-    chart = PAGE.section("fit").scene(loaded(flowers(10_000)), reports.append).panels["plane"]
-    assert "200 of 7,001 rows" in chart.title and "projected from 3 features" in chart.title
-    assert chart.data[0]["x"].size + chart.data[1]["x"].size == 200
+    chart = PAGE.section("fit").parts[0](loaded(flowers(10_000)), reports.append).panels["plane"]
+    assert "200 of 7,001 rows" in chart.gloss and "projected from 3 features" in chart.gloss
+    assert chart.data[-2]["x"].size + chart.data[-1]["x"].size == 200
     assert len(reports) > 10 and reports == sorted(reports)
 
 

@@ -23,11 +23,59 @@ def scene(page, scenario, section=""):
     return load_page(page).section(section).scene(scenario)
 
 
-def test_marker_area_is_mass():
-    traces = {trace.get("name"): trace for trace in scene("explore", FOUR).panels["line"].data}
-    stays = traces["stays"]
-    assert stays["customdata"] == pytest.approx([1 / 4, 1 / 4, 1 / 6])
-    assert np.ptp(stays["marker"]["size"] ** 2 / stays["customdata"]) < 1e-9
+def drawn(chart, name):
+    return [trace for trace in chart.data if trace.get("name") == name]
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"n": 1}, {"n": 200}, {"order": 2}, {"loss": "hinge"}, {"points": [0, 0, 1, 1]}]
+)
+def test_each_point_is_one_dot_and_area_is_mass(settings):
+    scenario = DEFAULT.changed(**settings)
+    chart, solution = scene("adversary", scenario).panels["line"], line.solve(scenario)
+    sample, arrived = (drawn(chart, name) for name in ("sample", "moved mass"))
+    assert sum(trace["x"].size for trace in sample) == line.sample_size(scenario)
+    for name in ("vacated", "moved mass"):
+        assert sum(trace["meta"]["csv"]["mass"].sum() for trace in drawn(chart, name)) == pytest.approx(
+            solution.moved_mass
+        )
+    assert (
+        np.ptp(
+            np.concatenate([t["marker"]["size"] ** 2 / t["customdata"] for t in (sample[-1], arrived[-1])])
+        )
+        < 1e-6
+    )
+    for trace, label in zip(sample, solution.scored.traces, strict=True):
+        assert trace["y"] == pytest.approx(solution.hypothesis(trace["x"], label))
+        assert len(set(zip(trace["x"], trace["marker"]["standoff"], strict=True))) == trace["x"].size
+
+
+def test_a_crowd_is_a_density_whose_pale_part_is_the_moved_mass():
+    shown = scene("adversary", DEFAULT.changed(n=5000))
+    for name, mass in (("sample", 1), ("vacated", shown.facts["moved_mass"])):
+        columns = drawn(shown.panels["line"], name)[0]["meta"]["csv"]
+        assert np.trapezoid(columns["density"], columns["z"]) == pytest.approx(mass, abs=0.01)
+
+
+def test_dragging_one_dot_of_a_stack_leaves_the_rest():
+    moved = line_controls.edit_sample(
+        FOUR.changed(points=[0.5, 0.5, 0.5]), Gesture("move", "sample+1", 1, 0.7, 0, (0.5, 0))
+    )
+    assert moved.points == (0.5, 0.5, 0.7)
+
+
+@pytest.mark.parametrize("loss", wv.CATALOGUE)
+def test_the_dual_is_drawn_convex_with_its_minimum_in_view(loss):
+    shown = scene("dual", DEFAULT.changed(loss=loss))
+    chart = shown.panels["dual"]
+    (curve,), axis = drawn(chart, "mean of ψ"), chart.layout["xaxis"]
+    x, rows = np.unique(curve["x"].round(9), return_index=True)
+    assert axis["type"] == "linear" and axis["range"][0] <= shown.facts["multiplier"] < axis["range"][1]
+    assert np.diff(np.diff(curve["y"][rows]) / np.diff(x)).min() > -1e-3
+    assert (
+        scene("dual", DEFAULT.changed(loss=loss, log_price=True)).panels["dual"].layout["xaxis"]["type"]
+        == "log"
+    )
 
 
 @pytest.mark.parametrize("loss", [*wv.CATALOGUE, "typed"])
@@ -35,10 +83,10 @@ def test_marker_area_is_mass():
 def test_the_drawn_psi_is_psi(loss, order):
     scenario = DEFAULT.changed(loss=loss, order=order, formula="sin(9*z) + (z > 1)")
     solution = line.solve(scenario)
-    drawn = load_page("explore").sections[0].parts[0](scenario, ignore_progress).panels["line"].data[0]
+    psi = drawn(load_page("explore").sections[0].parts[0](scenario, ignore_progress).panels["line"], "ψ")[0]
     z = np.random.default_rng(0).uniform(-3, 3, 500)
     error = np.abs(
-        np.interp(z, drawn["x"], drawn["y"]) - solution.psi(z, label=next(iter(solution.scored.traces)))
+        np.interp(z, psi["x"], psi["y"]) - solution.psi(z, label=next(iter(solution.scored.traces)))
     )
     assert np.quantile(error, 0.99) < 0.01 * solution.scored.scale
 
@@ -56,11 +104,12 @@ def test_the_dual_says_which_way_to_move_the_price(multiplier, verdict, ceiling)
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_the_cone_lies_above_the_loss_and_touches_it(order):
     scenario = DEFAULT.changed(loss="welsch", order=order, multiplier=0.4, point=9)
-    traces = {
-        trace.get("name", "").split("'")[0]: trace for trace in scene("dual", scenario).panels["line"].data
-    }
-    cone = traces["chosen point"]
-    z = np.append(cone["x"], traces["contact"]["x"])
+    chart = scene("dual", scenario).panels["line"]
+    (cone,), (contact,) = (
+        drawn(chart, {1: "cone", 2: "parabola", 3: "cost curve"}[order]),
+        drawn(chart, "contact"),
+    )
+    z = np.append(cone["x"], contact["x"][-1])
     clearance = np.interp(z, cone["x"], cone["y"]) - line.solve(scenario).hypothesis(z)
     assert [clearance.min(), clearance[-1]] == pytest.approx([0, 0], abs=1e-6)
 

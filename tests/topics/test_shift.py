@@ -26,7 +26,7 @@ def test_the_drawn_ceilings_hold_beyond_the_mark(settings):
     curves = {trace["name"].split(":")[0]: trace for trace in scene.panels["risks"].data if "name" in trace}
     radii = np.linspace(scene.facts["entry_radius"], curves["minimax ERM"]["x"][-1], 500)
     for learner in ("plain", "minimax"):
-        risk, ceiling = (curves[f"{learner} {kind}"] for kind in ("ERM", "ceiling"))
+        risk, ceiling = (curves[f"{learner} {kind}"] for kind in ("ERM", "certificate"))
         assert (
             np.interp(radii, risk["x"], risk["y"]) <= np.interp(radii, ceiling["x"], ceiling["y"]) + 1e-9
         ).all()

@@ -9,6 +9,9 @@ import pytest
 import wdro_viz as wv
 from tests.tables_in_use import table_of
 from wdro_viz.core.line.rates import slope_with_margin
+from wdro_viz.core.types import ignore_progress
+from wdro_viz.scenario import DEFAULT
+from wdro_viz.topics import load_page
 
 
 def note(page, **settings):
@@ -70,8 +73,9 @@ def test_the_plain_baseline_on_learning_has_the_widest_margin():
 
 @pytest.mark.parametrize("section", ["experiment", "target"])
 def test_a_radius_that_leaves_nothing_to_learn_says_so(section):
-    assert "nothing to learn" in note("convergence", section=section, radius=0.6, repeats=20)
-    assert "nothing to learn" not in note("convergence", section=section, repeats=20)
+    for radius, is_flat in ((0.6, True), (0.1, False)):
+        panels = wv.view("convergence", section=section, radius=radius, repeats=20).panels
+        assert ("nothing to learn" in panels["headline"].html + panels["note"].html) == is_flat
 
 
 @pytest.mark.parametrize(
@@ -151,3 +155,20 @@ def test_every_curve_says_when_there_is_nothing_to_learn():
 
 def test_a_choice_that_is_a_number_may_be_given_as_one():
     assert wv.view("learning", ground_norm=1).facts == wv.view("learning", ground_norm="1").facts
+
+
+def test_convergence_says_when_both_learners_aim_alike_and_one_click_parts_them():
+    section = load_page("convergence").sections[0]
+    usual = DEFAULT.changed(repeats=20)
+    assert "the same θ" in section.scene(usual).panels["headline"].html
+    (button,) = (control for control in section.controls if getattr(control, "key", "") == "differ")
+    other = section.scene(button.apply(usual, ignore_progress))
+    assert "another θ" in other.panels["headline"].html
+    assert other.facts["plain_excess_at_most_data"] > 100 * other.facts["excess_at_most_data"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"radius": 0}, {"order": "inf"}])
+def test_the_landscape_draws_a_jump_upright(settings):
+    valley = wv.view("learning", section="landscape", **settings).panels["valley"]
+    for curve in valley.data[: 2 if settings else 1]:
+        assert curve["line"]["shape"] == "hvh" and np.diff(curve["x"]).max() < 0.011

@@ -96,3 +96,10 @@ def test_the_radius_axis_of_theorem_1_covers_the_slider(visitor):
         10 ** page.panels["whole"]["layout"]["xaxis"]["range"][1]
         >= page.element("radius", "slider")["values"][-1]
     )
+
+
+def test_the_menu_opens_guarantees_on_the_theorem_and_a_stored_link_still_opens_the_proof(visitor):
+    assert visitor("").do("page", value="guarantees").screen["board"]["section"] == "guarantees/bounds"
+    assert visitor("guarantees").element("complexity", "button") is None
+    stored = visitor("guarantees?loss=band&radius=0.1&n=20&order=1&seed=0")
+    assert stored.screen["board"]["section"] == "guarantees/proof" and stored.element("complexity", "button")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from wdro_viz.lessons import built_in
 from wdro_viz.visit import lesson_events
 from wdro_viz.visit.answers import is_right, read_number
 
@@ -91,3 +92,54 @@ def test_typed_numbers(typed, value):
 def test_an_answer_is_right_within_two_percent():
     assert [is_right(typed, 2) for typed in ("2.03", "2.05", "x")] == [True, False, False]
     assert is_right("0", 0) and is_right("∞", float("inf")) and not is_right("9", float("inf"))
+
+
+def hand_in(one, value):
+    one.do("lesson-answer", view=one.screen["board"]["view"], value=value)
+    return one.do("lesson-forward")
+
+
+def test_exercises_end_on_a_score_of_the_first_answers_and_a_sheet(visitor):
+    one = visitor("lessons?lesson=exercises")
+    hand_in(one, "1/2").do("lesson-forward")
+    hand_in(hand_in(one, "7").do("lesson-back"), "2").do(
+        "lesson-forward"
+    )  # too late: the answer has been seen
+    one.send(*[{"type": "lesson-forward"}] * 16).do("lesson-name", value=" <b>A.\n Student ")
+    assert "1 of 10" in one.words and one.screen["board"] is None
+    sheet = one.element("sheet", "download")["text"]
+    assert "Name: <b>A. Student\nScore: 1 of 10" in sheet and sheet.count("(not answered)") == 8
+    assert "Answer: 1/2 (right)" in sheet and "at ϱ = 0.15?\nAnswer: 7 (wrong)" in sheet
+    reloaded = visitor(one.screen["link"]).do("lesson-restore", **one.screen["answers"])
+    assert reloaded.element("sheet", "download")["text"] == sheet
+    assert (
+        "0 of 10"
+        in one.do("lesson-start", lesson="exercises").do("lesson-start", lesson="exercises", step=11).words
+    )
+
+
+def test_links_to_the_steps_of_the_first_release_land_on_the_same_idea(visitor):
+    pages = {
+        "talk": "adversary dual guarantees convergence guarantees explore",
+        "class": "adversary " * 3
+        + "dual " * 2
+        + "adversary " * 3
+        + "learning " * 2
+        + "convergence " * 3
+        + "guarantees " * 2
+        + "shift balls",
+        "exercises": "adversary adversary dual adversary adversary adversary explore adversary adversary balls",
+    }
+    for key, names in pages.items():
+        assert [step.page for step in built_in(key).steps if step.page] == names.split()
+    assert "A loss that jumps" in visitor("lessons?lesson=talk&step=5").words
+
+
+def test_a_step_of_format_1_shows_the_panels_that_are_now_details(visitor):
+    for version, shows_details in ((1, True), (2, False)):
+        one = visitor("lessons")
+        one.do(
+            "lesson-load",
+            value=one.offer(f'version = {version}\ntitle = "T"\n[[step]]\ntitle = "A"\npage = "adversary"'),
+        )
+        assert {"line", "budget", "risk"} <= one.panels.keys() and ("orders" in one.panels) == shows_details

@@ -118,10 +118,10 @@ def test_correcting_a_table_keeps_its_settings(visitor):
 
 def test_the_roles_of_a_target_table_count(visitor):
     one = visitor("shift").upload(csv()).upload(csv(seed=1).replace("kind", "outcome"), "target_table")
-    assert "Without the target's labels" in one.words
+    assert "only its labels could confirm" in one.words
     one.do("dialog", name="target_table").do("table-role", name="b", value="unused")
     one.do("table-role", name="outcome", value="label").do("table-use").do("more")
-    assert one.element("drift_features", "checks")["value"] == ["a"] and "With its hidden labels" in one.words
+    assert one.element("drift_features", "checks")["value"] == ["a"] and "only its labels" not in one.words
 
 
 def test_more_than_two_classes_are_named(visitor):

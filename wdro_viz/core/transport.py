@@ -13,10 +13,13 @@ from wdro_viz.core.types import Array
 
 MAX_POINTS = 5_000  # a side, off the line: the costs alone then take 200 MB
 _MAX_PIVOTS = 10**9  # POT's default stops short of the optimum from a few thousand points on
-_ROUNDING = 1e-15  # of a mass in POT's plan
+_ROUNDING = 2e-15  # of a sum of masses
+_LIGHTEST = 1e-14  # a point with less of the mass is left out, as rounding would decide where it goes
 _DEAREST = 1e4  # the cap on a cost, against that of the longest move in the plan before
-_MOST_RESCALINGS = 60
-_NOT_CONVERGED = "The transport solver did not converge. Use fewer points, or remove extreme outliers."
+_MOST_RESCALINGS = 200
+_NOT_CONVERGED = (
+    "The transport solver did not converge. Use fewer points, a lower order, or less extreme weights."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,22 +58,22 @@ def power_mean(lengths: Array, masses: Array, order: float) -> float:
 
 
 def _levels(weights: Array) -> Array:
-    """The distribution function at each point. Equal weights are counted, which rounds nothing."""
-    totals = np.cumsum(weights / weights.max())
+    """The distribution function at each point. The coarse parts add up exactly, so errors do not pile up."""
+    coarse = (weights * 2.0**44).round() / 2.0**44
+    totals = coarse.cumsum() + (weights - coarse).cumsum()
     return totals / totals[-1]
 
 
 def monotone_pairing(a: Array, b: Array, weights_a: Array, weights_b: Array) -> Pairing:
     """Each quantile goes to the same quantile, which on the line is optimal at every order."""
     rows_a, rows_b = (
-        (ranks := points.argsort())[weights[ranks] > 0]
+        (ranks := points.argsort())[weights[ranks] >= _LIGHTEST]
         for points, weights in ((a, weights_a), (b, weights_b))
     )
     levels_a, levels_b = _levels(weights_a[rows_a]), _levels(weights_b[rows_b])
     # Levels that differ by rounding alone are one level. A sliver between them would decide W∞.
-    rounding = min(2e-16 * (a.size + b.size), weights_a[rows_a].min() / 4, weights_b[rows_b].min() / 4)
-    nearby = levels_a[levels_a.searchsorted(levels_b - rounding)]
-    levels_b = np.where(nearby <= levels_b + rounding, nearby, levels_b)
+    nearby = levels_a[levels_a.searchsorted(levels_b - _ROUNDING)]
+    levels_b = np.where(nearby <= levels_b + _ROUNDING, nearby, levels_b)
     levels = np.sort(np.concatenate([levels_a, levels_b]), kind="stable")  # which merges two sorted runs
     masses = np.diff(levels, prepend=0.0)
     levels = levels[masses > 0]
@@ -114,10 +117,13 @@ def cheapest_pairing(lengths: Array, weights_a: Array, weights_b: Array, order: 
             costs = (lengths / unit) ** order
         pairing, floor = _simplex(np.minimum(costs, _DEAREST), weights_a, weights_b)
         cost, longest = pairing.masses @ costs[pairing[:2]], lengths[pairing[:2]].max()
-        if not longest or (1e-9 < cost < math.inf and cost - floor <= 1e-9 * cost):
+        dearest = costs[pairing[:2]].max()
+        # Where little mass moves, the gap cannot be smaller than the rounding in that mass.
+        tolerance = 1e-9 * cost + _LIGHTEST * sum(costs.shape) * dearest
+        if not longest or (1e-4 < dearest <= _DEAREST and cost - floor <= tolerance):
             return pairing
         # Beside far longer moves, the costs that matter were lost in rounding.
-        if unit == (unit := power_mean(lengths[pairing[:2]], pairing.masses, order)):
+        if unit == (unit := longest):
             break
     raise ValueError(_NOT_CONVERGED)
 
@@ -152,7 +158,7 @@ def _pairing_in_space(a: Array, b: Array, weights_a: Array, weights_b: Array, or
             f"There are {len(a):,} and {len(b):,} points. Off the line the limit is {MAX_POINTS**2:,} pairs. "
             "Use part of the data."
         )
-    rows_a, rows_b = weights_a.nonzero()[0], weights_b.nonzero()[0]
+    rows_a, rows_b = (np.flatnonzero(weights >= _LIGHTEST) for weights in (weights_a, weights_b))
     found = cheapest_pairing(distances(a[rows_a], b[rows_b]), weights_a[rows_a], weights_b[rows_b], order)
     return Pairing(rows_a[found.source_rows], rows_b[found.target_rows], found.masses)
 
@@ -166,7 +172,8 @@ def wasserstein(a: Any, b: Any, order: float = 1, weights_a: Any = None, weights
     Args:
         a, b: Points of shapes (n,) and (m,), or (n, k) and (m, k). For k > 1, n · m is at most 25 million.
         order: p ≥ 1. At `inf` the distance is the longest move.
-        weights_a, weights_b: The points' masses, each scaled to sum to 1. Equal by default.
+        weights_a, weights_b: The points' masses, each scaled to sum to 1. Equal by default. A mass under 10⁻¹⁴
+            counts as none.
 
     Returns:
         A `Coupling`, with the `distance`, and the plan as `sources`, `targets` and `masses`.

@@ -52,16 +52,24 @@ def _band(sizes: Array, entry: Series, zero: float) -> Trace:
     return marks.exported_as(band, n=sizes, quantile_10=low, quantile_90=high, exact_zeros=zeros)
 
 
-def _mean(sizes: Array, entry: Series, zero: float, between: str) -> list[Trace]:
+def _mean(sizes: Array, entry: Series, zero: float, is_crowded: bool) -> list[Trace]:
     """The mean with its slope, and a hollow marker on the row of 0 wherever every run was 0."""
     mean, slope = entry.values.mean(axis=1), slope_in_words(sizes, entry.values)
     line = marks.curve(sizes, loggable(mean), entry.concept, entry.name, marked=True, legendgroup=entry.name)
     line["line"]["color"] = line["marker"]["color"] = colour(entry.concept, entry.shade)
-    words = between.join(filter(None, (entry.name, slope))) if mean.any() else f"{entry.name}: always 0"
+    words = (
+        (", " if is_crowded else "<br>").join(filter(None, (entry.name, slope)))
+        if mean.any()
+        else f"{entry.name}: always 0"
+    )
     traces = [marks.labelled(marks.exported_as(line, n=sizes, mean=mean), words)]
     if (at_zero := sizes[mean == 0]).size:
         drop = marks.curve(sizes, np.maximum(mean, zero), entry.concept, width=1, dash="dot")
-        traces += [drop, marks.dots(at_zero, np.full(at_zero.size, zero), entry.concept, size=9, opacity=0)]
+        hollow = marks.dots(
+            at_zero, np.full(at_zero.size, zero), entry.concept, "0 in every run", 9, opacity=0
+        )
+        hollow = marks.exported_as(hollow | marks.NO_HOVER, n=at_zero, mean=np.zeros(at_zero.size))
+        traces += [drop, hollow | {"showlegend": bool(mean.any()) and not is_crowded}]
     return traces
 
 
@@ -97,7 +105,7 @@ def rate_chart(
     traces += [marks.given(marks.curve(ends, guide, "guide", "1/√n", width=1.5))] if extra is None else extra
     is_crowded = len(series) > 2
     for entry in series:
-        traces += _mean(sizes, entry, zero, ", " if is_crowded else "<br>")
+        traces += _mean(sizes, entry, zero, is_crowded)
     xaxis, shapes = size_axis(sizes, n)
     kinds = {entry.concept == "deviation" for entry in series}
     words = "gap in risk" if len(kinds) == 2 else "uniform deviation" if True in kinds else "excess risk"
@@ -126,10 +134,12 @@ def falls(sizes: Array, values: Array) -> bool:
 def learning_title(run: Convergence) -> str:
     if run.is_flat:
         return f"Every θ has risk {number(run.minimax_risk)}, so there is nothing to learn"
+    if run.thetas.size == 1:
+        return "With one hypothesis, there is no θ to learn"
     if not run.excess.any():
         return "Every sample found the best θ"
     if falls(run.sizes, run.excess):
-        return "More data brings the learned θ's risk closer to the best"
+        return "More data closes the gap to the best θ"
     return "How far the learned θ's risk is from the best"
 
 

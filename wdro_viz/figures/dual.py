@@ -58,7 +58,7 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
     minimum = marks.dots([best], [solution.risk], "psi", "minimum", 11, symbol, cliponaxis=False)
     attack = marks.curve(ends, [solution.risk] * 2, "adversary", "best attack", width=2, dash="dash")
     traces = [
-        marks.labelled(attack, f"best attack, {number(solution.risk)}"),
+        marks.labelled(attack, f"best attack: risk {number(solution.risk)}"),
         marks.curve(x, y, "psi", "mean of ψ", width=3),
         marks.labelled(marks.exported_as(minimum | marks.NO_HOVER, risk=[solution.risk]), best_price),
     ]

@@ -18,6 +18,8 @@ from wdro_viz.figures.theme import CLASS_CONCEPTS, axis, layout
 from wdro_viz.stops import even_stops
 from wdro_viz.text import counted, number, percent
 
+_MAX_UNEQUAL_DOTS = 40
+
 
 class Moves(NamedTuple):
     sources: Array
@@ -47,6 +49,7 @@ class LineCanvas:
     solution: WorstCase
     story: Story = field(default_factory=Story)
     headroom: float = 0.35  # above the loss, as a share of its range
+    can_crowd: bool = True  # whether many points may be drawn as a density
 
     @property
     def classes(self) -> list[int]:
@@ -66,6 +69,7 @@ class LineCanvas:
             solution.scored.scale,
             n,
             points.positions.size,
+            self.can_crowd and not n and points.positions.size > _MAX_UNEQUAL_DOTS,
             720 / len(self.classes),
             peak,
         )
@@ -121,7 +125,7 @@ class LineCanvas:
         if drag and not ground.is_crowd:
             sample = marks.draggable(sample, f"{drag}{label:+d}", editable=True)
         share = percent(moves.masses[moves.sources != moves.targets].sum())
-        words = f"{share} of the data<br>is moved" + " in all" * (len(self.classes) - 1)
+        words = f"in all, {share} of<br>the data is moved"
         return [
             ground.arrows(sources[moved], targets[moved], masses[moved]),
             marks.labelled(sample, "the data"),
@@ -140,12 +144,8 @@ class LineCanvas:
         dots = (
             f"{counted(ground.n, 'data point')}, one dot each." if ground.n else "A dot's area is its mass."
         )
-        hollow = (
-            " Hollow ones have moved."
-            if moves <= MAX_ARROWS
-            else " Hollow ones have moved; some arrows are left out."
-        )
-        return dots + hollow * bool(moves)
+        hollow = " Hollow ones have moved" + ", and a thick ring in part" * bool(self.solution.splits.any())
+        return dots + (hollow + "; some arrows are left out" * (moves > MAX_ARROWS) + ".") * bool(moves)
 
     def chart(self, title: str, description: str, traces: list[Trace], gloss: str = "") -> Chart:
         scored = self.solution.scored
@@ -211,7 +211,7 @@ def _attack_chart(canvas: LineCanvas, drag: str, title: str, with_psi: bool) -> 
     usual = (
         "The adversary carries data to where the loss is higher"
         if solution.moved.any()
-        else "The data rest on the loss, and the risk is their mean loss"
+        else "Each point rests on its loss, and the risk is their mean"
     )
     return canvas.chart(title or usual, description, traces, canvas.key(int(solution.moved.sum())))
 

@@ -149,13 +149,13 @@ def along_arcs(starts: Array, ends: Array, peaks: Array, shares: Any) -> Array:
     return (1 - t) ** 2 * starts[..., None] + 2 * t * (1 - t) * peaks[..., None] + t**2 * ends[..., None]
 
 
-def arcs(starts: Array, ends: Array, peaks: Array, name: str, head_at: float = 0.8) -> Trace:
-    """Curved arrows, each pulled towards its peak. A dot may cover the end, so the head is some tenths along."""
+def arcs(starts: Array, ends: Array, peaks: Array, name: str) -> Trace:
+    """Curved arrows, each pulled towards its peak. A dot may cover the end, so the head stands part way along."""
     shares = np.append(np.arange(11) / 10, np.nan)
     x, y = along_arcs(starts, ends, peaks, shares).reshape(2, -1)
     made = curve(x, y, "adversary", name, showlegend=False) | NO_HOVER
     made["line"] = {"color": colour("adversary", 0.75), "width": 1.5, "shape": "spline"}
-    return _with_heads(made, np.tile(10.0 * (shares == head_at), starts.shape[1]), "adversary")
+    return _with_heads(made, np.tile(10.0 * (shares == 0.6), starts.shape[1]), "adversary")
 
 
 def _with_meta(trace: Trace, **entries: Any) -> Trace:

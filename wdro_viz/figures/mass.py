@@ -13,7 +13,6 @@ from wdro_viz.figures.theme import CONCEPTS, colour
 
 MAX_DOTS = 200
 MAX_ARROWS = 40
-_MAX_UNEQUAL_DOTS = 40
 _HEAVY = 0.02  # in a crowd, a place with this much of the mass gets a dot
 _BINS, _BLUR = 240, 4.0  # a density's grid, and its bandwidth in bins
 _SAME_AREA = {"circle": 1.0, "square": math.sqrt(math.pi) / 2}
@@ -63,14 +62,11 @@ class Ground:
     scale: float  # of the curve's heights
     n: int  # equal draws behind the sample; 0 if its weights are unequal
     distinct: int  # places that hold it
+    is_crowd: bool  # whether it is drawn as a density
     pixels: float  # the usual width of the support on screen
     peak: float = 3.0  # the density that is drawn 0.3 of `scale` thick
     largest: float = 22  # the diameter of one draw in a small sample
     tallest: float = 90  # stack, in pixels
-
-    @property
-    def is_crowd(self) -> bool:
-        return not self.n and self.distinct > _MAX_UNEQUAL_DOTS
 
     def diameters(self, masses: Array) -> Array:
         root = math.sqrt(self.n or self.distinct)

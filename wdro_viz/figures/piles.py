@@ -5,7 +5,7 @@ import numpy as np
 from wdro_viz.core.transport import Coupling, wasserstein
 from wdro_viz.core.types import Array, Support
 from wdro_viz.figures import marks
-from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.mass import Ground
 from wdro_viz.figures.theme import axis, colour, layout
 from wdro_viz.text import number
@@ -31,8 +31,8 @@ def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable:
     """Pile A as dots, and pile B as boxes for them to fill. The mass has gone the share `travel` of its way."""
     piles, weights = (plan.source[:, 0], plan.target[:, 0]), _weights(plan)
     count = max(pile.size for pile in piles)
-    ground = Ground(np.zeros_like, frame, 1.0, count, count, 800, largest=28, tallest=110)
-    lifts, traces = [np.empty(pile.size) for pile in piles], []
+    ground = Ground(np.zeros_like, frame, 1.0, count, count, False, 800, largest=28, tallest=110)
+    lifts, traces = [np.empty(pile.size) for pile in piles], list[Trace]()
     for key, concept, pile, masses, lift in zip("ab", ("data", "other"), piles, weights, lifts, strict=True):
         ranks = pile.argsort(kind="stable")
         lift[ranks] = _BOX * ground.lifts(pile[ranks], masses[ranks])
@@ -56,7 +56,7 @@ def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable:
         [(starts[0] + ends[0]) / 2, 1.5 * np.sqrt(lengths / max(lengths.max(), np.ptp(frame) / 2))]
     )
     moved = lengths > 0
-    arcs = marks.arcs(starts[:, moved], ends[:, moved], peaks[:, moved], "transport plan", head_at=0.6)
+    arcs = marks.arcs(starts[:, moved], ends[:, moved], peaks[:, moved], "transport plan")
     arcs = marks.exported_as(arcs, source=starts[0, moved], target=ends[0, moved], mass=plan.masses[moved])
     x, y = marks.along_arcs(starts, ends, peaks, travel)[..., 0]
     lift = (1 - travel) * lifts[0][plan.source_rows] + travel * lifts[1][plan.target_rows]

@@ -12,7 +12,7 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.views import line
 from wdro_viz.views.learners import learned
-from wdro_viz.views.line_words import loss_formula, loss_story
+from wdro_viz.views.line_words import loss_formula, loss_story, order_in_words, radius_in_words
 from wdro_viz.views.page import Action, Aside, Gesture
 
 MAX_DRAGGED = MAX_DOTS
@@ -40,7 +40,8 @@ SNAP_THETA = Action("snap-theta", "Snap θ to the minimax choice", _snap_theta)
 
 LOSS = ("loss", "formula", Aside("loss", loss_story))
 LOSS_FAMILY = ("loss", "formula", Aside("loss", lambda s: loss_story(s, theta_is_learned=True)))
-RADIUS = ("radius", Aside("radius", lambda _: rich("How far an adversary may move the data.")))
+RADIUS = ("radius", Aside("radius", radius_in_words))
+ORDER = ("order", Aside("order", order_in_words))
 FORMULA = Aside("formula", loss_formula)
 CONTROLS = (*LOSS, *RADIUS, "n", "order", NEW_SAMPLE, DROP_POINTS)
 OWN_TABLE = ("table", "column", "class_column", "standardise")

@@ -46,6 +46,18 @@ def story_of(s: Scenario) -> Story:
     return Story(n) if s.loss == TYPED else Story(n, CATALOGUE[s.loss].quantity, CATALOGUE[s.loss].reading)
 
 
+def radius_in_words(s: Scenario) -> Markup:
+    return rich(
+        "How far an adversary may move " + ("each point." if s.order == math.inf else "the data, on average.")
+    )
+
+
+def order_in_words(s: Scenario) -> Markup:
+    if s.order == math.inf:
+        return rich("Only the longest move counts.")
+    return rich("A move costs its length" + ("." if s.order == 1 else " to the power {p}."), p=s.order)
+
+
 def moving(radius: float, order: float) -> Markup:
     """What a radius allows, as the subject of a sentence."""
     templates = {

@@ -45,7 +45,8 @@ export function enableHandles(panel, report) {
     let [best, reach] = [null, event.pointerType === "touch" || event.touches ? 22 : 12];
     const pixels = pixelsOf(event.touches?.[0] ?? event);
     for (const handle of all()) {
-      const distance = apart(toPixels(handle), pixels);
+      const { size } = handle.trace.marker;
+      const distance = apart(toPixels(handle), pixels) - Math.max(0, ((size[handle.index] ?? size) * look.dots) / 2 - 9);
       if (distance < reach) [best, reach] = [handle, distance];
     }
     return best;

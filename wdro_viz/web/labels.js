@@ -21,7 +21,8 @@ export function pixelsOf(full, trace, index, x = trace.x[index], y = trace.y[ind
 // Which cells hold ink, with running sums so that any box is counted at once.
 class Ink {
   constructor({ width, height }) {
-    [this.columns, this.rows] = [Math.ceil(width / CELL) + 1, Math.ceil(height / CELL) + 1];
+    this.columns = Math.ceil(width / CELL) + 1;
+    this.rows = Math.ceil(height / CELL) + 1;
     this.sums = new Int32Array(this.columns * this.rows);
     this.lines = new Int32Array(this.columns * this.rows); // for each cell, a bit for each line through it
   }
@@ -87,7 +88,7 @@ function survey(full, trace, ink, bit) {
     .map(([x, y], index) => [x, y, at(trace.marker.size, index) / 2])
     .filter(([x, y, radius]) => radius && x > l - 9 && x < l + w + 9 && y > -9 && y < t + h + 9);
   for (const [x, y, radius] of dots) ink.mark(x, y, 0.8 * radius);
-  if (!trace.mode.includes("lines")) return evenly(dots.sort((a, b) => b[2] - a[2] || b[0] - a[0]), MOST_ANCHORS);
+  if (!trace.mode.includes("lines") || trace.marker?.symbol === "arrow") return evenly(dots.sort((a, b) => b[2] - a[2] || b[0] - a[0]), MOST_ANCHORS);
   if (trace.fill === "toself" || steps[0]?.[0] < steps.at(-1)?.[0]) steps.sort((a, b) => a[0] - b[0]);
   return evenly(steps.reverse(), MOST_ANCHORS).map(([x, y]) => [x, y, 2, bit]);
 }

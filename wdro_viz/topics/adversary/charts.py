@@ -11,8 +11,12 @@ from wdro_viz.topics.adversary.attempts import Attempt
 
 
 def attempt_chart(best: WorstCase, attempt: Attempt, story: Story) -> Chart:
-    """The sample on the loss, with one handle for each place that holds mass."""
-    canvas, points, weights = LineCanvas(best, story), best.scored.points, best.scored.points.weights
+    """The sample on the loss, with a handle on each dot, wherever it has gone."""
+    canvas, points, weights = (
+        LineCanvas(best, story, can_crowd=False),
+        best.scored.points,
+        best.scored.points.weights,
+    )
     moves = Moves(
         np.tile(points.positions, 2),
         np.concatenate([attempt.targets, points.positions]),
@@ -22,13 +26,9 @@ def attempt_chart(best: WorstCase, attempt: Attempt, story: Story) -> Chart:
     traces = []
     for label, part in points.classes.items():
         # Unseen, so that a dot looks the same whether or not it has been moved.
-        handles = canvas.grounds[label].dots(
-            attempt.targets[part],
-            weights[part] / canvas.grounds[label].copies(weights[part]),
-            "adversary",
-            "",
-        )
-        handles = handles | marks.NO_HOVER | {"uid": "handles", "opacity": 0}
+        ground, ranks = canvas.grounds[label], part.start + attempt.targets[part].argsort()
+        handles = ground.sample(attempt.targets[ranks], weights[ranks], "adversary") | marks.NO_HOVER
+        handles |= {"uid": "handles", "opacity": 0, "name": "", "showlegend": False}
         traces += canvas.on(
             label,
             *canvas.loss(label),

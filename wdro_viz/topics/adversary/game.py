@@ -81,9 +81,10 @@ def _play(s: Scenario, _progress: Progress) -> Scene:
 def _drag(s: Scenario, gesture: Gesture) -> Scenario:
     best = line.solve(s)
     part = best.scored.points.classes.get(-1 if gesture.group == "-1" else 1, slice(0, 0))
-    point = part.start + gesture.index
-    if gesture.action != "move" or not part.start <= point < part.stop:
+    grabbed = gesture.grabbed(attempt(best, _moves(s)).targets[part, None])
+    if gesture.action != "move" or grabbed is None:
         return s
+    point = part.start + grabbed
     moves = dict(_moves(s))
     home = best.scored.points.positions[point]
     moves[point] = snap(best, point, gesture.x, gesture.aim, is_away=point in moves)

@@ -19,13 +19,14 @@ _REPEATS = 50
 _sampling_distances = cached(sampling_distances)
 
 
-def _unlabelled(s: Scenario) -> Scenario:
-    """This page has no loss, so the one that was chosen elsewhere must not split the data into classes."""
-    return replace(s, loss=DEFAULT.loss)
+def _simulated(s: Scenario) -> Scenario:
+    """This page has no loss, so the one chosen elsewhere must not split the data into classes. And a table
+    has no known true distribution."""
+    return replace(s, loss=DEFAULT.loss, column="")
 
 
 def _ball(s: Scenario, progress: Progress) -> Scene:
-    s = _unlabelled(s)
+    had_column, s = s.uses_column, _simulated(s)
     population, sample, support, n = (
         line.population_of(s),
         line.sample_of(s),
@@ -46,8 +47,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
     )
     ball = "every distribution <i>Q</i> with <i>W</i><sub>{p}</sub>(<i>P<sub>n</sub></i>, <i>Q</i>) ≤ ϱ"
     source = "Here P is the chosen population, on {atoms} points; with real data it is unknown."
-    if s.uses_column:
-        source = "Here P is your column, pooled into {atoms} points."
+    source += " <b>So these are simulated data, not your column.</b>" * had_column
     panels: Panels = {
         "headline": headline(finding, stat("The Wasserstein ball", ball, p=s.order)),
         "laws": laws_chart(sample, n, laws, truth, support),
@@ -63,7 +63,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
 
 
 def _snippet(s: Scenario) -> str:
-    return snippets.sample_code(_unlabelled(s)) + (
+    return snippets.sample_code(_simulated(s)) + (
         'found = wv.wasserstein(points, population[0], ball["order"], weights, population[1])\n'
         "true_distance = found.distance\nprint(true_distance)\n"
     )

@@ -31,7 +31,7 @@ def _row(atoms: Atoms, level: float, n: int, concept: str, name: str, support: S
         law = marks.exported_as(law | marks.NO_HOVER, z=places, mass=masses)
     else:
         ground = Ground(
-            partial(np.full_like, fill_value=level), support, 1.0, n, places.size, 700, largest=14
+            partial(np.full_like, fill_value=level), support, 1.0, n, places.size, False, 700, largest=14
         )
         law = ground.sample(places, masses, concept) | {"name": name}
     return [floor, law | {"showlegend": False}]
@@ -50,15 +50,23 @@ def laws_chart(sample: Atoms, n: int, laws: Sequence[Law], truth: Law, support: 
     for level, (atoms, concept, name) in zip(range(len(rows) - 1, -1, -1), rows, strict=True):
         drawn = _row(atoms, level, n, "guide" if concept == "loss" else concept, name, support)
         if concept == "adversary" and "marker" in drawn[-1]:  # the sample again, pale, to show what has moved
-            ghost = _row(sample, level, n, "data", "", support)[-1] | marks.NO_HOVER
-            drawn.insert(1, ghost | {"marker": ghost["marker"] | {"color": colour("data", 0.25)}})
+            ghost = _row(sample, level, n, "data", "", support)[-1]
+            drawn.insert(
+                1, ghost | marks.NO_HOVER | {"marker": ghost["marker"] | {"color": colour("data", 0.25)}}
+            )
         drawn.append(marks.labels(support[:1], [level + 0.72], [name], concept, "middle right"))
         traces += map(marks.given, drawn) if atoms is sample else drawn
     pad = (support[1] - support[0]) / 50
     xaxis = axis("data point, z", (support[0] - pad, support[1] + pad), showline=False)
     frame = layout(xaxis, axis("", (-0.05, len(rows) - 0.1), visible=False, fixedrange=True), left=8)
+    has_room = any(law.distance for law in laws)
+    title = (
+        "Three of the many distributions in the ball"
+        if has_room
+        else "With no radius, the ball holds only the sample"
+    )
     description = "; ".join(name for _, _, name in rows) + "."
-    return Chart("Three of the many distributions in the ball", description, traces, frame)
+    return Chart(title, description, traces, frame)
 
 
 def disc_chart(radius: float, laws: Sequence[Law], truth: Law, is_inside: bool) -> Chart:

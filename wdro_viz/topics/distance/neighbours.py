@@ -28,15 +28,18 @@ def distance(a: Atoms, b: Atoms, order: float) -> float:
 def neighbours(sample: Atoms, n: int, radius: float, order: float, support: Support) -> list[Law]:
     """Three ways to spend the radius. Each is a plan that costs no more, and stops at the support's ends."""
     z, weights, _ = sample
-    count = math.ceil(_LITTLE * n)  # whole points, from the middle
-    start = (n - count) // 2 / n
-    sent = np.diff(np.clip(weights.cumsum(), start, start + count / n), prepend=start)
-    far = radius * (n / count) ** (1 / order)
+    share = math.ceil(_LITTLE * n) / n if n >= 5 else 0.2  # whole points, unless they are too few
+    start = (1 - share) * n // 2 / n
+    sent = np.diff(np.clip(weights.cumsum(), start, start + share), prepend=start)
+    far = radius / share ** (1 / order)
     way = 1 if weights @ z <= sum(support) / 2 else -1
     spread = radius / power_mean(np.abs(_PIECES), np.full(_PIECES.size, 1 / _PIECES.size), order)
     moved = {
         "all of it shifted": (z + way * radius, weights),
-        "a little sent far": (np.append(z, z + way * far), np.append(weights - sent, sent)),
+        "a little sent " + ("further" if order < math.inf else "as far"): (
+            np.append(z, z + way * far),
+            np.append(weights - sent, sent),
+        ),
         "smeared out": (
             np.add.outer(z, spread * _PIECES).ravel(),
             (weights / _PIECES.size).repeat(_PIECES.size),

@@ -11,10 +11,11 @@ from wdro_viz.core.types import Array, Progress, Support
 from wdro_viz.figures.piles import distribution_chart, piles_chart
 from wdro_viz.scenario import DEFAULT, Scenario
 from wdro_viz.stops import even_stops, round_step
-from wdro_viz.text import number, rich
+from wdro_viz.text import rich
 from wdro_viz.topics.distance.settings import MAX_PILE
-from wdro_viz.topics.distance.sliding import Sliding, divergences, sliding, sliding_chart
-from wdro_viz.views.page import HEADLINE, Action, Aside, Gesture, Panels, Row, Scene, Section, headline, stat
+from wdro_viz.topics.distance.sliding import Sliding, divergences, rounded, sliding, sliding_chart
+from wdro_viz.views.line_controls import ORDER
+from wdro_viz.views.page import HEADLINE, Action, Gesture, Panels, Row, Scene, Section, headline, stat
 from wdro_viz.views.snippets import literal
 
 _DEFINITION = "min<sub>plans</sub> (Σ mass × length<sup><i>p</i></sup>)<sup>1/<i>p</i></sup>"
@@ -69,7 +70,7 @@ def _finding(plan: Coupling) -> Markup:
 
 def _compare(s: Scenario, _progress: Progress) -> Scene:
     (a, b), frame, (least, most) = _piles(s), _frame(s), _reach(s)
-    slid = np.array([float(f"{place:.15g}") for place in b + s.slide])
+    a, slid = rounded(a, a, b), rounded(b + s.slide, a, b)
     plan, (variation, kl) = wasserstein(a, slid, s.order), divergences(a, slid)
     formula = (
         "<i>W</i><sub>{p}</sub> = "
@@ -79,9 +80,9 @@ def _compare(s: Scenario, _progress: Progress) -> Scene:
     panels: Panels = {
         "headline": headline(
             _finding(plan),
-            stat("That is their Wasserstein distance", formula, p=s.order, x=plan.distance),
+            stat("Wasserstein distance", formula, p=s.order, x=plan.distance),
             stat("Total variation", "<c-psi><b>{x}</b></c>", x=variation),
-            stat("KL divergence", "<c-deviation><b>{x}</b></c>", x=kl),
+            stat("KL divergence", "KL(A‖B) = <c-deviation><b>{x}</b></c>", x=kl),
         ),
         "piles": piles_chart(plan, frame, s.travel, is_draggable=True),
         "distributions": distribution_chart(plan, frame),
@@ -120,14 +121,6 @@ def _snippet(s: Scenario) -> str:
     )
 
 
-def _about_order(s: Scenario) -> Markup:
-    if s.order == math.inf:
-        return rich("Only the longest move counts.")
-    return rich(
-        "A move costs its length" + ("." if s.order == 1 else " to the power {p}."), p=number(s.order)
-    )
-
-
 SECTION = Section(
     "piles",
     "Two piles",
@@ -136,8 +129,7 @@ SECTION = Section(
     controls=(
         "travel",
         "slide",
-        "order",
-        Aside("order", _about_order),
+        *ORDER,
         Action("alike", "Make B a copy of A", lambda s, _: s.changed(pile_b=s.pile_a, slide=0)),
         Action(
             "first-piles",

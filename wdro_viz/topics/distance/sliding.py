@@ -14,18 +14,18 @@ from wdro_viz.stops import even_stops
 from wdro_viz.text import number
 
 
-def _rounded(values: Array, a: Array, b: Array) -> Array:
+def rounded(values: Array, a: Array, b: Array) -> Array:
     """Two places are one if they agree to twelve digits of the piles' size."""
     return values.round(12 - math.ceil(math.log10(max(np.abs(a).max(), np.abs(b).max()) or 1)))
 
 
 def divergences(a: Array, b: Array) -> tuple[float, float]:
     """The total variation and KL(a‖b), for equal weights within each pile."""
-    _, groups = np.unique(_rounded(np.concatenate([a, b]), a, b), return_inverse=True)
+    _, groups = np.unique(rounded(np.concatenate([a, b]), a, b), return_inverse=True)
     p, q = (np.bincount(part, minlength=groups.max() + 1) / part.size for part in np.split(groups, [a.size]))
     held = p > 0
     kl = float(p[held] @ np.log(p[held] / q[held])) if q[held].all() else math.inf
-    return float(np.abs(p - q).sum() / 2), max(kl, 0.0)
+    return float(1 - np.minimum(p, q).sum().round(14)), max(kl, 0.0)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Sliding:
 def sliding(plan: Coupling, reach: Support) -> Sliding:
     """A slide keeps the piles' order, and so their plan."""
     a, b = plan.source[:, 0], plan.target[:, 0]
-    meetings = np.unique(_rounded(np.subtract.outer(a, b), a, b))
+    meetings = np.unique(rounded(np.subtract.outer(a, b), a, b))
     meetings = meetings[(meetings >= reach[0]) & (meetings <= reach[1])]
     moves = plan.targets - plan.sources
     slides = np.union1d(np.linspace(*reach, 81), np.clip([*-moves, -(moves.min() + moves.max()) / 2], *reach))

@@ -1,6 +1,7 @@
 """What the points do at one price."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,6 +37,21 @@ def spending_chart(solution: WorstCase, curve: DualCurve, multiplier: float, spe
     )
 
 
+def response_chart(solution: WorstCase, multiplier: float | None, moves: Moves, story: Story) -> Chart:
+    """ψ at any λ, over the move that each point makes at that price."""
+    canvas, traces = LineCanvas(solution, story, headroom_for(solution)), []
+    for label in canvas.classes:
+        traces += canvas.on(
+            label, canvas.psi(label, multiplier), *canvas.loss(label), *canvas.transport(label, moves)
+        )
+    title = (
+        "Each point takes the highest loss within ϱ"
+        if multiplier is None
+        else "At this price, each point makes its best move"
+    )
+    return canvas.chart(title, "ψ lies on or above the loss, on which the sample rests.", traces)
+
+
 def contact_chart(
     solution: WorstCase, multiplier: float | None, moves: Moves, point: int, target: float, story: Story
 ) -> Chart:
@@ -60,21 +76,27 @@ def contact_chart(
             )
     # Broad and pale, so that the envelope shows through where the two coincide.
     cost = marks.curve(z, cone, "highlight", name, width=7, opacity=0.35)
-    traces = canvas.on(own, marks.labelled(cost, f"one point's {name}"))
-    for label in canvas.classes:
-        psi = canvas.psi(label, multiplier)
-        traces += canvas.on(label, psi)
-        if lift := lift_of(solution, multiplier):
-            traces += canvas.on(
-                label, marks.curve(psi["x"], psi["y"] - lift, "psi", "envelope φ", 1.8, "dash")
-            )
-        traces += canvas.on(label, *canvas.loss(label), *canvas.transport(label, moves))
-    contact = marks.dots([source, target], [apex, height], "highlight", "contact", 8, showlegend=False)
-    traces += canvas.on(own, contact | {"cliponaxis": False})
+    contact = marks.dots(
+        [source, target], [apex, height], "highlight", "contact", 8, showlegend=False, cliponaxis=False
+    )
+    chart, lift = response_chart(solution, multiplier, moves, story), lift_of(solution, multiplier)
+    envelopes = [
+        psi
+        | marks.labelled(
+            marks.curve(psi["x"], psi["y"] - lift, "psi", "envelope φ", 1.8, "dash", legendgroup="φ"),
+            "envelope φ",
+        )
+        for psi in chart.data
+        if lift and psi.get("name") == "ψ"
+    ]
+    traces = [
+        *canvas.on(own, marks.labelled(cost, f"one point's {name}")),
+        *envelopes,
+        *chart.data,
+        *canvas.on(own, contact),
+    ]
     description = f"The {name} of the point at {number(source)} touches the loss at {number(target)}."
     if multiplier and solution.multiplier is not None and multiplier < math.inf:
         description += f" Its lowest point, {number(apex)}, is the envelope there."
-    if multiplier is None:
-        return canvas.chart("Each point takes the highest loss within ϱ", description, traces)
     gloss = f"The {name} is one point's cost of moving; it touches the loss at the best move."
-    return canvas.chart("At this price, each point makes its best move", description, traces, gloss)
+    return replace(chart, description=description, data=traces, gloss=gloss * (multiplier is not None))

@@ -8,13 +8,14 @@ from markupsafe import Markup
 from wdro_viz.core.line.duality import best_response, dual_curve
 from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Progress
+from wdro_viz.core.types import Array, Progress
+from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.dual import dual_chart
 from wdro_viz.figures.line import Moves, lift_of
 from wdro_viz.figures.marks import evenly
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich, told_apart
-from wdro_viz.topics.dual.charts import contact_chart, spending_chart
+from wdro_viz.topics.dual.charts import contact_chart, response_chart, spending_chart
 from wdro_viz.views import line, line_controls, line_words, prices, snippets
 from wdro_viz.views.page import (
     HEADLINE,
@@ -89,13 +90,17 @@ def _finding(multiplier: float, bound: float, risk: float, is_best: bool) -> Mar
     )
 
 
+def _picture(s: Scenario, multiplier: float | None, moves: Moves, targets: Array) -> Chart:
+    solution, story, point = line.solve(s), line_words.story_of(s), _chosen_point(s) - 1
+    if not s.construction:
+        return response_chart(solution, multiplier, moves, story)
+    return contact_chart(solution, multiplier, moves, point, targets[point], story)
+
+
 def _without_multiplier(s: Scenario, solution: WorstCase) -> Scene:
-    point = _chosen_point(s) - 1
     panels: Panels = {
         "headline": headline(line_words.finding(solution), *line_words.risk_stats(solution)),
-        "line": contact_chart(
-            solution, None, Moves.of(solution), point, _longest_moves(solution)[point], line_words.story_of(s)
-        ),
+        "line": _picture(s, None, Moves.of(solution), _longest_moves(solution)),
         "dual": prices.NO_DUAL,
         "spending": _LIMIT,
         "note": note(line_words.attack_in_words(solution), line_words.data_source(s)),
@@ -121,7 +126,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
     else:
         targets, _, costs = best_response(solution, multiplier)
         moves, spent = Moves(points.positions, targets, weights, points.labels), float(weights @ costs)
-    point, curve = _chosen_point(s) - 1, prices.curve_of(s, progress)
+    curve = prices.curve_of(s, progress)
     sums = (
         "<c-psi>E ψ<sub>λ</sub></c> = E φ<sub>λ</sub> + λ{budget} = {envelope} + {lift} = "
         "<c-psi><b>{ceiling}</b></c>"
@@ -145,7 +150,7 @@ def _dual(s: Scenario, progress: Progress) -> Scene:
             stat("Duality gap", "<b>{x}</b>", x=ceiling - solution.risk),
             line_words.price_stat(solution),
         ),
-        "line": contact_chart(solution, multiplier, moves, point, targets[point], line_words.story_of(s)),
+        "line": _picture(s, multiplier, moves, targets),
         "dual": dual_chart(solution, curve, (multiplier, ceiling)),
         "spending": spending_chart(solution, curve, multiplier, spent),
         "note": note(shape, _verdict(s, solution, is_best, spent), line_words.data_source(s)),
@@ -181,7 +186,7 @@ PAGE = Page(
             "The price λ",
             rows=(HEADLINE, Row(("line",), 1.6), Row(("dual", "spending")), NOTE),
             parts=(_dual,),
-            controls=("multiplier", SNAP, "point", *line_controls.LOSS, "radius", "order"),
+            controls=("multiplier", SNAP, "construction", "point", *line_controls.LOSS, "radius", "order"),
             more=("n", line_controls.NEW_SAMPLE, line_controls.DROP_POINTS, *line_controls.MORE, "log_price"),
             snippet=_snippet,
             sweeps=("multiplier", "radius"),

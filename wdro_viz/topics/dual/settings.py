@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from wdro_viz.settings.kinds import Slider, setting
+from wdro_viz.settings.kinds import Flag, Slider, setting
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class DualSettings:
             belongs_to=("table",),
         ),
     )
+    construction: bool = setting(True, Flag("Show how ψ is built"))
     point: int | None = setting(
         None,
         Slider(
@@ -29,6 +30,7 @@ class DualSettings:
             whole=True,
             optional=True,
             help="Counted from the left",
+            when=lambda s: s.construction,
             belongs_to=("table",),
         ),
     )

@@ -26,8 +26,13 @@ from wdro_viz.views.page import (
 )
 
 _DESIGN = experiment.Design(repeats=50, sizes=(10, 100, 1_000, 10_000, 100_000))
-_PSI = "ψ is the loss that a point can reach, net of paying to move."
-_LEARNING = "θ is learned from n random points, many times over."
+_PSI = "ψ = loss after a point's best move − price paid + λ × budget."
+_LEARNING = "Here θ is not fixed, but learned from n random points."
+_KEY = rich(
+    "The mean of <c-psi>ψ</c> over the data caps the risk of every attack, which is how the worst case is found. "
+    "The <c-minimax>excess risk</c> is how much worse the learned θ is than the best, in the worst case; the "
+    "<c-deviation>uniform deviation</c> is the most that <i>n</i> points misjudge any θ."
+)
 
 
 def _worst_case(s: Scenario, progress: Progress) -> Scene:
@@ -41,9 +46,7 @@ def _worst_case(s: Scenario, progress: Progress) -> Scene:
         ),
         "line": envelope_chart(solution, line_controls.drag_group(s), line_words.story_of(s)),
         "dual": dual,
-        "note": note(
-            line_words.attack_in_words(solution), line_words.data_source(s), experiment.whose_samples(s)
-        ),
+        "note": note(_KEY, line_words.data_source(s), experiment.whose_samples(s)),
     }
     return Scene(panels, line_words.facts_of(solution))
 
@@ -64,7 +67,14 @@ PAGE = Page(
             "Overview",
             rows=(HEADLINE, Row(("line",), 1.45), Row(("dual", "convergence"), widths=(9, 10)), NOTE),
             parts=(_worst_case, _convergence),
-            controls=line_controls.CONTROLS,
+            controls=(
+                *line_controls.LOSS,
+                *line_controls.RADIUS,
+                "n",
+                *line_controls.ORDER,
+                line_controls.NEW_SAMPLE,
+                line_controls.DROP_POINTS,
+            ),
             more=(*line_controls.MORE, "log_price", Aside("key", line_controls.how_to_drag)),
             snippet=lambda s: (
                 snippets.worst_case_code(s) + experiment.run_code(experiment.problem_of(s), _DESIGN, s.trials)

@@ -67,6 +67,8 @@ def _finding(s: Scenario, cases: Mapping[str, WorstCase]) -> Markup:
         )
     elif not cases["minimax"].radius:
         template = "With no adversary, both kinds of training give the same model, whose {loss} is {minimax}."
+    elif models.fitted(cases["plain"].problem, "plain")[1].separable:
+        template = "Plain training has no best model here; robust training's worst-case {loss} is {minimax}."
     elif minimax >= first - 1e-6 * max(abs(minimax), 1e-3):
         template = "Robust training gains nothing here: its worst-case {loss} is {minimax}, against {first}."
         first = minimax if math.isclose(first, minimax, rel_tol=1e-6, abs_tol=1e-9) else first
