@@ -5,12 +5,13 @@ from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import browser, classroom, corners, fits, line
+from benchmarks import browser, classroom, corners, fits, line, transport
 
 BENCHMARKS = {
     "lp": line.against_the_lp,
     "dual": line.against_the_dense_dual,
     "convergence": line.convergence_curves,
+    "transport": transport.rows,
     "fits": fits.rows,
     "radius": browser.radius_to_repaint,
     "drag": browser.dragging,

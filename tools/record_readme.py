@@ -31,7 +31,7 @@ def main() -> None:
         for share in _SHARES:
             page.mouse.move(track["x"] + track["width"] * share / 100, track["y"] + track["height"] / 2)
             page.wait_for_timeout(120)
-            picture = page.screenshot(clip={"x": 0, "y": 45, "width": 1280, "height": 368})
+            picture = page.screenshot(clip={"x": 0, "y": 45, "width": 1280, "height": 400})
             frames.append(Image.open(io.BytesIO(picture)).convert("RGB"))
     palette = frames[0].quantize(96)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)

@@ -53,7 +53,7 @@ def test_while_the_pointer_is_down_the_picture_is_the_one_that_python_draws(visi
         seen.add(tab.headline)
     assert len(seen) > 2 and tab.link == before
     tab.page.wait_for_timeout(300)
-    value = tab.slider(name).get_attribute("aria-valuetext")
+    value = tab.slider(name).get_attribute("aria-valuetext").replace("−", "-")
     fresh = visit(f"{tab.url.replace(f'&{setting}=', '&_=')}&{setting}={value}")
     main = tab.page.locator(".wv-panel:has(.wv-figure:visible)").first.get_attribute("data-panel")
     assert tab.headline == fresh.headline
@@ -97,7 +97,7 @@ def test_a_zoom_goes_whole_when_the_axes_under_it_change(visit):
 
 def test_a_large_sample_shows_without_webgl(visit):
     plot = visit("?n=100000").plot("line")
-    assert len(plot.locator("[class*=tracetsample] .js-fill").get_attribute("d")) > 1000
+    assert plot.locator("[class*=tracetsample] .js-fill").bounding_box()["width"] > 800
     assert not plot.locator("canvas").count()
 
 
@@ -179,8 +179,8 @@ def test_short_drags_count_and_a_point_beside_a_jump_can_go_home(visit):
     tab = visit("adversary?section=game&radius=0.05")
     ticks, lane = tab.ticks("line"), max(y for _, y in tab.points("line", "sample"))
     unit = ticks["1"] - ticks["0"]
-    tab.drag(ticks["0"] + 0.975 * unit, lane, 60)
-    tab.drag(*min(tab.points("line", "movedmass")), -60)
+    tab.drag(ticks["0"] + 0.975 * unit, lane, 120)
+    tab.drag(*min(tab.points("line", "movedmass")), -120)
     assert "moves" not in tab.link
     assert "moves" in tab.drag(ticks["0"] - 0.165 * unit, lane, -0.04 * unit).link
 

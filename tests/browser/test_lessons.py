@@ -104,7 +104,7 @@ def test_leaving_a_lesson_gives_the_settings_back(visit):
         .click("Dual", "link")
     )
     assert (tab.link["points"], tab.link["radius"], tab.link["loss"]) == ("1 2", "0.3", "band")
-    assert "points" not in tab.click("Reset all").link
+    assert "points" not in tab.click("More").click("Reset all").link
     assert "2 of" in tab.click("Lessons", "link").click("Continue at step 2").bar.inner_text()
 
 
@@ -117,9 +117,7 @@ def test_an_exercise_takes_typed_keys_and_marks_them(visit):
         .locator(".scatter")
         .evaluate_all("all => all.filter(e => e.style.opacity !== '0').length")
     )
-    assert shown == 3 and "0.5" not in tab.panel("line").get_by_role(
-        "img", include_hidden=True
-    ).get_attribute("aria-label")
+    assert shown == 3 and "0.5" not in tab.panel("line").locator(".wv-stage").get_attribute("aria-label")
     tab.keyboard.type("half")
     assert "Type a number" in tab.press("Enter").notices
     for typed, verdict in (("50%", "✓ 50% is right"), ("0,5", "is right"), ("1.5", "✗ Not 1.5")):
@@ -160,7 +158,6 @@ def test_a_theorem_is_a_step_of_words_and_mathematics(visit):
     assert tab.press("ArrowLeft").bar.locator("math").count() == 2
 
 
-@pytest.mark.firefox
 def test_the_answer_sheet_survives_a_reload_and_has_the_name_just_typed(visit):
     tab = visit("lessons?lesson=exercises")
     tab.keyboard.type("1/2")

@@ -94,7 +94,7 @@ def test_bad_input_names_its_cause(arguments, cause):
         wv.wasserstein(*arguments)
 
 
-@pytest.mark.parametrize("order", [1, 2, 8, math.inf])
+@pytest.mark.parametrize("order", [1, 2, 8, 20, math.inf])
 def test_weights_that_nearly_agree_or_nearly_vanish(order):
     z, weights = np.linspace(-10, 10, 201), np.random.default_rng(1).random(201)
     bell, in_plane = np.exp(-(z**2) / 2), np.column_stack([z, 0 * z])

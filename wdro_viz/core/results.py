@@ -34,7 +34,7 @@ class Escape(Record):
 class WorstCase(Result):
     """The worst law for one hypothesis within an ambiguity set, and its risk.
 
-    The law is a list of parcels, unmoved mass included, in the order of the points. Parcel k takes
+    The law is a list of moves, unmoved mass included, in the order of the points. Move k takes
     `masses[k]` from point `indices[k]`, at `sources[k]`, to `targets[k]`. Masses sum to 1.
     """
 
@@ -42,7 +42,7 @@ class WorstCase(Result):
 
     problem: Problem
     hypothesis: Any  # a `Hypothesis` on the line, or a model such as a `LinearModel`
-    risk: float  # the mean loss of the parcels, plus `escape.risk` if there is an escape
+    risk: float  # the mean loss of the moves, plus `escape.risk` if there is an escape
     nominal_risk: float  # the mean loss of the sample
     multiplier: float | None  # λ*; None at p = ∞, and inf where no finite λ is optimal, as at radius 0
     gap: float  # how far `risk` may be from the optimum
@@ -69,7 +69,7 @@ class WorstCase(Result):
 
     @cached_property
     def source_labels(self) -> Array:
-        """Each parcel's label before the attack; +1 where the points have none."""
+        """Each move's label before the attack; +1 where the points have none."""
         labels = self.problem.sample.labels
         return (
             np.ones_like(self.indices)
@@ -79,17 +79,17 @@ class WorstCase(Result):
 
     @property
     def moved(self) -> Array:
-        """Which parcels carry mass somewhere else."""
+        """Which moves carry mass somewhere else."""
         return (self.targets != self.sources).reshape(self.masses.size, -1).any(axis=1) & (self.masses > 0)
 
     @property
     def flipped(self) -> Array:
-        """Which parcels change their label."""
+        """Which moves change their label."""
         return self.target_labels != self.source_labels
 
     @property
     def splits(self) -> Array:
-        """Which parcels share their point with the parcel before them."""
+        """Which moves share their point with the move before them."""
         return np.concatenate([[False], self.indices[1:] == self.indices[:-1]])
 
     @property

@@ -15,7 +15,6 @@ MAX_POINTS = 5_000  # a side, off the line: the costs alone then take 200 MB
 _MAX_PIVOTS = 10**9  # POT's default stops short of the optimum from a few thousand points on
 _ROUNDING = 2e-15  # of a sum of masses
 _LIGHTEST = 1e-14  # a point with less of the mass is left out, as rounding would decide where it goes
-_DEAREST = 1e4  # the cap on a cost, against that of the longest move in the plan before
 _MOST_RESCALINGS = 200
 _NOT_CONVERGED = (
     "The transport solver did not converge. Use fewer points, a lower order, or less extreme weights."
@@ -111,16 +110,18 @@ def cheapest_pairing(lengths: Array, weights_a: Array, weights_b: Array, order: 
     """An optimal plan for lengths of shape (n, m) and positive weights, proved so by its dual."""
     if order == math.inf:
         return _bottleneck_pairing(lengths, weights_a, weights_b)
-    unit = lengths.max() or 1.0
+    # Once some plan has no cost above 1, no optimal one has a cost above the longest chain of such moves.
+    unit, cap = lengths.max() or 1.0, 2.0 * min(lengths.shape)
     for _ in range(_MOST_RESCALINGS):
         with np.errstate(over="ignore"):
-            costs = (lengths / unit) ** order
-        pairing, floor = _simplex(np.minimum(costs, _DEAREST), weights_a, weights_b)
-        cost, longest = pairing.masses @ costs[pairing[:2]], lengths[pairing[:2]].max()
-        dearest = costs[pairing[:2]].max()
-        # Where little mass moves, the gap cannot be smaller than the rounding in that mass.
-        tolerance = 1e-9 * cost + _LIGHTEST * sum(costs.shape) * dearest
-        if not longest or (1e-4 < dearest <= _DEAREST and cost - floor <= tolerance):
+            costs = np.minimum((lengths / unit) ** order, cap)
+        pairing, floor = _simplex(costs, weights_a, weights_b)
+        used, longest = costs[pairing[:2]], lengths[pairing[:2]].max()
+        cost = pairing.masses @ used
+        # Where little mass moves, the gap cannot be smaller than the solver's own rounding.
+        rounding = _ROUNDING * sum(costs.shape) * costs.max()
+        is_tight = cost - floor <= 1e-9 * cost + rounding and (cost > 1e7 * rounding or used.max() > 0.5)
+        if not longest or (is_tight and used.max() < cap):
             return pairing
         # Beside far longer moves, the costs that matter were lost in rounding.
         if unit == (unit := longest):

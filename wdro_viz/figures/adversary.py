@@ -10,7 +10,7 @@ from wdro_viz.core.line.duality import marginal_risk
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
-from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.theme import axis, colour, layout, strip_layout
 from wdro_viz.text import number, percent
 
@@ -78,6 +78,13 @@ def _through(solution: WorstCase, radii: Array, risks: Array) -> tuple[Array, Ar
     return np.insert(radii, at, solution.radius), np.insert(risks, at, solution.risk)
 
 
+def _stepped(curve: Trace, solution: WorstCase, order: float) -> Trace:
+    """At p = ∞ the risk jumps wherever a point comes within reach of a jump."""
+    if order == math.inf and any(loss.has_jump for loss in solution.scored.traces.values()):
+        curve["line"]["shape"] = "hv"
+    return curve
+
+
 def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
     """The risk against the radius, with its tangent, the empirical risk and the Lipschitz bound.
 
@@ -97,7 +104,11 @@ def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
     """
     ends, plain = radii[[0, -1]], solution.nominal_risk
     traces = [
-        marks.curve(*_through(solution, radii, risks), "adversary", "worst case", width=3),
+        _stepped(
+            marks.curve(*_through(solution, radii, risks), "adversary", "worst case", width=3),
+            solution,
+            solution.order,
+        ),
         marks.given(marks.curve(ends, [plain] * 2, "data", "empirical risk", width=1.5)),
     ]
     if (slope := marginal_risk(solution)) is not None:
@@ -140,10 +151,9 @@ def orders_chart(solution: WorstCase, curves: Mapping[float, tuple[Array, Array]
     for order, (radii, risks) in curves.items():
         own = order == solution.order
         x, y = _through(solution, radii, risks) if own else (radii, risks)
+        style = 3 if own else 1.6, _DASHES.get(order, "dashdot")
         traces.append(
-            marks.curve(
-                x, y, "adversary", f"p = {number(order)}", 3 if own else 1.6, _DASHES.get(order, "dashdot")
-            )
+            _stepped(marks.curve(x, y, "adversary", f"p = {number(order)}", *style), solution, order)
         )
     traces.append(marks.dots([solution.radius], [solution.risk], "adversary", size=11, cliponaxis=False))
     frame = _risk_frame(solution, radii[-1], max(risks[-1] for _, risks in curves.values()))

@@ -12,7 +12,7 @@ from wdro_viz.figures.chart import Trace
 from wdro_viz.figures.theme import CONCEPTS, colour
 
 MAX_DOTS = 200
-MAX_ARROWS = 40
+MAX_ARROWS = 20
 _HEAVY = 0.02  # in a crowd, a place with this much of the mass gets a dot
 _BINS, _BLUR = 240, 4.0  # a density's grid, and its bandwidth in bins
 _SAME_AREA = {"circle": 1.0, "square": math.sqrt(math.pi) / 2}
@@ -144,8 +144,10 @@ class Ground:
         return traces
 
     def arrows(self, sources: Array, targets: Array, masses: Array) -> Trace:
-        """Up to `MAX_ARROWS` of the moves, or a dozen in a crowd."""
-        shown = sources.argsort()[marks.evenly(sources.size, 12 if self.is_crowd else MAX_ARROWS)]
+        """Every move, or a dozen of them if there are more than `MAX_ARROWS`."""
+        shown = sources.argsort()[
+            marks.evenly(sources.size, MAX_ARROWS if sources.size <= MAX_ARROWS else 12)
+        ]
         starts, ends = (np.array([z, self.height(z)]) for z in (sources[shown], targets[shown]))
         rise = self.scale * np.minimum(0.2, 0.06 + 2 * np.abs(ends[0] - starts[0]) / np.ptp(self.support))
         peaks = np.array([0.85 * starts[0] + 0.15 * ends[0], np.maximum(starts[1], ends[1]) + rise])

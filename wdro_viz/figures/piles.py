@@ -53,7 +53,7 @@ def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable:
     )
     lengths = np.abs(ends[0] - starts[0])
     peaks = np.array(
-        [(starts[0] + ends[0]) / 2, 1.5 * np.sqrt(lengths / max(lengths.max(), np.ptp(frame) / 2))]
+        [(starts[0] + ends[0]) / 2, 1.5 * np.sqrt(lengths / max(lengths.max(), np.ptp(frame) / 6))]
     )
     moved = lengths > 0
     arcs = marks.arcs(starts[:, moved], ends[:, moved], peaks[:, moved], "transport plan")

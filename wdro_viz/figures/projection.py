@@ -63,7 +63,7 @@ def _span(lines: Sequence[NamedModel], names: Sequence[str], count: int) -> tupl
     for vector, words in candidates:
         rest = vector - (basis @ vector) @ basis
         if len(basis) < count and np.linalg.norm(rest) > _IN_PLANE / 2 * np.abs(vector).max():
-            titles.append(f"at right angles, towards {words}" if len(basis) else f"position along {words}")
+            titles.append("at right angles to that" if len(basis) else f"position along {words}")
             basis = np.vstack([basis, rest / np.linalg.norm(rest)])
     return basis, titles
 

@@ -38,6 +38,13 @@ class Ink {
     return (this.lines[row * this.columns + column] |= bits);
   }
 
+  /** Whether a line other than `bit` crosses the way from one place to another. */
+  isCrossed(x, y, toX, toY, bit) {
+    const count = Math.ceil(Math.hypot(toX - x, toY - y) / (CELL / 1.5));
+    for (let step = 0; step <= count; step++) if (this.through(x + ((toX - x) * step) / count, y + ((toY - y) * step) / count) & ~bit) return true;
+    return false;
+  }
+
   cells([left, top, right, bottom]) {
     const within = (pixels, count, more) => Math.min(Math.max(Math.floor(pixels / CELL) + more, 0), count - 1);
     return [within(left, this.columns, 0), within(top, this.rows, 0), within(right, this.columns, 1), within(bottom, this.rows, 1)];
@@ -121,12 +128,15 @@ function bestPlace(html, anchors, { full, ink, taken, size }) {
     if (cost < best.cost) best = { cost, box, side, html };
   };
   anchors.forEach(([x, y, radius, bit], rank) => {
-    // Where two lines coincide, a label could be either's.
-    const lateness = (12 * rank) / anchors.length + (bit && ink.through(x, y) !== bit ? 9 : 0);
+    // Where two lines run together, or another comes between, a label could be either's.
+    const lateness = (12 * rank) / anchors.length + (bit && ink.isCrossed(x, y - 8, x, y + 8, bit) ? 9 : 0);
     for (const [gap, far] of [[radius + 5, 0], [radius + 17, 6]]) {
       for (const [across, up, cost] of SIDES) {
         const left = x + (Math.abs(across) === 1 ? across * gap : 0) + ((across - 1) * width) / 2;
-        consider(left, y + up * gap + ((up - 1) * height) / 2, Math.round(across), cost + far + lateness + (rank && !up ? 2 : 0));
+        const [top, least] = [y + up * gap + ((up - 1) * height) / 2, cost + far + lateness + (rank && !up ? 2 : 0)];
+        if (least >= best.cost) continue;
+        const isParted = bit && ink.isCrossed(x + across * CELL, y + up * CELL, left + width / 2, top + height / 2, bit);
+        consider(left, top, Math.round(across), least + (isParted ? 20 : 0));
       }
     }
     // In the margin, labels of curves that end close together make way for each other.

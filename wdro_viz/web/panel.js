@@ -103,7 +103,7 @@ export class Panel {
 
   entitle() {
     const { title, gloss, description } = this.content;
-    this.stage.ariaLabel = `${title}. ${description}`;
+    this.stage.ariaLabel = `${title.replace(/[^?]$/, "$&.")} ${description}`;
     if (this.heading === (this.heading = title + gloss)) return;
     this.title.replaceChildren(element("b", { textContent: title }), " ", element("span", { textContent: gloss }));
     linkTerms(this.title);

@@ -24,10 +24,10 @@ const wrapped = (text, letters) => (text.match(new RegExp(`\\S.{0,${Math.floor(l
 
 // The title that the page shows, over the settings that made the chart.
 function entitled(layout, { content, caption }, { width, zoom }) {
-  const [lines, small] = [wrapped(content.title, width / zoom / 8.8), wrapped(`${content.gloss} ${caption}`, width / zoom / 6.4)];
-  const title = { text: lines.join("<br>"), x: 0.01, y: 1, yref: "container", yanchor: "top", pad: { t: 22 * zoom }, font: { size: 16 * zoom } };
+  const [lines, small] = [wrapped(content.title, width / zoom / 9.4), wrapped(`${content.gloss} ${caption}`, width / zoom / 6.4)];
+  const title = { text: lines.join("<br>"), x: 0.01, y: 1, yref: "container", yanchor: "top", pad: { t: 22 * zoom }, font: { size: 16 * zoom, weight: 600 } };
   title["subtitle"] = { text: small.join("<br>"), font: { size: 12 * zoom } };
-  return { ...layout, title, margin: { ...layout.margin, t: (30 + 21 * lines.length + 16 * small.length) * zoom } };
+  return { ...layout, title, margin: { ...layout.margin, t: (36 + 20 * lines.length + 16 * small.length) * zoom } };
 }
 
 // The chart as it stands, zoom included, with its labels placed for the size that it is saved at.

@@ -22,7 +22,7 @@ _LARGEST = float(np.finfo(float).max)
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Reweighting(WorstCase):
-    """A worst case with one parcel a point, where `masses` are the new weights q. `order` is 1."""
+    """A worst case with one move a point, where `masses` are the new weights q. `order` is 1."""
 
     level: float  # η*
     divergence: float  # of q from w

@@ -36,7 +36,7 @@ class Candidates:
         self.family, self.scored_at, self.points, self.weights = family, scored_at, points, points.weights
         self.ball = ball
         self.moves_mass = isinstance(find_ball(ball.ambiguity), WassersteinBall)
-        # The first floor needs no solve: the plain risk, or at p = ∞ that of the best among three moves.
+        # The first floor needs no solve: the empirical risk, or at p = ∞ that of the best among three moves.
         is_boxed = ball.radius and ball.order == math.inf and self.moves_mass
         shifts = (0.0, -ball.radius, ball.radius) if is_boxed else (0.0,)
         self.places = np.clip(points.positions + np.array(shifts)[:, None], *points.support)[:, None, :]

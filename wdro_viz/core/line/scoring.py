@@ -129,18 +129,18 @@ class ScoredPoints:
         masses: Array,
         **found: Any,
     ) -> _Result:
-        """The result for parcels that start from these of the sorted points."""
+        """The result for moves that start from these of the sorted points."""
         points = self.points
-        parcels = points.rows[origins].argsort(kind="stable")
+        moves = points.rows[origins].argsort(kind="stable")
         result = kind(
             problem=Problem(
                 self.hypothesis.loss, points.law._replace(probabilities=points.listed(weights)), ball
             ),
             hypothesis=self.hypothesis,
-            indices=points.rows[origins[parcels]],
-            masses=masses[parcels],
-            targets=targets[parcels],
-            target_labels=points.labels[origins[parcels]],
+            indices=points.rows[origins[moves]],
+            masses=masses[moves],
+            targets=targets[moves],
+            target_labels=points.labels[origins[moves]],
             moved_mass=float(masses[targets != points.positions[origins]].sum()),
             **found,
         )

@@ -53,8 +53,8 @@ def risks_of(problem: Problem, model: LinearModel, radii: Sequence[float]) -> Ar
     )
 
 
-def _parcels(plan: ScorePlan, size: int) -> tuple[Array, Array, Array, Array]:
-    """The row, share, shift and flip of each parcel that has mass, in row order."""
+def _moves(plan: ScorePlan, size: int) -> tuple[Array, Array, Array, Array]:
+    """The row, share, shift and flip of each move that has mass, in row order."""
     table = np.empty((3, size, len(plan.moves)))
     for column, move in enumerate(plan.moves):
         table[0, :, column], table[1, :, column], table[2, :, column] = move
@@ -66,26 +66,26 @@ def _parcels(plan: ScorePlan, size: int) -> tuple[Array, Array, Array, Array]:
 def attack_model(problem: Problem, model: LinearModel, rows: Array | None = None) -> WorstCase:
     """Plan the attack among the scores, and lift it to the space of features.
 
-    With `rows`, only those rows' parcels are listed. Every total still covers the whole sample.
+    With `rows`, only those rows' moves are listed. Every total still covers the whole sample.
     """
     loss, ball, (X, probabilities, y) = loss_of(problem), problem.ball, problem.sample
     assert y is not None
     scores, direction = _scores(problem, model), ball.steepest_direction(model.coef)
     plan = _plan(loss, scores, ball)
-    scored_rows, shares, shifts, flips = _parcels(plan, scores.values.size)
+    scored_rows, shares, shifts, flips = _moves(plan, scores.values.size)
     indices = np.flatnonzero(probabilities > 0)[scored_rows]
     masses, labels = shares * probabilities[indices], np.where(flips, -y[indices], y[indices])
-    # The way along `direction` that raises each parcel's score.
+    # The way along `direction` that raises each move's score.
     ways = labels if loss.classifies else np.full(labels.size, -1.0)
 
     escape = None
     if plan.escape_budget:  # it leaves from the row that is furthest out on a side where the loss is steepest
         values = scores.values[scored_rows]
         side = max(loss.steepest_sides, key=lambda side: (side * values).max())
-        parcel = (side * values).argmax()
-        in_x, in_y = (0.0, 1 / ball.label_cost) if plan.shifts_labels else (ways[parcel], 0.0)
+        move = (side * values).argmax()
+        in_x, in_y = (0.0, 1 / ball.label_cost) if plan.shifts_labels else (ways[move], 0.0)
         escape = Escape(
-            int(indices[parcel]),
+            int(indices[move]),
             side * in_x * direction,
             side * in_y,
             float(plan.escape_budget),

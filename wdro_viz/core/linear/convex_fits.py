@@ -90,7 +90,7 @@ def _with_exact_zeros(
 
 
 def _is_unique(problem: Problem, loss: ConvexLoss, coordinates: Coordinates, model: LinearModel) -> bool:
-    """Whether no other weights have as low a plain risk."""
+    """Whether no other weights have as low a empirical risk."""
     if len(coordinates.gram) < np.count_nonzero(np.ptp(problem.sample.positions, axis=0)):
         return False
     bending = loss.bends_at(scores_of(problem, model), 1e-6 * coordinates.unit)

@@ -57,7 +57,7 @@ def _any_minimiser(
 def _limit_at_zero(
     problem: Problem, models: ModelClass, plain: LinearModel, known: Optimality, progress: Progress
 ) -> tuple[LinearModel, Optimality]:
-    """Of the models with the least plain risk, the one that minimax ERM tends to as the radius falls to 0.
+    """Of the models with the least empirical risk, the one that minimax ERM tends to as the radius falls to 0.
 
     Any other would be an arbitrary baseline. On separable data this is the boundary of widest margin.
     """
@@ -81,7 +81,7 @@ def _limit_at_zero(
 def _at_tiny_radius(
     problem: Problem, models: ModelClass, least: float, progress: Progress
 ) -> LinearModel | None:
-    """Minimax ERM at a radius so small that its plain risk is still `least`, if one can be found."""
+    """Minimax ERM at a radius so small that its empirical risk is still `least`, if one can be found."""
     loss = loss_of(problem)
     level = 0.0 if loss.classifies else mean_label(problem) * models.has_intercept
     constant = nominal_risk(problem, LinearModel(np.zeros(problem.sample.positions.shape[1]), level))

@@ -91,7 +91,7 @@ class LinearLoss(Loss):
         return self.convex and self.lipschitz == math.inf and order == 1
 
     def penalised(self, nominal_risk: Any, reach: Any) -> Any:
-        """The plain risk with a penalty on reach = ϱ‖w‖_*."""
+        """The empirical risk with a penalty on reach = ϱ‖w‖_*."""
         return nominal_risk + self.lipschitz * reach
 
     @property

@@ -93,12 +93,9 @@ class Logistic(ConvexLoss):
         shares = found.masses / found.problem.sample.probabilities[found.indices]
         moves = [
             ScoreShift(
-                *(
-                    np.bincount(found.indices[parcels], each[parcels], margins.size)
-                    for each in (shares, shifts)
-                )
+                *(np.bincount(found.indices[chosen], each[chosen], margins.size) for each in (shares, shifts))
             )
-            for parcels in (~found.splits, found.splits)
+            for chosen in (~found.splits, found.splits)
         ]
         return ScorePlan(found.risk, (found.multiplier or 0.0) * scores.dual_norm**2, moves)
 

@@ -91,7 +91,7 @@ def _finding(s: Scenario, run: Convergence, aim: int) -> Markup:
 
 
 def _design(s: Scenario) -> experiment.Design:
-    """Where the loss jumps, the plain risk is a staircase in θ, and a coarser class would flatter plain ERM."""
+    """Where the loss jumps, the empirical risk is a staircase in θ, and a coarser class would flatter plain ERM."""
     even, crowd = (301, 13) if line.typical_trace(experiment.problem_of(s)).has_jump else (101, 21)
     return experiment.Design(s.repeats, with_plain=True, even=even, crowd=crowd)
 

@@ -62,7 +62,7 @@ def bounds_chart(
         marks.given(marks.curve(ends, loggable([bounds[0].trivial] * 2), "guide", "trivial bound M", 1.5)),
         *_crossings(drawn, ends[1]),
     ]
-    row = floor / 10
+    row = floor / 100
     for name, concept, values in (
         ("2 × deviation", "deviation", 2 * deviation),
         ("measured excess", "minimax", excess),
@@ -82,7 +82,7 @@ def bounds_chart(
         if e % (2 + (decades > 12)) == 0
     ]
     ticks = {
-        "tickvals": [row, 3 * row] + [10.0**e for e in exponents],
+        "tickvals": [row, floor / 3] + [10.0**e for e in exponents],
         "ticktext": ["0", "⋮", *map(power_of_ten, exponents)],
     }
     xaxis, shapes = marked_axis("sample size n", ends, n)

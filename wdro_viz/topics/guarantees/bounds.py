@@ -176,8 +176,8 @@ SECTION = Section(
     "The theorem",
     rows=(
         HEADLINE,
-        Row(("bounds", "checklist"), 1.5, (3, 2)),
-        Row(("terms", "table"), widths=(1, 1), is_detail=True),
+        Row(("bounds", "checklist"), 1.8, (6, 5)),
+        Row(("terms", "table"), widths=(6, 5), is_detail=True),
         NOTE,
     ),
     parts=(_promised, _measured),

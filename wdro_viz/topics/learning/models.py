@@ -69,7 +69,7 @@ def fitted(
 
 @cached
 def _drawn_attack(problem: Problem, *weights: float) -> dict[str, Any]:
-    """Only the parcels that are drawn, and not the sample, so that a large table does not fill the cache."""
+    """Only the moves that are drawn, and not the sample, so that a large table does not fill the cache."""
     model, labels = LinearModel(np.array(weights[:-1]), weights[-1]), np.asarray(problem.sample.labels)
     found = attack_model(problem, model, drawn_rows(labels, loss_of(problem).classifies))
     return {name: value for name, value in vars(found).items() if name != "problem"}
