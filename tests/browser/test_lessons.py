@@ -117,7 +117,7 @@ def test_an_exercise_takes_typed_keys_and_marks_them(visit):
         .locator(".scatter")
         .evaluate_all("all => all.filter(e => e.style.opacity !== '0').length")
     )
-    assert shown == 3 and "0.5" not in tab.panel("line").locator(".wv-stage").get_attribute("aria-label")
+    assert shown == 2 and "0.5" not in tab.panel("line").locator(".wv-stage").get_attribute("aria-label")
     tab.keyboard.type("half")
     assert "Type a number" in tab.press("Enter").notices
     for typed, verdict in (("50%", "✓ 50% is right"), ("0,5", "is right"), ("1.5", "✗ Not 1.5")):

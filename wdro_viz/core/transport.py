@@ -56,29 +56,28 @@ def power_mean(lengths: Array, masses: Array, order: float) -> float:
     return longest * float(masses @ (lengths / longest) ** order) ** (1 / order)
 
 
-def _levels(weights: Array) -> Array:
-    """The distribution function at each point. The coarse parts add up exactly, so errors do not pile up."""
-    coarse = (weights * 2.0**44).round() / 2.0**44
-    totals = coarse.cumsum() + (weights - coarse).cumsum()
-    return totals / totals[-1]
+def _quantiles(points: Array, weights: Array) -> tuple[Array, Array]:
+    """The rows in rising order, and the distribution function at each."""
+    rows = points.argsort()
+    if weights.min() == weights.max():
+        return rows, np.arange(1, rows.size + 1) / rows.size
+    rows = rows[weights[rows] >= _LIGHTEST]
+    # The coarse parts add up exactly, so that rounding does not pile up.
+    coarse = (weights[rows] * 2.0**44).round() / 2.0**44
+    totals = coarse.cumsum() + (weights[rows] - coarse).cumsum()
+    return rows, totals / totals[-1]
 
 
 def monotone_pairing(a: Array, b: Array, weights_a: Array, weights_b: Array) -> Pairing:
     """Each quantile goes to the same quantile, which on the line is optimal at every order."""
-    rows_a, rows_b = (
-        (ranks := points.argsort())[weights[ranks] >= _LIGHTEST]
-        for points, weights in ((a, weights_a), (b, weights_b))
-    )
-    levels_a, levels_b = _levels(weights_a[rows_a]), _levels(weights_b[rows_b])
+    (rows_a, levels_a), (rows_b, levels_b) = _quantiles(a, weights_a), _quantiles(b, weights_b)
+    levels = np.concatenate([[0], levels_a, levels_b])
+    ranks = levels.argsort(kind="stable")  # which merges the two sorted runs
+    masses = np.diff(levels.take(ranks))
     # Levels that differ by rounding alone are one level. A sliver between them would decide W∞.
-    nearby = levels_a[levels_a.searchsorted(levels_b - _ROUNDING)]
-    levels_b = np.where(nearby <= levels_b + _ROUNDING, nearby, levels_b)
-    levels = np.sort(np.concatenate([levels_a, levels_b]), kind="stable")  # which merges two sorted runs
-    masses = np.diff(levels, prepend=0.0)
-    levels = levels[masses > 0]
-    return Pairing(
-        rows_a[levels_a.searchsorted(levels)], rows_b[levels_b.searchsorted(levels)], masses[masses > 0]
-    )
+    (moves,) = (masses > _ROUNDING).nonzero()
+    used_b = (ranks > rows_a.size).cumsum().take(moves)
+    return Pairing(rows_a.take(moves - used_b), rows_b.take(used_b), masses.take(moves))
 
 
 def _simplex(costs: Array, weights_a: Array, weights_b: Array) -> tuple[Pairing, float]:
@@ -197,7 +196,7 @@ def wasserstein(a: Any, b: Any, order: float = 1, weights_a: Any = None, weights
         if is_line
         else _pairing_in_space(source, target, *weights, order)
     )
-    starts, ends = source[rows], target[columns]
+    starts, ends = source.take(rows, axis=0), target.take(columns, axis=0)
     lengths = np.abs(ends - starts)[:, 0] if is_line else np.linalg.norm(ends - starts, axis=1)
     if np.ndim(a) < 2:
         starts, ends = starts[:, 0], ends[:, 0]

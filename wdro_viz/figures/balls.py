@@ -88,7 +88,7 @@ def ball_chart(solution: WorstCase, story: Story | None = None) -> Chart:
             if isinstance(solution, Reweighting)
             else canvas.transport(label, Moves.of(solution))
         )
-        traces += canvas.on(label, _psi(canvas, label), *canvas.loss(label), *law)
+        traces += canvas.on(label, _psi(canvas, label), canvas.loss(label), *law)
     verb = "can only reweight the data" if isinstance(solution, Reweighting) else "can move the data"
     title = f"A {BALLS[solution.problem.ball.ambiguity].name} ball {verb}"
     description = (

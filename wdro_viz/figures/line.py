@@ -14,7 +14,7 @@ from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.mass import MAX_ARROWS, MAX_DOTS, Ground, density, draws_behind
-from wdro_viz.figures.theme import CLASS_CONCEPTS, axis, layout
+from wdro_viz.figures.theme import CLASS_CONCEPTS, axis, colour, layout
 from wdro_viz.stops import even_stops
 from wdro_viz.text import counted, number, percent
 
@@ -88,15 +88,19 @@ class LineCanvas:
         count = (240 if cells.is_curved else 720) // len(self.classes) + min(8 * marked.size, 2000)
         return np.unique(np.concatenate([np.linspace(*self.solution.support, count), marked]))
 
-    def loss(self, label: int, drag: str = "") -> list[Trace]:
+    def loss(self, label: int, drag: str = "") -> Trace:
         """The loss as a hill. With `drag`, a click on it adds a point."""
         z = self.grid(label)
         z, f = self.thinned(z, self.solution.hypothesis(z, label))
-        hill = marks.band(z, np.full(z.size, self.solution.scored.lowest), f, "guide", opacity=0.11)
-        line = marks.labelled(
-            marks.curve(z, f, "loss", "loss f"), f"loss f: {self.story.reading}".removesuffix(": ")
+        hill = (
+            {"fill": "tozeroy", "fillcolor": colour("guide", 0.11)}
+            if self.solution.scored.lowest >= 0
+            else {}
         )
-        return [marks.given(hill), marks.given(marks.ground_of(line, f"{drag}{label:+d}"))]
+        line = marks.labelled(
+            marks.curve(z, f, "loss", "loss f") | hill, f"loss f: {self.story.reading}".removesuffix(": ")
+        )
+        return marks.given(marks.ground_of(line, f"{drag}{label:+d}"))
 
     def thinned(self, z: Array, values: Array) -> tuple[Array, Array]:
         """Drop points that lie on the line between their neighbours."""
@@ -169,7 +173,7 @@ class LineCanvas:
                 for name, part in zip(names, domains, strict=True)
             ]
         more: dict[str, Any] = {"xaxis2": panels[1]} if len(panels) == 2 else {}
-        traces = sorted(traces, key=lambda trace: "fill" not in trace)  # no shading hides a curve
+        traces = sorted(traces, key=lambda trace: trace.get("fill") != "toself")  # no density hides a curve
         left = 34 + 8 * max(map(len, yaxis["ticktext"]), default=1)
         return Chart(
             title, description, _labelled_once(traces), layout(panels[0], yaxis, left, **more), gloss
@@ -203,7 +207,7 @@ def _attack_chart(canvas: LineCanvas, drag: str, title: str, with_psi: bool) -> 
     moves = Moves.of(solution)
     for label in canvas.classes:
         psi = [canvas.psi(label, solution.multiplier)] if with_psi else []
-        traces += canvas.on(label, *psi, *canvas.loss(label, drag), *canvas.transport(label, moves, drag))
+        traces += canvas.on(label, *psi, canvas.loss(label, drag), *canvas.transport(label, moves, drag))
     description = (
         f"The sample rests on the loss. At radius {number(solution.radius)}, mass {number(solution.moved_mass)} "
         f"moves, and the risk goes from {number(solution.nominal_risk)} to {number(solution.risk)}."

@@ -151,7 +151,7 @@ def along_arcs(starts: Array, ends: Array, peaks: Array, shares: Any) -> Array:
 
 def arcs(starts: Array, ends: Array, peaks: Array, name: str) -> Trace:
     """Curved arrows, each pulled towards its peak. A dot may cover the end, so the head stands part way along."""
-    shares = np.append(np.arange(11) / 10, np.nan)
+    shares = np.append(np.arange(6) / 5, np.nan)  # few, as plotly makes a marker for each
     x, y = along_arcs(starts, ends, peaks, shares).reshape(2, -1)
     made = curve(x, y, "adversary", name, showlegend=False) | NO_HOVER
     made["line"] = {"color": colour("adversary", 0.75), "width": 1.5, "shape": "spline"}

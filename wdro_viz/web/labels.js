@@ -129,7 +129,7 @@ function bestPlace(html, anchors, { full, ink, taken, size }) {
   };
   anchors.forEach(([x, y, radius, bit], rank) => {
     // Where two lines run together, or another comes between, a label could be either's.
-    const lateness = (12 * rank) / anchors.length + (bit && ink.isCrossed(x, y - 8, x, y + 8, bit) ? 9 : 0);
+    const lateness = (12 * rank) / anchors.length + (bit && ink.isCrossed(x, y - 8, x, y + 8, bit) ? 16 : 0);
     for (const [gap, far] of [[radius + 5, 0], [radius + 17, 6]]) {
       for (const [across, up, cost] of SIDES) {
         const left = x + (Math.abs(across) === 1 ? across * gap : 0) + ((across - 1) * width) / 2;

@@ -31,7 +31,7 @@ def attempt_chart(best: WorstCase, attempt: Attempt, story: Story) -> Chart:
         handles |= {"uid": "handles", "opacity": 0, "name": "", "showlegend": False}
         traces += canvas.on(
             label,
-            *canvas.loss(label),
+            canvas.loss(label),
             *canvas.transport(label, moves),
             marks.draggable(handles, f"{label:+d}"),
         )

@@ -26,6 +26,11 @@ def spending_chart(solution: WorstCase, curve: DualCurve, multiplier: float, spe
         marks.given(marks.curve(curve.multipliers[[0, -1]], [solution.radius] * 2, "bound", "radius ϱ", 2)),
         marks.dots([place], [yours], "loss", "your λ", 17, symbol or "circle", 0, cliponaxis=False),
     ]
+    losses = solution.scored.traces.values()
+    if not any(loss.cells.is_curved for loss in losses) and (
+        curve.order == 1 or all(loss.has_jump for loss in losses)
+    ):
+        traces[0]["line"]["shape"] = "hvh"  # each point either moves all the way or stays
     top = max(distances.max(), solution.radius, yours) or 1.0
     description = (
         f"The higher the price, the less the points move. At λ = {number(multiplier)} they move "
@@ -42,7 +47,7 @@ def response_chart(solution: WorstCase, multiplier: float | None, moves: Moves, 
     canvas, traces = LineCanvas(solution, story, headroom_for(solution)), []
     for label in canvas.classes:
         traces += canvas.on(
-            label, canvas.psi(label, multiplier), *canvas.loss(label), *canvas.transport(label, moves)
+            label, canvas.psi(label, multiplier), canvas.loss(label), *canvas.transport(label, moves)
         )
     title = (
         "Each point takes the highest loss within ϱ"

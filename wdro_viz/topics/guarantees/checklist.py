@@ -44,7 +44,7 @@ def _growth(known: Constants, labelled: bool) -> Markup:
         return rich("– has no meaning at <i>p</i> = ∞")
     if known.growth is not None:
         return rich(
-            "✓ growth rate <i>C</i><sub>0</sub> = {x}, at θ = {theta}",
+            "✓ <i>C</i><sub>0</sub> = {x}, at θ = {theta}",
             x=known.growth.constant,
             theta=known.growth.theta,
         )
@@ -64,7 +64,7 @@ def checklist(known: Constants, labelled: bool) -> Words:
     )
     rows = [
         ("A1 Bounded space", rich("✓ diameter <i>D</i> = {x}{within}", x=known.diameter, within=within)),
-        (rich("A2 Upper semicontinuous loss in [0, <i>M</i>]"), _bounded_loss(known)),
+        (rich("A2 Semicontinuous, in [0, <i>M</i>]"), _bounded_loss(known)),
         ("A3 Lipschitz loss", slope),
         (
             rich(
