@@ -133,7 +133,7 @@ def _each_control(page: Page) -> Iterator[tuple[str, float, float]]:
     keys = page.locator(controls + changeable).evaluate_all("all => all.map(e => e.dataset.key)")
     for key in keys:
         control = page.locator(f'{controls}[data-key="{key}"]')
-        if key not in ("tour", "more", "tools") and control.count():
+        if key not in ("tour", "more", "step", "reset") and control.count():
             first, last, _ = _timed(page, _action(control))
             if first:  # else the control had nothing to change, as when λ is already λ*
                 yield key, first, last

@@ -116,7 +116,7 @@ def test_defaults(page, key):
     check_snippet(page, section, scenario, scene)
     for panel in scene.panels.values():
         if isinstance(panel, Chart):
-            assert len(panel.figure().data) == len(panel.data)
+            assert sum(None not in trace.x for trace in panel.figure().data) == len(panel.data)
     for control in section.controls + section.more:
         if isinstance(control, Action) and control.when(scenario):
             check_scene(section, control.apply(scenario, ignore_progress))

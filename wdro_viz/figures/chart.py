@@ -11,6 +11,19 @@ if TYPE_CHECKING:
 Trace = dict[str, Any]
 
 
+def _with_key(trace: Trace) -> list[Trace]:
+    """A copy, as plotly edits what it is given. A dot that stands off from its place would do so in a legend too."""
+    marker = trace.get("marker", {})
+    if "standoff" not in marker or not trace.get("showlegend", True):
+        return [dict(trace)]
+    group = {"legendgroup": trace["name"]}
+    key = {"type": "scatter", "x": [None], "y": [None], "mode": "markers", "name": trace["name"]}
+    return [
+        trace | group | {"showlegend": False},
+        key | group | {"marker": marker | {"size": 11, "standoff": 0}},
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """plotly traces and layout, with a plain-text title and a description for those who cannot see it."""
@@ -25,21 +38,27 @@ class Chart:
         """The chart as a plotly figure."""
         from wdro_viz.figures.notebook import Figure
 
-        title = {"text": chart_text(self.title), "x": 0.01, "y": 0.98, "yref": "container", "yanchor": "top"}
+        title: dict[str, Any] = {
+            "text": chart_text(self.title),
+            "x": 0.01,
+            "y": 0.95,
+            "yref": "container",
+            "yanchor": "top",
+        }
+        title["subtitle"] = {"text": chart_text(self.gloss)}
         # The app writes each name beside its curve, which takes knowing the size on screen.
         legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "tracegroupgap": 0}
         has_one_scale = "scaleanchor" in self.layout["yaxis"]
         frame = {
             "title": title,
-            "margin": self.layout["margin"] | {"t": 84, "r": 24},
+            "margin": self.layout["margin"] | {"t": 96, "r": 24},
             "legend": legend,
             "showlegend": True,
             "template": "none",
             "height": 560 if has_one_scale else 440,
             "yaxis": self.layout["yaxis"] | {"automargin": True},  # users' own numbers can be long
         }
-        # plotly edits the dicts that it is given.
-        return Figure(list(map(dict, self.data)), self.layout | frame)
+        return Figure([each for trace in self.data for each in _with_key(trace)], self.layout | frame)
 
     def show(self) -> None:
         """Draw it here in a notebook, and otherwise in a new tab of the browser."""

@@ -196,9 +196,9 @@ def lift_of(solution: WorstCase, multiplier: float | None) -> float:
     return multiplier * power(solution.radius, solution.order) if multiplier and solution.radius else 0.0
 
 
-def headroom_for(solution: WorstCase) -> float:
+def headroom_for(solution: WorstCase, multiplier: float | None) -> float:
     """Room for ψ, in steps large enough that the axis rarely moves."""
-    lift = lift_of(solution, solution.multiplier) / solution.scored.scale
+    lift = lift_of(solution, multiplier) / solution.scored.scale
     return 0.35 if lift <= 0.28 else 0.65 if lift <= 0.58 else 1.1
 
 
@@ -236,7 +236,10 @@ def envelope_chart(solution: WorstCase, drag: str = "", story: Story | None = No
         >>> chart = wv.figures.envelope_chart(found)
     """
     return _attack_chart(
-        LineCanvas(solution, story or Story(), headroom_for(solution)), drag, "", with_psi=True
+        LineCanvas(solution, story or Story(), headroom_for(solution, solution.multiplier)),
+        drag,
+        "",
+        with_psi=True,
     )
 
 

@@ -73,7 +73,7 @@ def labels(
 ) -> Trace:
     font = {"color": colour(concept), "size": TYPE_SIZE, "weight": 600}
     # An unseen marker holds the words clear of whatever they label.
-    spacer = {"marker": {"size": 12, "opacity": 0}}
+    spacer = {"marker": {"size": 12, "opacity": 0, "color": colour(concept)}}
     return (
         _trace(x, y, "", "markers+text")
         | spacer

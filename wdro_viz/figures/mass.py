@@ -65,7 +65,7 @@ class Ground:
     is_crowd: bool  # whether it is drawn as a density
     pixels: float  # the usual width of the support on screen
     peak: float = 3.0  # the density that is drawn 0.3 of `scale` thick
-    largest: float = 22  # the diameter of one draw in a small sample
+    largest: float = 18  # the diameter of one draw in a small sample
     tallest: float = 90  # stack, in pixels
 
     def diameters(self, masses: Array) -> Array:

@@ -104,7 +104,7 @@ def distribution_chart(plan: Coupling, frame: Support) -> Chart:
     yaxis = axis("share so far", (-0.04, 1.2), tickvals=[0, 1])
     description = f"The area between the two distribution functions is {number(area)}."
     return Chart(
-        "The area between the distribution functions is W₁",
+        f"The area between the distribution functions is W₁ = {number(area)}",
         description,
         traces,
         layout(axis("position", frame), yaxis, 44),

@@ -50,7 +50,9 @@ class CrossValidation(Result):
     _SHOWN = ("radius", "cautious_radius", "radii", "mean_losses", "converged")
 
     radii: Array  # (r,)
-    fold_losses: Array  # (folds, r)
+    fold_losses: (
+        Array  # (folds, r); with row weights, each fold's loss is scaled by its weight against the mean
+    )
     mean_losses: Array  # (r,)
     standard_errors: Array  # (r,): the folds' standard deviation over √folds
     radius: float  # the least mean loss; the smallest such radius on a tie

@@ -44,7 +44,7 @@ def spending_chart(solution: WorstCase, curve: DualCurve, multiplier: float, spe
 
 def response_chart(solution: WorstCase, multiplier: float | None, moves: Moves, story: Story) -> Chart:
     """ψ at any λ, over the move that each point makes at that price."""
-    canvas, traces = LineCanvas(solution, story, headroom_for(solution)), []
+    canvas, traces = LineCanvas(solution, story, headroom_for(solution, multiplier)), []
     for label in canvas.classes:
         traces += canvas.on(
             label, canvas.psi(label, multiplier), canvas.loss(label), *canvas.transport(label, moves)
@@ -61,7 +61,7 @@ def contact_chart(
     solution: WorstCase, multiplier: float | None, moves: Moves, point: int, target: float, story: Story
 ) -> Chart:
     """f, φ and ψ at any λ, with the cost curve of one point lowered until it touches f at `target`."""
-    canvas, points = LineCanvas(solution, story, headroom_for(solution)), solution.scored.points
+    canvas, points = LineCanvas(solution, story, headroom_for(solution, multiplier)), solution.scored.points
     source, own = points.positions[point], int(points.labels[point])
     height = float(solution.hypothesis(target, own))
     z: Array = np.unique(np.concatenate([np.linspace(*solution.support, 201), [source, target]]))

@@ -56,7 +56,11 @@ def _convergence(s: Scenario, progress: Progress) -> Scene:
     series = excess_and_deviation(run, in_detail=False)
     chart = rate_chart(learning_title(run), run.sizes, series, line.sample_size(s), extra=())
     chart = replace(chart, gloss=_LEARNING * line.has_parameter(s))
-    return Scene({"convergence": chart}, experiment.facts_of(run) | {"minimax_risk": run.minimax_risk})
+    return Scene(
+        {"convergence": chart},
+        experiment.facts_of(run)
+        | {"minimax_risk": run.minimax_risk, "excess_at_least_data": run.excess[0].mean()},
+    )
 
 
 PAGE = Page(
