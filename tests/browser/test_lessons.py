@@ -168,3 +168,7 @@ def test_the_answer_sheet_survives_a_reload_and_has_the_name_just_typed(visit):
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="Download your answers").click()
     assert "Name: Desk 7\nScore: 1 of 10" in download.value.path().read_text(encoding="utf-8")
+    tab.click("Finish").page.reload()
+    assert (
+        "You got 0 of 10" in tab.settle().click("Start (11 steps)").press(*["PageDown"] * 20).bar.inner_text()
+    )

@@ -93,3 +93,16 @@ def test_points_are_moved_added_and_removed_where_they_are_seen():
 
 def test_rounding_in_a_slide_is_no_distance():
     assert wv.view("distance", pile_a=[0.1], pile_b=[4.1], slide=-4).facts["distance"] == 0
+
+
+@pytest.mark.parametrize("radius", [0.02, 0.1, 1])
+def test_the_smeared_law_is_in_the_ball_as_it_is_drawn(radius):
+    chart = wv.view("distance", section="ball", radius=radius).panels["laws"]
+    (band,) = (trace for trace in chart.data if "smeared" in trace.get("name", ""))
+    half = band["x"].size // 2
+    sample = wv.sample(wv.population("bell", (-3, 3)), 20)
+    heights = band["y"][half:] - band["y"][0]
+    assert (
+        wv.wasserstein(band["x"][half:], sample.positions, 1, heights, sample.probabilities).distance
+        <= radius
+    )

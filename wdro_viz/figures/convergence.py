@@ -57,11 +57,8 @@ def _mean(sizes: Array, entry: Series, zero: float, is_crowded: bool) -> list[Tr
     mean, slope = entry.values.mean(axis=1), slope_in_words(sizes, entry.values)
     line = marks.curve(sizes, loggable(mean), entry.concept, entry.name, marked=True, legendgroup=entry.name)
     line["line"]["color"] = line["marker"]["color"] = colour(entry.concept, entry.shade)
-    words = (
-        (", " if is_crowded else "<br>").join(filter(None, (entry.name, slope)))
-        if mean.any()
-        else f"{entry.name}: always 0"
-    )
+    between = ", " if is_crowded else "<br>"
+    words = between.join(filter(None, (entry.name, slope))) if mean.any() else f"{entry.name}: always 0"
     traces = [marks.labelled(marks.exported_as(line, n=sizes, mean=mean), words)]
     if (at_zero := sizes[mean == 0]).size:
         drop = marks.curve(sizes, np.maximum(mean, zero), entry.concept, width=1, dash="dot")

@@ -14,7 +14,7 @@ from wdro_viz.figures.theme import CONCEPTS, colour
 MAX_DOTS = 200
 MAX_ARROWS = 20
 _HEAVY = 0.02  # in a crowd, a place with this much of the mass gets a dot
-_BINS, _BLUR = 240, 4.0  # a density's grid, and its bandwidth in bins
+_BINS = 240  # of a density
 _SAME_AREA = {"circle": 1.0, "square": math.sqrt(math.pi) / 2}
 
 
@@ -45,10 +45,14 @@ def pooled(places: Array, masses: Array, support: Support) -> tuple[Array, Array
     return places[firsts], np.bincount(groups, masses).astype(float)
 
 
-def density(places: Array, masses: Array, support: Support) -> tuple[Array, Array]:
-    """A grid, and the smoothed density on it, relative to a uniform law. It is mirrored at the support's ends."""
+def density(places: Array, masses: Array, support: Support, finest: float = math.inf) -> tuple[Array, Array]:
+    """A grid, and the smoothed density on it, relative to a uniform law. It is mirrored at the support's ends.
+
+    The bandwidth is a sixtieth of the support, or `finest` if that is less.
+    """
     binned, edges = np.histogram(places, _BINS, support, weights=masses)
-    kernel = np.exp(-0.5 * (np.arange(-12, 13) / _BLUR) ** 2)
+    blur = np.clip(finest / (edges[1] - edges[0]), 0.5, 4)
+    kernel = np.exp(-0.5 * (np.arange(-12, 13) / blur) ** 2)
     smooth = np.convolve(np.pad(binned, 12, "symmetric"), kernel / kernel.sum(), "valid")
     return (edges[1:] + edges[:-1]) / 2, smooth * _BINS
 

@@ -6,84 +6,20 @@ from wdro_viz.figures.theme import CONCEPTS
 from wdro_viz.lessons import Step, glossary
 from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.settings.kinds import Upload
-from wdro_viz.text import rich
-from wdro_viz.topics import load_page
-from wdro_viz.views.page import Aside, Section, control_key
-from wdro_viz.visit import board, controls, lesson_events, menus, sharing
-from wdro_viz.visit.elements import Element, button, element, event, group, notices, words
+from wdro_viz.views.page import Section
+from wdro_viz.visit import board, lesson_events, menus, sharing
+from wdro_viz.visit.control_panel import control_panel, tools
+from wdro_viz.visit.elements import Element, element, event, group, notices
 from wdro_viz.visit.lesson_screens import lesson_bar, lesson_list
 from wdro_viz.visit.site import Site
-from wdro_viz.visit.state import HOME, MENU, Visit, find_lesson, link_to, step_of, view_name, view_of
+from wdro_viz.visit.state import MENU, Visit, find_lesson, link_to, step_of, view_name, view_of
 
 _PALETTE = {name: [style.light, style.dark] for name, style in CONCEPTS.items()}
-_WELCOME = "<h1>Learning against the worst nearby data</h1><p>After Lee &amp; Raginsky, 2018</p>"
-_IN_THE_STRIP = 3  # controls that talk mode shows before "More"
 _DIALOGS = {
     "share": ("Share this view", sharing.share),
     "python": ("This view in Python", sharing.python),
     "step": ("Add this view to a lesson", sharing.lesson_step),
 }
-
-
-def _opener(name: str, label: str, look: str = "quiet") -> Element:
-    return button(name, label, event("dialog", name=name), look)
-
-
-def _tools(visit: Visit, has_view: bool) -> Element:
-    share, python = _opener("share", "Share"), None if visit.scenario.talk else _opener("python", "Python")
-    return group("tools", *((share, python) if has_view else ()), controls.setting("talk", visit))
-
-
-def _more(visit: Visit) -> Element:
-    return button("more", "More", event("more"), "folder", expanded=visit.more)
-
-
-def _sidebar(visit: Visit, page: str, section: Section) -> list[Element | None]:
-    is_welcoming = visit.page == HOME and not visit.scenario.hide
-    question = rich(_WELCOME if is_welcoming else "<h1>{question}</h1>", question=load_page(page).question)
-    made = [
-        words("question", question, "signpost"),
-        *controls.elements_for(section.controls, visit, page, section),
-    ]
-    if any(row.is_detail for row in section.rows):
-        made += controls.elements_for(["details"], visit, page, section)
-    made.append(_more(visit))
-    if visit.more:
-        made += controls.elements_for(section.more, visit, page, section)
-        made += [
-            _opener("step", "Add this view to a lesson…", ""),
-            button("reset", "Reset all", event("reset")),
-        ]
-    tour = button("tour", "New here? Take the tour", event("lesson-start", lesson="tour"), "primary")
-    return [*made, tour if is_welcoming else None]
-
-
-def _strip(visit: Visit, page: str, section: Section) -> list[Element | None]:
-    """Talk mode's controls: the slider that is swept and the first few others, until "More" is pressed."""
-    offered = [
-        c for c in section.controls if not isinstance(c, Aside) and controls.is_shown(c, visit.scenario)
-    ]
-    first = sorted(offered, key=lambda control: control != controls.main_slider(section))[:_IN_THE_STRIP]
-    rest = [control for control in offered if control not in first]
-    return [
-        menus.talk_menu(visit, section),
-        *controls.elements_for([control for control in offered if control in first], visit, page, section),
-        _more(visit) if rest else None,
-        *controls.elements_for(rest if visit.more else (), visit, page, section),
-    ]
-
-
-def _controls(visit: Visit, view: tuple[str, Section] | None, step: Step | None) -> Element | None:
-    made: list[Element | None] = []
-    if view and step:
-        offered = view[1].controls + tuple(each for each in view[1].more if not isinstance(each, Aside))
-        shown = [each for each in offered if control_key(each) in step.controls]
-        made = controls.elements_for(shown, visit, *view)
-    elif view:
-        made = _strip(visit, *view) if visit.scenario.talk else _sidebar(visit, *view)
-    made.append(_tools(visit, bool(view)) if visit.scenario.talk else None)
-    is_shown = any(made) and "all" not in visit.scenario.hide
-    return group("controls", *made, tag="section", label="Controls") if is_shown else None
 
 
 def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | None:
@@ -138,7 +74,7 @@ def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
     lesson, is_full_screen = find_lesson(scenario.lesson, visit, site), scenario.talk and bool(view or step)
     elements = [
         None if is_full_screen or "menu" in scenario.hide else menus.navigation(visit),
-        None if is_full_screen or "all" in scenario.hide or not (view or step) else _tools(visit, bool(view)),
+        None if is_full_screen or "all" in scenario.hide or not (view or step) else tools(visit, bool(view)),
     ]
     if view or step:
         above = lesson_bar(lesson, step, visit, site) if lesson and step else None
@@ -149,7 +85,7 @@ def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
         main = group("main", above, notices(() if visit.dialog else visit.notices), showing, tag="main")
         look = "wide" if step or scenario.talk else "bench"
         elements += [
-            group("bench", _controls(visit, view, step), main, look=look),
+            group("bench", control_panel(visit, view, step), main, look=look),
             view and _dialog(visit, site, *view),
         ]
     else:

@@ -27,22 +27,22 @@ function drawScreen(screen, applied) {
   // In a lesson, the keyboard carries on from the button that turns the page.
   const hasLostFocus = focused !== document.body && (!focused.isConnected || focused.matches(":disabled"));
   if (hasLostFocus && [document.body, focused].includes(document.activeElement)) nextButton()?.focus();
-  if (screen.answers) keepAnswers(screen.answers);
-  lastEvent = applied.at(-1) ?? lastEvent;
+  keepAnswers(screen.answers);
+  lastEvent = applied.findLast(({ type }) => type !== "lesson-restore") ?? lastEvent;
   if (!status().isBehind) writeAddress(screen.link, lastEvent, showStatus);
 }
 
 // No link carries a student's answers, so the tab keeps them through a reload.
-let hasRestored = false;
+let isFirstScreen = true;
 function keepAnswers(answers) {
   try {
     const kept = sessionStorage.getItem("wv-answers");
-    if (!hasRestored && kept && kept !== JSON.stringify(answers)) send({ type: "lesson-restore", ...JSON.parse(kept) });
-    else sessionStorage.setItem("wv-answers", JSON.stringify(answers));
+    if (isFirstScreen && kept) send({ type: "lesson-restore", ...JSON.parse(kept) });
+    else if (answers && !status().isBehind) sessionStorage.setItem("wv-answers", JSON.stringify(answers));
   } catch {
     // A frame in a course page may be denied storage.
   }
-  hasRestored = true;
+  isFirstScreen = false;
 }
 
 /** @returns {HTMLElement | null} */

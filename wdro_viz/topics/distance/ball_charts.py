@@ -1,5 +1,6 @@
 """The ball: some of its laws, where they lie in it, and when it takes in the true one."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -19,12 +20,14 @@ _MOST_DOTS = 60
 _ANGLES = np.radians([115, 195, 285])
 
 
-def _row(atoms: Atoms, level: float, n: int, concept: str, name: str, support: Support) -> list[Trace]:
+def _row(
+    atoms: Atoms, level: float, n: int, concept: str, name: str, support: Support, finest: float = math.inf
+) -> list[Trace]:
     """A law on its own line: as dots of the sample's size, or as a density if it has too many places."""
     places, masses = pooled(atoms.positions, atoms.probabilities, support)
     floor = marks.curve(support, [level] * 2, "guide", width=0.7, dash="solid")
     if n > _MOST_DOTS or places.size > _MOST_DOTS:
-        z, heights = density(places, masses, support)
+        z, heights = density(places, masses, support, finest)
         law = marks.band(
             z, np.full(z.size, level), level + 0.5 * heights / heights.max(), concept, name, 0.55
         )
@@ -48,7 +51,9 @@ def laws_chart(sample: Atoms, n: int, laws: Sequence[Law], truth: Law, support: 
     ]
     traces: list[Trace] = []
     for level, (atoms, concept, name) in zip(range(len(rows) - 1, -1, -1), rows, strict=True):
-        drawn = _row(atoms, level, n, "guide" if concept == "loss" else concept, name, support)
+        # Beside a sample of dots, smoothing must not spread a law further than the ball allows.
+        finest = laws[0].distance / 8 if concept == "adversary" and n <= _MOST_DOTS else math.inf
+        drawn = _row(atoms, level, n, "guide" if concept == "loss" else concept, name, support, finest)
         if concept == "adversary" and "marker" in drawn[-1]:  # the sample again, pale, to show what has moved
             ghost = _row(sample, level, n, "data", "", support)[-1]
             drawn.insert(

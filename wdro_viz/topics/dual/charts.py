@@ -86,10 +86,15 @@ def contact_chart(
     )
     chart, lift = response_chart(solution, multiplier, moves, story), lift_of(solution, multiplier)
     envelopes = [
-        psi
-        | marks.labelled(
-            marks.curve(psi["x"], psi["y"] - lift, "psi", "envelope φ", 1.8, "dash", legendgroup="φ"),
+        marks.curve(
+            psi["x"],
+            psi["y"] - lift,
+            "psi",
             "envelope φ",
+            1.8,
+            "dash",
+            xaxis=psi["xaxis"],
+            showlegend=psi["showlegend"],
         )
         for psi in chart.data
         if lift and psi.get("name") == "ψ"
