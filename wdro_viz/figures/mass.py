@@ -51,7 +51,7 @@ def density(places: Array, masses: Array, support: Support, finest: float = math
     The bandwidth is a sixtieth of the support, or `finest` if that is less.
     """
     binned, edges = np.histogram(places, _BINS, support, weights=masses)
-    blur = np.clip(finest / (edges[1] - edges[0]), 0.5, 4)
+    blur = np.clip(finest / (edges[1] - edges[0]), 0.3, 4)
     kernel = np.exp(-0.5 * (np.arange(-12, 13) / blur) ** 2)
     smooth = np.convolve(np.pad(binned, 12, "symmetric"), kernel / kernel.sum(), "valid")
     return (edges[1:] + edges[:-1]) / 2, smooth * _BINS
