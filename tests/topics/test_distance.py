@@ -101,8 +101,9 @@ def test_the_smeared_law_is_in_the_ball_as_it_is_drawn(radius):
     (band,) = (trace for trace in chart.data if "smeared" in trace.get("name", ""))
     half = band["x"].size // 2
     sample = wv.sample(wv.population("bell", (-3, 3)), 20)
+    rounding = (band["x"][1] - band["x"][0]) / 4  # the mean move onto the grid, which is under a pixel
     heights = band["y"][half:] - band["y"][0]
     assert (
         wv.wasserstein(band["x"][half:], sample.positions, 1, heights, sample.probabilities).distance
-        <= radius
+        <= radius + rounding
     )

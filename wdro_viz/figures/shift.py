@@ -90,12 +90,12 @@ def coupling_chart(coupling: Coupling, domains: Domains | None = None, view: Arr
 def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
     """The radius, term by term, beside the distance that it must cover."""
     parts = [
-        ("distance between the features", 0, radius.coupling.distance, "data"),
-        ("sampling error", 0, radius.source_allowance + radius.target_allowance, "bound"),
+        ("features", 0, radius.coupling.distance, "data"),
+        ("sampling", 0, radius.source_allowance + radius.target_allowance, "bound"),
     ]
     totals, places = [radius.value], ["suggested radius"]
     if entry is not None:
-        parts.append(("whole target, with its labels", 1, entry, "adversary"))
+        parts.append(("with labels", 1, entry, "adversary"))
         totals, places = [*totals, entry], [*places, "true distance"]
     traces = [
         marks.strip([name], [length], [colour(concept, 0.3)])
@@ -110,10 +110,13 @@ def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
     spoken = ", and ".join(
         f"the {place} is {number(total)}" for place, total in zip(places, totals, strict=True)
     )
-    title = "What the radius is made of"
+    title, gloss = (
+        "What the radius is made of",
+        "The radius adds the sampling error to the distance between the features.",
+    )
     if entry is not None:
         title = f"The ball {'holds' if entry <= radius.value * (1 + 1e-12) else 'misses'} the target"
-    return Chart(title, f"From the source, {spoken}.", traces, frame)
+    return Chart(title, f"From the source, {spoken}.", traces, frame, gloss)
 
 
 def _boundary(model: Fit, concept: str, points: Array) -> Trace:

@@ -116,13 +116,13 @@ function sizeOf(html, size) {
   return [size * Math.max(...lines.map(ems)), size * 1.15 * lines.length];
 }
 
-function bestPlace(html, anchors, { full, ink, taken, size }) {
+function bestPlace(html, anchors, { full, ink, taken, size, right }) {
   const [width, height] = sizeOf(html, size);
   const { l, t, w, h } = full._size;
   let best = { cost: Infinity, box: null, side: 0, html };
   const consider = (left, top, side, cost) => {
     const box = [left, top, left + width, top + height];
-    if (cost >= best.cost || left < l || top < 0 || box[2] > full.width || box[3] > t + h + 3) return;
+    if (cost >= best.cost || left < l || top < 0 || box[2] > right || box[3] > t + h + 3) return;
     cost += 12 * ink.within(box) + 0.04 * ink.within([left - 9, top - 9, box[2] + 9, box[3] + 9]);
     for (const other of taken) if (left < other[2] + 9 && other[0] < box[2] + 9 && top < other[3] && other[1] < box[3]) cost += 2000;
     if (cost < best.cost) best = { cost, box, side, html };
@@ -162,7 +162,8 @@ export function placeLabels(full, traces, shapes = [], size = full.font.size) {
     if (shape.name) wanted.push({ texts: [shape.name], colour: shape.line.color ?? shape.fillcolor, anchors });
   }
   ink.total();
-  const scene = { full, ink, taken: [], size };
+  const hasColourBar = traces.some((trace) => trace.colorbar);
+  const scene = { full, ink, taken: [], size, right: full.width - (hasColourBar ? full._size.r : 0) };
   const labels = [];
   const inTurn = wanted.filter((each) => each && each.anchors.length);
   for (const { texts, colour, anchors } of inTurn.sort((a, b) => Number(a.anchors.length > 3) - Number(b.anchors.length > 3) || a.anchors[0][1] - b.anchors[0][1])) {

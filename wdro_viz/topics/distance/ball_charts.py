@@ -52,7 +52,7 @@ def laws_chart(sample: Atoms, n: int, laws: Sequence[Law], truth: Law, support: 
     traces: list[Trace] = []
     for level, (atoms, concept, name) in zip(range(len(rows) - 1, -1, -1), rows, strict=True):
         # Beside a sample of dots, smoothing must not spread a law further than the ball allows.
-        finest = laws[0].distance / 8 if concept == "adversary" and n <= _MOST_DOTS else math.inf
+        finest = laws[0].distance / 4 if concept == "adversary" and n <= _MOST_DOTS else math.inf
         drawn = _row(atoms, level, n, "guide" if concept == "loss" else concept, name, support, finest)
         if concept == "adversary" and "marker" in drawn[-1]:  # the sample again, pale, to show what has moved
             ghost = _row(sample, level, n, "data", "", support)[-1]

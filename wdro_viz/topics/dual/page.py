@@ -186,7 +186,7 @@ PAGE = Page(
             "The price λ",
             rows=(HEADLINE, Row(("line",), 1.6), Row(("dual", "spending")), NOTE),
             parts=(_dual,),
-            controls=("multiplier", SNAP, "construction", "point", *line_controls.LOSS, "radius", "order"),
+            controls=("multiplier", SNAP, "point", "construction", *line_controls.LOSS, "radius", "order"),
             more=("n", line_controls.NEW_SAMPLE, line_controls.DROP_POINTS, *line_controls.MORE, "log_price"),
             snippet=_snippet,
             sweeps=("multiplier", "radius"),

@@ -78,7 +78,7 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
     panels: Panels = {
         "headline": headline(
             rich(
-                "With probability {level:%}, the true worst-case risk is at most <c-bound><b>{theorem_1}</b></c>; "
+                "With probability ≥ {level:%}, the true worst-case risk is at most <c-bound><b>{theorem_1}</b></c>; "
                 "as ϱ → 0 that becomes <b>{limit}</b>."
                 if s.radius
                 else "As ϱ → 0, Theorem 1 comes down to <c-bound><b>{theorem_1}</b></c>.",
