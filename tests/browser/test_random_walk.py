@@ -76,8 +76,9 @@ class Walker:
             self.keyboard.press("Escape")
 
     def press_button(self):
+        # Not the tour: the settings that wait outside a lesson are in no address. Lessons have walks of their own.
         self.click(
-            ".wv-controls > .wv-button, .wv-controls .wv-toggle, [data-key=reset], .wv-ask button",
+            ".wv-controls > .wv-button:not([data-key=tour]), .wv-controls .wv-toggle, .wv-ask button",
             self.rng.choice([1, 1, 3]),
         )
 

@@ -56,10 +56,11 @@ def laws_chart(sample: Atoms, n: int, laws: Sequence[Law], truth: Law, support: 
         drawn = _row(atoms, level, n, "guide" if concept == "loss" else concept, name, support, finest)
         if concept == "adversary" and "marker" in drawn[-1]:  # the sample again, pale, to show what has moved
             ghost = _row(sample, level, n, "data", "", support)[-1]
+            ghost["uid"] = "ghost"
             drawn.insert(
                 1, ghost | marks.NO_HOVER | {"marker": ghost["marker"] | {"color": colour("data", 0.25)}}
             )
-        drawn.append(marks.labels(support[:1], [level + 0.72], [name], concept, "middle right"))
+        drawn.append(marks.labels(support[:1], [level + 0.72], [name], concept, "middle right", uid="name"))
         traces += map(marks.given, drawn) if atoms is sample else drawn
     pad = (support[1] - support[0]) / 50
     xaxis = axis("data point, z", (support[0] - pad, support[1] + pad), showline=False)
