@@ -105,3 +105,13 @@ def test_weights_that_nearly_agree_or_nearly_vanish(order):
     for far in (100, -100, [100, 0]):
         found = wv.wasserstein([0 * np.array(far), far], [0 * np.array(far)], order, [1, 1e-12])
         assert found.distance == approx(100 * 1e-12 ** (1 / order), rel=1e-3)
+
+
+@pytest.mark.parametrize("mass", [0, 1e-13])
+def test_a_slight_mass_decides_the_longest_move_in_the_plane_as_on_the_line(mass):
+    z = np.append(np.linspace(0, 1, 300), 100)
+    in_plane, weights = np.column_stack([z, 0 * z]), np.full(301, 1 / 301)
+    other = weights + np.append(np.zeros(299), [-mass, mass])
+    expected = 99 if mass else 0
+    assert wv.wasserstein(z, z, math.inf, weights, other).distance == expected
+    assert wv.wasserstein(in_plane, in_plane, math.inf, weights, other).distance == expected

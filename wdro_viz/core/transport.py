@@ -37,9 +37,8 @@ class Coupling(Result):
     source_rows: Array  # each move's row in `source`
     target_rows: Array
     feature_names: tuple[str, ...]
-    notes: tuple[
-        str, ...
-    ] = ()  # one for each side that was subsampled; `distance` is then that of the subsamples
+    # One for each side that was subsampled. `distance` is then that of the subsamples.
+    notes: tuple[str, ...] = ()
 
 
 class Pairing(NamedTuple):
@@ -98,7 +97,7 @@ def _bottleneck_pairing(lengths: Array, weights_a: Array, weights_b: Array) -> P
         limit = allowed[allowed.size // 2]
         tried = _simplex((lengths > limit).astype(float), weights_a, weights_b)[0]
         is_within = lengths[tried[:2]] <= limit
-        if tried.masses[~is_within].sum() <= _ROUNDING * len(lengths):
+        if (tried.masses[~is_within] < _LIGHTEST).all():
             best = Pairing(*(part[is_within] for part in tried))
         else:
             allowed = allowed[allowed > limit]
