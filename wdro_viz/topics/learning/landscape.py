@@ -63,13 +63,13 @@ def _staircases(problem: Problem, *, progress: Progress) -> tuple[Array, Array, 
     Last comes the worst-case risk, if that can jump too.
     """
     (z, weights, labels), ball = problem.sample, problem.ball
-    thetas, family = np.linspace(*ball.interval, _PIXELS + 1), family_of(problem.loss)
-    blocks = in_turn(np.array_split(thetas, 1 + z.size // 1000), progress)
-    plain = np.concatenate(
-        [family.values(z, 1 if labels is None else labels, block[:, None]) @ weights for block, _ in blocks]
-    )
     if not ball.radius:
+        thetas, family = np.linspace(*ball.interval, _PIXELS + 1), family_of(problem.loss)
+        blocks = in_turn(np.array_split(thetas, 1 + z.size // 1000), progress)
+        signs = 1 if labels is None else labels
+        plain = np.concatenate([family.values(z, signs, block[:, None]) @ weights for block, _ in blocks])
         return thetas, plain, plain
+    thetas, plain, _ = _staircases(problem.within(radius=0.0), progress=progress)  # the same at every radius
     if ball.order < math.inf or not line.typical_trace(problem).has_jump or z.size > _MANY_POINTS:
         return thetas, plain, None
     points = Points.of(problem.sample, ball.support)
