@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wdro_viz.core.line.duality import require_transport
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks

@@ -6,8 +6,8 @@ import numpy as np
 
 from wdro_viz.cache import cached
 from wdro_viz.core.line.duality import DualCurve, dual_curve
-from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.line.worst_case import solve_again
+from wdro_viz.core.metric import power
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress

@@ -17,10 +17,13 @@ from wdro_viz.core.types import Array
 MAX_LENGTH = 300
 MAX_DEPTH = 40
 
-_VARIABLES = ("z", "theta")
+ON_THE_LINE = ("z", "theta")
+IN_THE_PLANE = ("z1", "z2")
+
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 _SPELLINGS = str.maketrans(
     {"^": "**", "−": "-", "×": "*", "·": "*", "≥": ">=", "≤": "<=", "θ": "theta", "π": "pi", "²": "**2"}
+    | {"₁": "1", "₂": "2"}
 )
 
 
@@ -31,7 +34,7 @@ class _Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Formula:
-    """A loss typed in `z` and optionally `theta`."""
+    """A loss typed in two variables. In the plane, `z` and `theta` here stand for z1 and z2."""
 
     text: str
     tree: ast.expr
@@ -65,12 +68,12 @@ class Formula:
         return results[self._result]
 
 
-def parse_formula(text: str) -> Formula:
+def parse_formula(text: str, variables: tuple[str, str] = ON_THE_LINE) -> Formula:
     """Parse `text`, or raise ValueError with the reason."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"The formula has {len(text):,} characters; the limit is {MAX_LENGTH}.")
     if not text.strip():
-        raise ValueError("The formula is empty. Try, for example, abs(z - theta).")
+        raise ValueError(f"The formula is empty. Try, for example, abs({' - '.join(variables)}).")
     # In Python & and | bind tighter than a comparison, which no one who types a loss means.
     source = re.sub(r"\|\|?", " or ", re.sub("&&?", " and ", text.translate(_SPELLINGS)))
     try:
@@ -81,7 +84,7 @@ def parse_formula(text: str) -> Formula:
             "The formula is not a complete expression. Check the brackets, write products with * "
             "as in 2*z, and write |z| as abs(z)."
         ) from None
-    compiler = _Compiler()
+    compiler = _Compiler(variables)
     result = compiler.place(tree.body, depth=1)
     uses_theta = any(isinstance(node, ast.Name) and node.id == "theta" for node in ast.walk(tree))
     return Formula(text, tree.body, uses_theta, tuple(compiler.steps), result)
@@ -90,7 +93,8 @@ def parse_formula(text: str) -> Formula:
 class _Compiler:
     """Turns a syntax tree into steps, refusing everything that is not on the whitelist."""
 
-    def __init__(self) -> None:
+    def __init__(self, variables: tuple[str, str]) -> None:
+        self.variables = variables
         self.steps: list[_Step | np.float64] = []
 
     def place(self, node: ast.expr, depth: int) -> int:
@@ -121,13 +125,13 @@ class _Compiler:
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 return self._call(name, places(*arguments))
         raise ValueError(
-            f"“{ast.unparse(node)[:40]}” is not allowed in a formula. Use numbers, z, theta, + - * / ^, "
-            f"comparisons and the functions {', '.join(FUNCTIONS)}."
+            f"“{ast.unparse(node)[:40]}” is not allowed in a formula. Use numbers, {', '.join(self.variables)}, "
+            f"+ - * / ^, comparisons and the functions {', '.join(FUNCTIONS)}."
         )
 
     def _add(self, step: _Step | np.float64) -> int:
         self.steps.append(step)
-        return len(_VARIABLES) + len(self.steps) - 1
+        return len(self.variables) + len(self.steps) - 1
 
     def _apply(self, operation: Operation, *operands: int) -> int:
         return self._add(_Step(operation, operands))
@@ -136,11 +140,13 @@ class _Compiler:
         return reduce(lambda left, right: self._apply(operation, left, right), operands)
 
     def _name(self, name: str) -> int:
-        if name in _VARIABLES:
-            return _VARIABLES.index(name)
+        if name in self.variables:
+            return self.variables.index(name)
         if name in _CONSTANTS:
             return self._add(np.float64(_CONSTANTS[name]))
-        raise ValueError(f"Unknown name “{name[:40]}”. A formula may use z, theta, pi and e.")
+        raise ValueError(
+            f"Unknown name “{name[:40]}”. A formula may use {', '.join(self.variables)}, pi and e."
+        )
 
     def _call(self, name: str, arguments: list[int]) -> int:
         if name not in FUNCTIONS:

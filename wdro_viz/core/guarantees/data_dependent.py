@@ -12,7 +12,8 @@ from wdro_viz.core.guarantees.envelopes import nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta
 from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.line.wasserstein import moves_at, power
+from wdro_viz.core.line.wasserstein import moves_at
+from wdro_viz.core.metric import power
 from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array
 

@@ -12,7 +12,7 @@ from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta, multiplier_caps
 from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.guarantees.envelopes import finite_order, nonnegative
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress
 

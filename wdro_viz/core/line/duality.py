@@ -9,9 +9,11 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.line.hypothesis import Hypothesis
-from wdro_viz.core.line.scoring import BestMoves, Points, ScoredPoints
-from wdro_viz.core.line.wasserstein import WassersteinBall, moves_at, power
+from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.wasserstein import WassersteinBall, moves_at
 from wdro_viz.core.line.worst_case import solve_again
+from wdro_viz.core.metric import power
+from wdro_viz.core.plan import BestMoves
 from wdro_viz.core.records import Result
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn

@@ -1,45 +1,14 @@
-"""Each point's best move at a given price: argmax over t of f(t) − price·(|t − z| / unit)^p.
-
-With the radius as the unit the budget is 1 at every order, so nothing overflows for large p.
-The multiplier of the paper is λ = price / unit^p.
-"""
-
-from dataclasses import dataclass
+"""Each point's best move on the line at a given price: argmax over t of f(t) − price·(|t − z| / unit)^p."""
 
 import numpy as np
 
 from wdro_viz.core.line.cells import Cells, group_members
+from wdro_viz.core.metric import Metric
 from wdro_viz.core.types import Array
-
-SMALLEST_UNIT = 1e-100  # its square is still a float
 
 _FEW_CELLS = 6  # up to here, trying every cell is cheaper than finding the ones that matter
 _BATCH = 1 << 15  # prices × points handled at once, to stay in cache
 _MAX_PAIRS = 1 << 17
-_MAX_COST = 1e200
-
-
-@dataclass(frozen=True)
-class Metric:
-    """The cost (distance / unit)^order of moving unit mass."""
-
-    order: float
-    unit: float
-
-    def cost(self, shift: Array) -> Array:
-        scaled = np.abs(shift) / self.unit
-        return scaled if self.order == 1 else np.minimum(scaled**self.order, _MAX_COST)
-
-    def marginal_cost(self, shift: Array) -> Array:
-        size = np.minimum((np.abs(shift) / self.unit) ** (self.order - 1), _MAX_COST)
-        return np.copysign(size, shift) * (self.order / self.unit)
-
-    def shift_on_slope(self, slope: Array, price: Array) -> Array:
-        """How far a point climbs a straight slope before the marginal cost stops it, for p > 1."""
-        pull = slope * (self.unit / self.order / price)
-        if self.order == 2:
-            return pull * self.unit
-        return np.copysign(np.abs(pull) ** (1 / (self.order - 1)), pull) * self.unit
 
 
 def best_targets(cells: Cells, sources: Array, prices: Array, metric: Metric) -> Array:

@@ -5,23 +5,14 @@ A response under budget and one over it bound the worst case from both sides: th
 and each tangent is a dual ceiling.
 """
 
-from typing import Any
-
 import numpy as np
 
-from wdro_viz.core.line.moves import Metric
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.metric import Metric
+from wdro_viz.core.plan import BUDGET, FREE, secant_price
 from wdro_viz.core.types import Array
 
-BUDGET = 1 + 1e-12  # in units of radius^order; the slack absorbs rounding in a budget that is spent exactly
-FREE = 1e-12  # of the loss's scale: a budget left over at this price is worth nothing
-
 _OPENING = np.array([FREE, 1e-3, 0.01, 0.04, 0.12, 0.35])
-
-
-def secant_price(dear: Any, spent: Any, cheap: Any, overspent: Any) -> Any:
-    """Where spending would meet the budget if it were a power of the price, as it is on a straight slope."""
-    return cheap * (dear / cheap) ** (1 / (1 - np.log(spent) / np.log(overspent)))
 
 
 class PriceSearch:

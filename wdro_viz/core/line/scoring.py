@@ -1,15 +1,18 @@
 """One hypothesis at a set of points: what each point loses now, and what it would gain by moving."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.line.hypothesis import Hypothesis
-from wdro_viz.core.line.moves import Metric, best_targets
+from wdro_viz.core.line.moves import best_targets
 from wdro_viz.core.line.window import best_within
+from wdro_viz.core.metric import Metric
+from wdro_viz.core.plan import BestMoves
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Support
@@ -50,20 +53,13 @@ class Points:
         return {label: part for label, part in parts.items() if part.stop > part.start}
 
 
-class BestMoves(NamedTuple):
-    """Where each point goes, the loss it gains and what that costs, all per unit of mass."""
-
-    targets: Array
-    gains: Array
-    costs: Array
-
-
 class ScoredPoints:
     """`hypothesis` at `points`. Every array follows the order of `points`."""
 
     def __init__(self, hypothesis: Hypothesis, points: Points) -> None:
         self.hypothesis = hypothesis
         self.points = points
+        self.positions, self.diameter = points.positions, points.support[1] - points.support[0]
         self.traces = {
             label: hypothesis.traced(points.support, label, points.positions[part])
             for label, part in points.classes.items()
@@ -95,6 +91,13 @@ class ScoredPoints:
         """The loss of each point if it stood at its target; points run along the last axis."""
         parts = [self.hypothesis(targets[..., part], label) for label, part in self.points.classes.items()]
         return np.concatenate(parts, axis=-1)
+
+    def loss_at(self, point: int, target: Any) -> float:
+        return float(self.hypothesis(target, self.points.labels[point]))
+
+    def partway(self, point: int, _near: Any, far: Any, distance: float) -> Any:
+        source, (low, high) = self.positions[point], self.points.support
+        return min(max(source + math.copysign(min(distance, abs(far - source)), far - source), low), high)
 
     def best_moves(self, prices: Array, metric: Metric) -> BestMoves:
         """The most profitable move of each point at each positive price; shapes are (prices, points)."""

@@ -5,27 +5,13 @@ import math
 import numpy as np
 
 from wdro_viz.core.line.bounds import ExactRisks, RiskBounds
-from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
-from wdro_viz.core.line.plan import TransportPlan, optimal_plan
-from wdro_viz.core.line.pricing import FREE, PriceSearch
-from wdro_viz.core.line.scoring import BestMoves, Points, ScoredPoints
+from wdro_viz.core.line.pricing import PriceSearch
+from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.metric import Metric, power
+from wdro_viz.core.plan import FREE, BestMoves, TransportPlan, optimal_plan
 from wdro_viz.core.problem import AmbiguitySet, Atoms
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
-
-
-def _metric(scored: ScoredPoints, radius: float, order: float) -> Metric:
-    """Costs in units of the radius, kept within the range where they are meaningful floats."""
-    low, high = scored.points.support
-    return Metric(order, min(max(radius, SMALLEST_UNIT), 2 * (high - low)))
-
-
-def power(base: float, exponent: float) -> float:
-    """base^exponent, held between 1e-300 and 1e300 unless the base is 0."""
-    if base == 0:
-        return 0.0**exponent
-    size = exponent * math.log10(base)
-    return base**exponent if abs(size) < 300 else 10 ** math.copysign(300, size)
 
 
 def moves_at(
@@ -35,11 +21,10 @@ def moves_at(
 
     Costs are distance^p.
     """
-    low, high = scored.points.support
-    metric = _metric(scored, radius or high - low, order)
+    metric = Metric.of(order, radius or scored.diameter, scored.diameter)
     unit_cost = power(metric.unit, order)
     prices = multipliers * unit_cost
-    cheapest = FREE * scored.local_scale * power(metric.unit / (high - low), order)
+    cheapest = FREE * scored.local_scale * power(metric.unit / scored.diameter, order)
     targets, gains, costs = scored.best_moves(np.maximum(prices, max(cheapest, 1e-300)), metric)
     with np.errstate(over="ignore"):
         return BestMoves(targets, gains, costs * unit_cost), scored.losses + gains - prices[:, None] * costs
@@ -57,31 +42,12 @@ class WassersteinBall:
         elif radius == 0:
             plan, multiplier = TransportPlan(points.positions), math.inf
         else:
-            metric = _metric(scored, radius, order)
+            metric = Metric.of(order, radius, scored.diameter)
             plan = optimal_plan(scored, weights, metric)
             multiplier = plan.price / power(metric.unit, order)
 
-        origins, masses = np.arange(weights.size), weights
-        targets = np.where(weights > 0, plan.targets, points.positions)
-        losses = scored.losses_at(targets)
-        if (point := plan.split_point) is not None:
-            origins, targets = np.append(origins, point), np.append(targets, plan.split_target)
-            losses = np.append(losses, scored.hypothesis(plan.split_target, points.labels[point]))
-            masses = np.append(weights, weights[point] * plan.split_share)
-            masses[point] -= masses[-1]
-        risk = min(max(float(masses @ losses), losses.min()), losses.max())
-        return scored.worst_case(
-            WorstCase,
-            weights,
-            AmbiguitySet(radius, order, points.support),
-            origins,
-            targets,
-            masses,
-            risk=float(risk),
-            nominal_risk=float(min(max(weights @ scored.losses, scored.losses.min()), risk)),
-            multiplier=multiplier,
-            gap=0.0 if plan.ceiling is None else max(plan.ceiling - float(risk), 0.0),
-        )
+        ball = AmbiguitySet(radius, order, points.support)
+        return scored.worst_case(WorstCase, weights, ball, multiplier=multiplier, **plan.law(scored, weights))
 
     def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
         radius, order = found.radius, found.order
@@ -100,4 +66,4 @@ class WassersteinBall:
             return ExactRisks(weights @ scored.losses)
         if order == math.inf:
             return ExactRisks(weights @ scored.losses_at(scored.best_within(radius)))
-        return PriceSearch(scored, weights, _metric(scored, radius, order))
+        return PriceSearch(scored, weights, Metric.of(order, radius, scored.diameter))

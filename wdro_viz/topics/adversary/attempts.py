@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdro_viz.core.line.moves import SMALLEST_UNIT, Metric
+from wdro_viz.core.metric import SMALLEST_UNIT, Metric
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 

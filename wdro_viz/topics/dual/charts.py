@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wdro_viz.core.line.duality import DualCurve
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks

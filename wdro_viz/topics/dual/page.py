@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.line.duality import best_response, dual_curve
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures.chart import Chart

@@ -4,7 +4,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core import guarantees
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.types import Progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich

@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from wdro_viz.core import guarantees
 from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.line.wasserstein import power
+from wdro_viz.core.metric import power
 from wdro_viz.core.types import Array, Progress, within
 from wdro_viz.figures import marks
 from wdro_viz.scenario import Scenario

@@ -11,8 +11,8 @@ from wdro_viz.core.line.family import family_of
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.populations import tidy
 from wdro_viz.core.line.scoring import Points, ScoredPoints
-from wdro_viz.core.line.wasserstein import power
 from wdro_viz.core.line.worst_case import solve_again, solve_scored
+from wdro_viz.core.metric import power
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, in_turn, within

@@ -2,19 +2,55 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from wdro_viz.core.line.moves import Metric
-from wdro_viz.core.line.pricing import BUDGET, FREE, secant_price
-from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.metric import Metric
 from wdro_viz.core.types import Array
+
+BUDGET = 1 + 1e-12  # in units of radius^order; the slack absorbs rounding in a budget that is spent exactly
+FREE = 1e-12  # of the loss's scale: a budget left over at this price is worth nothing
 
 _NUDGE = 1e-10  # keeps a price off a tie, where rounding would decide who moves
 _GAP = 2e-9  # of the price, which is at most what the adversary gains
 _MAX_ROUNDS = 200
 _EPS = float(np.finfo(float).eps)
+
+
+class BestMoves(NamedTuple):
+    """Where each point goes, the loss it gains and what that costs, all per unit of mass."""
+
+    targets: Array
+    gains: Array
+    costs: Array
+
+
+class Movable(Protocol):
+    """Points under a loss, on the line or in the plane: all that the search for a price asks of them."""
+
+    positions: Array
+    losses: Array
+    diameter: float  # of the support
+    scale: float  # the loss's range
+
+    @property
+    def local_scale(self) -> float:
+        """The yardstick for tolerances."""
+
+    @property
+    def peaks(self) -> Array:
+        """The highest loss that each point could reach."""
+
+    def losses_at(self, targets: Array) -> Array: ...
+
+    def loss_at(self, point: int, target: Any) -> float: ...
+
+    def partway(self, point: int, near: Any, far: Any, distance: float, /) -> Any:
+        """The place between two of a point's targets that is this far from it."""
+
+    def best_moves(self, prices: Array, metric: Metric, /) -> BestMoves:
+        """The most profitable move of each point at each positive price; shapes start with (prices, points)."""
 
 
 class TransportPlan(NamedTuple):
@@ -24,8 +60,28 @@ class TransportPlan(NamedTuple):
     price: float = 0.0
     ceiling: float | None = None
     split_point: int | None = None
-    split_target: float = 0.0
+    split_target: Any = 0.0
     split_share: float = 0.0
+
+    def law(self, scored: Movable, weights: Array) -> dict[str, Any]:
+        """The moves, with the split one last, and their risk. Keys other than "origins" are fields of a `WorstCase`."""
+        origins, masses, targets = np.arange(weights.size), weights, self.targets.copy()
+        targets[weights == 0] = scored.positions[weights == 0]
+        losses = scored.losses_at(targets)
+        if (point := self.split_point) is not None:
+            origins, targets = np.append(origins, point), np.concatenate([targets, [self.split_target]])
+            losses = np.append(losses, scored.loss_at(point, self.split_target))
+            masses = np.append(weights, weights[point] * self.split_share)
+            masses[point] -= masses[-1]
+        risk = float(min(max(masses @ losses, losses.min()), losses.max()))
+        return {
+            "origins": origins,
+            "targets": targets,
+            "masses": masses,
+            "risk": risk,
+            "nominal_risk": float(min(max(weights @ scored.losses, scored.losses.min()), risk)),
+            "gap": 0.0 if self.ceiling is None else max(self.ceiling - risk, 0.0),
+        }
 
 
 class _Response(NamedTuple):
@@ -53,14 +109,18 @@ class _Mixture(NamedTuple):
     gained: float
 
 
-def optimal_plan(scored: ScoredPoints, weights: Array, metric: Metric) -> TransportPlan:
+def secant_price(dear: Any, spent: Any, cheap: Any, overspent: Any) -> Any:
+    """Where spending would meet the budget if it were a power of the price, as it is on a straight slope."""
+    return cheap * (dear / cheap) ** (1 / (1 - np.log(spent) / np.log(overspent)))
+
+
+def optimal_plan(scored: Movable, weights: Array, metric: Metric) -> TransportPlan:
     noise = 4 * _EPS * (weights @ np.abs(scored.losses) + scored.local_scale)
     nominal, free, nothing = float(weights @ scored.losses), FREE * scored.local_scale, np.zeros(weights.size)
     # No price above the loss's range can overspend.
-    under = _Response(2 * scored.scale, np.float64(0), 0.0, scored.points.positions, nothing, nothing)
+    under = _Response(2 * scored.scale, np.float64(0), 0.0, scored.positions, nothing, nothing)
     over = best = None
-    low, high = scored.points.support
-    guess = scored.local_scale * min(max(metric.unit / (high - low), 4 * FREE), 0.25)
+    guess = scored.local_scale * min(max(metric.unit / scored.diameter, 4 * FREE), 0.25)
     # Irrational factors keep the first prices off the ties that round data make.
     prices = [0.5772 * guess, math.pi * guess]
 
@@ -137,7 +197,7 @@ def _mix(under: _Response, over: _Response, weights: Array, steady: bool) -> _Mi
 
 
 def _as_plan(
-    scored: ScoredPoints, weights: Array, metric: Metric, under: _Response, over: _Response, noise: float
+    scored: Movable, weights: Array, metric: Metric, under: _Response, over: _Response, noise: float
 ) -> TransportPlan:
     """A law between the two responses in which at most one point splits, and only if it must."""
     upgraded, point, share, price, _ = _mix(under, over, weights, steady=True)
@@ -145,15 +205,12 @@ def _as_plan(
     targets[upgraded] = over.targets[upgraded]
     if share == 0:
         return TransportPlan(targets)
-    source, far = scored.points.positions[point], over.targets[point]
+    near, far = under.targets[point], over.targets[point]
     cost = under.costs[point] + share * (over.costs[point] - under.costs[point])
     gain = under.gains[point] + share * (over.gains[point] - under.gains[point])
-    partway = source + math.copysign(
-        min(metric.unit * cost ** (1 / metric.order), abs(far - source)), far - source
-    )
-    partway = min(max(partway, scored.points.support[0]), scored.points.support[1])
-    shortfall = gain + scored.losses[point] - scored.hypothesis(partway, scored.points.labels[point])
+    partway = scored.partway(point, near, far, metric.unit * cost ** (1 / metric.order))
+    shortfall = gain + scored.losses[point] - scored.loss_at(point, partway)
     if weights[point] * shortfall <= _NUDGE * price + noise:
         targets[point] = partway
         return TransportPlan(targets)
-    return TransportPlan(targets, split_point=point, split_target=float(far), split_share=share)
+    return TransportPlan(targets, split_point=point, split_target=far, split_share=share)
