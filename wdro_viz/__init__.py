@@ -14,6 +14,8 @@ from wdro_viz.core.line.populations import population, sample
 from wdro_viz.core.line.rates import fitted_slope, near_tie
 from wdro_viz.core.line.worst_case import worst_case
 from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.plane.attacking import attack_model
+from wdro_viz.core.plane.training import train
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import Fit, WorstCase
 from wdro_viz.core.transport import Coupling, wasserstein
@@ -31,7 +33,7 @@ _ON_FIRST_USE = {
 _MODULES = {
     "guarantees": "core.guarantees",
     "shift": "core.shift",
-    "datasets": "core.linear.datasets",
+    "datasets": "core.datasets",
     "figures": "figures",
 }
 
@@ -43,6 +45,7 @@ __all__ = [
     "Hypothesis",
     "Problem",
     "WorstCase",
+    "attack_model",
     "convergence",
     "dual_curve",
     "fitted_slope",
@@ -53,6 +56,7 @@ __all__ = [
     "risk_curve",
     "sample",
     "thetas_around",
+    "train",
     "wasserstein",
     "worst_case",
 ]

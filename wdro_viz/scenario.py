@@ -14,6 +14,7 @@ from wdro_viz.topics.distance.settings import DistanceSettings
 from wdro_viz.topics.dual.settings import DualSettings
 from wdro_viz.topics.guarantees.settings import GuaranteeSettings
 from wdro_viz.topics.learning.settings import LearningSettings
+from wdro_viz.topics.networks.settings import NetworkSettings
 from wdro_viz.topics.shift.settings import ShiftSettings
 
 LINK_VERSION = "1"
@@ -26,6 +27,7 @@ class Scenario(
     BallSettings,
     ShiftSettings,
     GuaranteeSettings,
+    NetworkSettings,
     LearningSettings,
     AdversarySettings,
     DualSettings,

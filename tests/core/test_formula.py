@@ -81,6 +81,6 @@ def test_any_text_gives_a_sound_answer_or_a_message(text, order):
     if message:
         assert any(word in message for word in ("loss", "formula", "Unknown", "takes"))
     else:
-        plain = parse_formula(text)(np.array([-0.7, 0.0, 0.4])).mean()
+        plain = wv.hypothesis(text)([-0.7, 0.0, 0.4]).mean()  # the text may be a catalogue name
         assert plain - 1e-12 * (abs(plain) + found.scored.scale) <= found.risk < np.inf
         assert found.gap <= 1e-6 * found.scored.scale + 1e-14 * abs(found.risk)

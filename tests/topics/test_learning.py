@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import wdro_viz as wv
-from wdro_viz.core.linear import datasets
+from wdro_viz.core import datasets
 from wdro_viz.core.types import ignore_progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.learning import models

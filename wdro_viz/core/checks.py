@@ -109,6 +109,12 @@ def magnitude(name: str, size: float) -> float:
     return size
 
 
+def positive(name: str, value: Any) -> float:
+    if not 0 < (result := number(name, value)) < math.inf:
+        raise ValueError(f"{name} is {result:g}, but must be positive and finite.")
+    return magnitude(name, result)
+
+
 def generator(seed: Any, *stream: int) -> np.random.Generator:
     """The random numbers of a seed. Different `stream`s of one seed are independent."""
     checked = whole_number("seed", seed, 0, 2**53)

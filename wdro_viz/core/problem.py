@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.types import Array, Function, Support
+from wdro_viz.core.types import Array, Box, Function, Support
 
 _DUAL_EXPONENTS = {1.0: math.inf, 2.0: 2.0, math.inf: 1.0}
 
@@ -66,7 +66,7 @@ class AmbiguitySet:
 
     radius: float
     order: float = 1.0
-    support: Support | None = None  # None lets mass move anywhere
+    support: Any = None  # an interval or a box; None lets mass move anywhere
     ambiguity: str = "wasserstein"
     norm: float = 2.0
     label_cost: float = math.inf
@@ -78,12 +78,20 @@ class AmbiguitySet:
         return {name: getattr(self, name) for name in ("radius", "order", *changed)}
 
     @property
+    def is_box(self) -> bool:
+        return self.support is not None and isinstance(self.support[0], tuple)
+
+    @property
+    def box(self) -> Box:
+        assert self.is_box
+        return self.support
+
+    @property
     def interval(self) -> Support:
-        """The support, for work that needs one."""
-        if self.support is None:
-            raise ValueError(
-                "This needs a result of worst_case, on an interval, and not that of a linear model."
-            )
+        """The support, for work that needs an interval."""
+        if self.support is None or self.is_box:
+            other = "one in the plane" if self.is_box else "that of a linear model"
+            raise ValueError(f"This needs a result of worst_case, on an interval, and not {other}.")
         return self.support
 
     @property

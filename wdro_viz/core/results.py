@@ -10,7 +10,7 @@ from wdro_viz.core import checks
 from wdro_viz.core.inputs import in_order_of, read_features
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.records import Record, Result
-from wdro_viz.core.types import Array, Support
+from wdro_viz.core.types import Array
 
 if TYPE_CHECKING:
     from wdro_viz.core.line.scoring import ScoredPoints
@@ -103,26 +103,28 @@ class WorstCase(Result):
         return " ".join(self.notes) or "The solver converged, and the worst case is attained."
 
     @property
-    def support(self) -> Support:
-        return self.problem.ball.interval
+    def support(self) -> Any:
+        """The interval or the box."""
+        return self.problem.ball.box if self.problem.ball.is_box else self.problem.ball.interval
 
     @cached_property
     def scored(self) -> "ScoredPoints":
         """The loss as traced, at the sorted points: all that further solves on this interval need."""
         from wdro_viz.core.line.scoring import Points, ScoredPoints
 
-        return ScoredPoints(self.hypothesis, Points.of(self.problem.sample, self.support))
+        return ScoredPoints(self.hypothesis, Points.of(self.problem.sample, self.problem.ball.interval))
 
     def psi(self, z: Any, multiplier: float | None = None, label: int = 1) -> Array:
         """ψ(z) = sup over z′ of f(z′) − λ(|z′ − z|^p − ϱ^p), at λ* unless `multiplier` is given.
 
         Its mean over the sample is `risk` at λ* and no less at any other λ. At p = ∞ it is the highest
-        loss within ϱ of z. For a divergence ball it is the integrand of that ball's dual.
+        loss within ϱ of z. For a divergence ball it is the integrand of that ball's dual. In the plane,
+        z has shape (..., 2).
         """
         from wdro_viz.core.ambiguity import find_ball
+        from wdro_viz.core.plane import attacking
 
         places = checks.finite_array("z", z)
-        checks.support(self.support, places)
         if label not in (-1, 1):
             raise ValueError(f"label must be −1 or +1, not {label!r}.")
         if multiplier is None:
@@ -131,6 +133,9 @@ class WorstCase(Result):
             raise ValueError("There is no multiplier at order p = ∞. Leave it out.")
         elif not (multiplier := checks.number("multiplier", multiplier)) >= 0:
             raise ValueError(f"multiplier is {multiplier:g}, but cannot be negative.")
+        if self.problem.ball.is_box:
+            return attacking.psi(self, places, multiplier, label)
+        checks.support(self.support, places)
         ball = find_ball(self.problem.ball.ambiguity)
         return ball.psi(self, np.ravel(places), multiplier, label).reshape(places.shape)[()]
 
@@ -157,7 +162,7 @@ class Optimality(Record):
 class Fit(WorstCase, Optimality):
     """The model with the least worst-case risk, under its own worst case."""
 
-    _SHOWN = ("problem", "risk", "nominal_risk", "hypothesis", "converged")
+    _SHOWN: ClassVar[tuple[str, ...]] = ("problem", "risk", "nominal_risk", "hypothesis", "converged")
 
     @property
     def coef(self) -> Array:
@@ -177,7 +182,7 @@ class Fit(WorstCase, Optimality):
         return self.escape is None and not self.separable
 
     def decision_function(self, X: Any) -> Array:
-        """w·x + b for each row, of shape (n,). A DataFrame's columns are matched by name."""
+        """The score, such as w·x + b, for each row, of shape (n,). A DataFrame's columns are matched by name."""
         columns = self.problem.sample.positions.shape[1]
         return self.hypothesis(read_features(in_order_of(self.problem.names.features, X), columns))
 

@@ -9,6 +9,7 @@ _Item = TypeVar("_Item")
 Array = NDArray[Any]
 Function = Callable[[Array], Array]
 Support = tuple[float, float]  # the interval within which mass may move
+Box = tuple[Support, Support]  # the same in the plane
 
 # Told the fraction of the work that is done. It may raise, which abandons the work.
 Progress = Callable[[float], None]

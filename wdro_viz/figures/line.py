@@ -86,7 +86,7 @@ class LineCanvas:
         marked = cells.landmarks[marks.evenly(cells.landmarks.size, 4000)]
         # Straight pieces are thinned out afterwards, so a fine grid costs them nothing.
         count = (240 if cells.is_curved else 720) // len(self.classes) + min(8 * marked.size, 2000)
-        return np.unique(np.concatenate([np.linspace(*self.solution.support, count), marked]))
+        return np.unique(np.concatenate([np.linspace(*self.solution.problem.ball.interval, count), marked]))
 
     def loss(self, label: int, drag: str = "") -> Trace:
         """The loss as a hill. With `drag`, a click on it adds a point."""

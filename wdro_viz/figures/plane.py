@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wdro_viz.core.datasets import Dataset
 from wdro_viz.core.inputs import feature_names
-from wdro_viz.core.linear.datasets import Dataset
 from wdro_viz.core.results import Fit, WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdro_viz.core.linear.datasets import Dataset
+from wdro_viz.core.datasets import Dataset
 from wdro_viz.core.types import Array
 from wdro_viz.text import chart_text
 

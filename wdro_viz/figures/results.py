@@ -22,6 +22,7 @@ from wdro_viz.figures import marks, piles
 from wdro_viz.figures.balls import ball_chart
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.convergence import convergence_chart, near_tie_chart
+from wdro_viz.figures.field import field_chart
 from wdro_viz.figures.guarantees import (
     bound_chart,
     rademacher_radius_chart,
@@ -50,7 +51,11 @@ def chart_of_attack(hypothesis: object, found: WorstCase) -> Chart:
 
 chart_of_attack.register(Hypothesis, lambda _, found: envelope_chart(found))
 chart_of_attack.register(LinearModel, lambda _, found: model_chart(found))
-chart_of.register(WorstCase, lambda found: chart_of_attack(found.hypothesis, found))
+
+
+@chart_of.register
+def _(found: WorstCase) -> Chart:
+    return field_chart(found) if found.problem.ball.is_box else chart_of_attack(found.hypothesis, found)
 
 
 @chart_of.register

@@ -13,6 +13,7 @@ TITLES = {
     "adversary": "Adversary",
     "dual": "Dual",
     "learning": "Linear models",
+    "networks": "Networks",
     "convergence": "Convergence",
     "guarantees": "Guarantees",
     "shift": "Domain shift",
@@ -21,11 +22,13 @@ TITLES = {
 # The menu's groups. A page in none stands on its own.
 GROUPS = {
     "Basics": ("distance", "adversary", "dual"),
-    "Learning": ("learning",),
+    "Learning": ("learning", "networks"),
     "Theory": ("convergence", "guarantees", "shift", "balls"),
 }
 # The section that the menu opens, where a link that names none means another.
 OPENINGS = {"guarantees": "bounds"}
+# Shared settings that suit a page better than the defaults, which are part of the link format and cannot change.
+STARTS = {"networks": {"n": 100, "radius": 0.25, "order": 2}}
 
 
 def load_page(key: str) -> "Page":

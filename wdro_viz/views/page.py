@@ -138,6 +138,7 @@ class Section:
     stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
     values_in_effect: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
     on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None
+    preview: Callable[[Scenario], Panels] | None = None  # fills an empty board while a slow first part runs
     lead: str = ""  # the panel of the leading picture, if it is not the first chart
     under: str = ""  # the section whose tab opens this one's
 

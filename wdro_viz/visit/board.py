@@ -5,6 +5,7 @@ import hashlib
 import time
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -57,6 +58,12 @@ def caption_of(section: Section, scenario: Scenario) -> str:
 
 def _packed(panels: Panels) -> dict[str, Any]:
     return {name: vars(panel) for name, panel in panels.items()}
+
+
+def preview_of(section: Section, scenario: Scenario) -> dict[str, Any]:
+    with suppress(ValueError):  # the first part gives the reason
+        return _packed(section.preview(_for_panels(scenario)) if section.preview else {})
+    return {}
 
 
 def parts_of(

@@ -13,7 +13,7 @@ from wdro_viz.views.page import Action, Gesture
 from wdro_viz.visit import lesson_events, table_events
 from wdro_viz.visit.files import Missing
 from wdro_viz.visit.site import Site
-from wdro_viz.visit.state import HAD_TABLE, HOME, LESSONS, MENU, Visit, view_name, view_of
+from wdro_viz.visit.state import HAD_TABLE, HOME, LESSONS, MENU, Visit, opened, view_name, view_of
 
 _MOST_FAULTS = 4
 
@@ -26,7 +26,7 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
     visit = replace(lesson_events.leave(visit, site), rejected={}, dialog="", draft=None)
     scenario, faults = visit.scenario.with_link(parameters)
     if not parameters:  # a bare address opens the page as the menu does
-        scenario = replace(scenario, section=OPENINGS.get(page, ""))
+        scenario = opened(page, scenario)
     linked = replace(visit, page=page, scenario=scenario)
     if HAD_TABLE in parameters and not scenario.tables:
         linked = linked.with_notice(
@@ -47,7 +47,12 @@ def _turn_to(visit: Visit, site: Site, value: str) -> Visit:
     if page not in MENU or (value == visit.page and not visit.scenario.lesson):
         return visit
     visit = lesson_events.leave(visit, site)
-    scenario = visit.scenario.changed(section=section or OPENINGS.get(page, ""), details=False)
+    scenario = (
+        visit.scenario.changed(details=False)
+        if page == visit.page
+        else opened(page, visit.scenario, visit.page)
+    )
+    scenario = scenario.changed(section=section or OPENINGS.get(page, ""))
     return replace(visit, page=page, scenario=scenario, dialog="", draft=None)
 
 
@@ -113,7 +118,9 @@ def _gesture(visit: Visit, site: Site, view: str, gesture: Mapping[str, Any]) ->
 
 
 def _reset(visit: Visit, _site: Site) -> Visit:
-    return visit.starting_from(DEFAULT.changed(section=visit.scenario.section, **visit.scenario.tables))
+    return visit.starting_from(
+        opened(visit.page, DEFAULT).changed(section=visit.scenario.section, **visit.scenario.tables)
+    )
 
 
 def _show_dialog(visit: Visit, site: Site, name: str) -> Visit:

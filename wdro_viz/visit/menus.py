@@ -1,14 +1,14 @@
 """Getting about: the menu of pages, and the tabs of a page's sections."""
 
 from wdro_viz.text import rich
-from wdro_viz.topics import GROUPS, OPENINGS, load_page
+from wdro_viz.topics import GROUPS, load_page
 from wdro_viz.views.page import Section
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, words
-from wdro_viz.visit.state import MENU, Visit, link_to
+from wdro_viz.visit.state import MENU, Visit, link_to, opened
 
 
 def _link(key: str, visit: Visit) -> Element:
-    href = link_to(key, visit.own_scenario.changed(section=OPENINGS.get(key, ""), details=False))
+    href = link_to(key, opened(key, visit.own_scenario, visit.page))
     sends = event("page", value=key)
     return element("link", key, label=MENU[key], href=href, current=key == visit.page, event=sends)
 

@@ -24,7 +24,7 @@ def arrival(page: str, query: str) -> dict[str, Any]:
 
 
 def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
-    """Either "needs" alone; or "screen", each "part", "done", and then any "frames"."""
+    """Either "needs" alone; or "screen", any "preview", each "part", "done", and then any "frames"."""
     if request.get("piece"):
         site.shelf.receive(request["piece"])
     try:
@@ -42,6 +42,8 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
     view = view_of(visit, site)
     if view and request.get("drawn") != screen["board"]["signature"]:
         shown = shown_panels(view[1], step_of(visit, site), visit.scenario)
+        if preview := board.preview_of(view[1], visit.scenario):
+            yield {"kind": "preview", "panels": preview}
         for part in board.parts_of(view[1], visit.scenario, shown, site.progress):
             yield {"kind": "part", **part}
     yield {"kind": "done"}

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from wdro_viz.lessons import BUILT_IN, Lesson, Step, built_in
 from wdro_viz.scenario import DEFAULT, Scenario
 from wdro_viz.settings.tables import File, Reading
-from wdro_viz.topics import TITLES, load_page
+from wdro_viz.topics import OPENINGS, STARTS, TITLES, load_page
 from wdro_viz.views.page import Section
 from wdro_viz.visit.files import Shelf
 from wdro_viz.visit.site import Site
@@ -82,6 +82,19 @@ def view_name(visit: Visit, site: Site) -> str:
     """Changes whenever the panels become other panels, so that a late gesture is not taken for one on these."""
     view, scenario = view_of(visit, site), visit.scenario
     return f"{f'{view[0]}/{view[1].key}' if view else LESSONS}/{scenario.lesson}/{scenario.step}"
+
+
+def opened(page: str, scenario: Scenario, leaving: str = "") -> Scenario:
+    """The settings with which the menu opens a page. A page's start comes and goes with it, unless it is changed."""
+
+    def holds(values: Mapping[str, Any]) -> bool:
+        return all(getattr(scenario, name) == value for name, value in values.items())
+
+    if holds(left := STARTS.get(leaving, {})):
+        scenario = scenario.changed(**{name: getattr(DEFAULT, name) for name in left})
+    if holds({name: getattr(DEFAULT, name) for name in STARTS.get(page, {})}):
+        scenario = scenario.changed(**STARTS.get(page, {}))
+    return scenario.changed(section=OPENINGS.get(page, ""), details=False)
 
 
 def link_to(page: str, scenario: Scenario, in_full: bool = False) -> str:

@@ -40,6 +40,12 @@ export function plan(next) {
   paint();
 }
 
+/** Stand-ins for panels that have nothing to show yet. They have no signature, so they count as stale. */
+export function receivePreview(preview) {
+  for (const [name, content] of Object.entries(preview.panels)) if (!contents.has(name)) contents.set(name, { content });
+  paint();
+}
+
 export function receivePart(part) {
   const { signature } = board;
   fault = part.fault ? { signature, content: part.fault } : null;

@@ -88,7 +88,7 @@ export function setDark(dark) {
 
 /** Start the visit. `post` carries a request to Python, whose messages the host hands to `receive` in visit.js. */
 export function start(post) {
-  connect(post, { screen: drawScreen, part: board.receivePart, frames: board.receiveFrames, drawn: board.drawn, status: showStatus });
+  connect(post, { screen: drawScreen, preview: board.receivePreview, part: board.receivePart, frames: board.receiveFrames, drawn: board.drawn, status: showStatus });
   followHistory();
   explainTerms();
   addEventListener("keydown", turnPage, { capture: true });

@@ -123,6 +123,8 @@ function handle(message) {
     if (!outbox.length) for (const key of files.keys()) if (!message.files.includes(key)) files.delete(key);
     request = { ...request, state, events: [], piece: undefined };
     listener.screen(message, applied);
+  } else if (message.kind === "preview") {
+    listener.preview(message);
   } else if (message.kind === "part") {
     listener.part(message);
   } else if (message.kind === "frames") {

@@ -1,6 +1,7 @@
 """The paper's bounds with their constants, and the experiments that they are compared with."""
 
 from wdro_viz.core.guarantees.assumptions import Constants, constants
+from wdro_viz.core.guarantees.classes import kernel_constants, unit_constants
 from wdro_viz.core.guarantees.data_dependent import DataBound, theorem_1
 from wdro_viz.core.guarantees.envelopes import Minimiser, envelopes, minimisers
 from wdro_viz.core.guarantees.finite_class import LossClass, loss_class
@@ -28,6 +29,7 @@ __all__ = [
     "envelopes",
     "excess_quantiles",
     "finite_class_bound",
+    "kernel_constants",
     "loss_class",
     "minimisers",
     "multiplier_caps",
@@ -36,4 +38,5 @@ __all__ = [
     "theorem_2",
     "theorem_3",
     "two_hypotheses",
+    "unit_constants",
 ]

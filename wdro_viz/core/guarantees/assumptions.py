@@ -23,7 +23,7 @@ _SLOPE_MARGIN = 1.001  # a traced parabola's slope may fall a little short of th
 class Constants(Record):
     """What the bounds need to know about a class at one order p."""
 
-    count: int  # K
+    count: float  # K
     order: float
     diameter: float  # D, within one class; it is finite, so A1 holds
     height: float  # M; for a loss that goes below 0, the length of its range

@@ -14,6 +14,7 @@ from wdro_viz.core.line.wasserstein import WassersteinBall, moves_at
 from wdro_viz.core.line.worst_case import solve_again
 from wdro_viz.core.metric import power
 from wdro_viz.core.plan import BestMoves
+from wdro_viz.core.plane import attacking
 from wdro_viz.core.records import Result
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn
@@ -52,7 +53,7 @@ def dual_curve(solution: WorstCase, multipliers: Any, progress: Progress = ignor
     """The dual objective E ψ_λ = λϱ^p + E φ_λ, at any prices λ.
 
     Args:
-        solution: A result of `worst_case`, for a Wasserstein ball of finite order.
+        solution: A result of `worst_case`, `attack_model` or `train`, for a Wasserstein ball of finite order.
         multipliers: The prices, none negative.
         progress: Told the fraction done. It may raise, which abandons the work.
 
@@ -71,11 +72,20 @@ def dual_curve(solution: WorstCase, multipliers: Any, progress: Progress = ignor
     if multipliers.min() < 0:
         raise ValueError("multipliers cannot be negative.")
     require_transport(solution)
-    weights = solution.scored.points.weights
-    batches = _batches(solution.scored, multipliers, solution.radius, solution.order, progress)
-    envelope, spent = np.hstack(
-        [[envelopes @ weights, moves.costs @ weights] for moves, envelopes in batches]
-    )
+    problem = solution.problem
+    if problem.ball.is_box:
+        surveys = attacking.surveys_of(problem, solution.hypothesis)
+        each = (
+            attacking.envelope(surveys, problem.sample, problem.ball, price)
+            for price, _ in in_turn(multipliers, progress)
+        )
+        envelope, spent = np.transpose([np.array(pair) @ problem.sample.probabilities for pair in each])
+    else:
+        weights = solution.scored.points.weights
+        batches = _batches(solution.scored, multipliers, solution.radius, solution.order, progress)
+        envelope, spent = np.hstack(
+            [[envelopes @ weights, moves.costs @ weights] for moves, envelopes in batches]
+        )
     return DualCurve(multipliers, envelope, spent, solution.order, solution.radius)
 
 
@@ -109,7 +119,7 @@ def risk_curve(solution: WorstCase, radii: Any, order: float, progress: Progress
     """The worst-case risk of the same loss and sample at other radii.
 
     Args:
-        solution: A result of `worst_case`, for a Wasserstein ball.
+        solution: A result of `worst_case`, `attack_model` or `train`, for a Wasserstein ball.
         radii, order: The radii, and the order p for all of them.
         progress: Told the fraction done. It may raise, which abandons the work.
 
@@ -123,12 +133,13 @@ def risk_curve(solution: WorstCase, radii: Any, order: float, progress: Progress
         [0.0, 0.5]
     """
     require_transport(solution)
-    order = checks.order(order)
+    problem, order = solution.problem, checks.order(order)
+    balls = ({"radius": checks.radius(radius), "order": order} for radius, _ in in_turn(radii, progress))
+    if not problem.ball.is_box:
+        return np.array([solve_again(solution, **ball).risk for ball in balls])
+    surveys = attacking.surveys_of(problem, solution.hypothesis)
     return np.array(
-        [
-            solve_again(solution, radius=checks.radius(radius), order=order).risk
-            for radius, _ in in_turn(radii, progress)
-        ]
+        [attacking.solve(problem.within(**ball), solution.hypothesis, surveys).risk for ball in balls]
     )
 
 

@@ -128,6 +128,11 @@ class ConvexLoss(LinearLoss):
     def steepest_side(self, scores: Array) -> Array:
         """For each score, +1 or −1 if from there on the loss rises at the slope `lipschitz`, and else 0."""
 
+    def slope(self, scores: Array) -> Array:
+        """ℓ′, by a central difference. At a kink it lies between the two slopes."""
+        exact = scores.astype(float)
+        return (self.function(exact + 1e-6) - self.function(exact - 1e-6)) / 2e-6
+
     @property
     def zero_from(self) -> float:
         """For a margin loss: the least margin at which it is 0, or inf if there is none."""

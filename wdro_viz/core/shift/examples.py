@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wdro_viz.core import checks
-from wdro_viz.core.linear import datasets
+from wdro_viz.core import checks, datasets
 from wdro_viz.core.shift.domains import Domains, from_arrays
 from wdro_viz.core.types import Array
 

@@ -64,7 +64,9 @@ def contact_chart(
     canvas, points = LineCanvas(solution, story, headroom_for(solution, multiplier)), solution.scored.points
     source, own = points.positions[point], int(points.labels[point])
     height = float(solution.hypothesis(target, own))
-    z: Array = np.unique(np.concatenate([np.linspace(*solution.support, 201), [source, target]]))
+    z: Array = np.unique(
+        np.concatenate([np.linspace(*solution.problem.ball.interval, 201), [source, target]])
+    )
     if multiplier is None:
         name, apex = "window", height
         z = np.clip([source - solution.radius, source + solution.radius], *solution.support)

@@ -54,7 +54,7 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
     risks = _limits(known, 1.6 * (plain - known.lowest), best.risk)
 
     z = np.linspace(*family.support, 1201 if line.typical_trace(line.problem_of(s)).has_jump else 241)
-    shown = marks.evenly(known.count, _BUNDLE_MEMBERS + 2)
+    shown = marks.evenly(len(family.members), _BUNDLE_MEMBERS + 2)
     shown = shown[1:-1] if shown.size > _BUNDLE_MEMBERS else shown
     few = guarantees.LossClass(
         family.loss, tuple(family.members[i] for i in (best.index, *shown)), family.support, family.labels

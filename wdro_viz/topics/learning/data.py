@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.cache import cached
-from wdro_viz.core.linear import datasets
-from wdro_viz.core.linear.datasets import PRESETS, Dataset
+from wdro_viz.core import datasets
+from wdro_viz.core.datasets import PRESETS, Dataset
 from wdro_viz.core.problem import Atoms
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.topics.learning.settings import COLUMNS, chosen_features
+from wdro_viz.views.points import labelled_rows
 
 MIN_DRAWN = 8  # every preset then has two rows of each class, which cross-validation needs
 MAX_DRAWN = 2_000  # synthetic rows: a link must not ask a shared server for minutes of searching
@@ -77,14 +78,11 @@ def data_of(s: Scenario) -> Dataset:
 @cached
 def _edited(preset: str, seed: int, edited: tuple[float, ...]) -> Dataset:
     """Edited points replace the training rows. The test rows stay, and do not depend on n."""
-    source, points = _preset(preset, MIN_DRAWN, seed), np.array(edited, dtype=float).reshape(-1, 3)
+    source = _preset(preset, MIN_DRAWN, seed)
     if source.class_names is None:
-        return replace(source, X=points[:, :1], y=points[:, 1])
-    if set(points[:, 2]) != {-1, 1}:
-        raise ValueError(
-            "Your points need both classes, written 1 and −1. Correct them under More, or undo them."
-        )
-    return replace(source, X=points[:, :2], y=points[:, 2])
+        return replace(source, X=np.array(edited[::3])[:, None], y=np.array(edited[1::3]))
+    X, y = labelled_rows(edited)
+    return replace(source, X=X, y=y)
 
 
 @cached

@@ -9,12 +9,11 @@ from wdro_viz.core.types import Array
 from wdro_viz.figures.plane import PlaneCanvas, drawn_rows, frame_round
 from wdro_viz.figures.projection import NamedModel, project
 from wdro_viz.scenario import Scenario
+from wdro_viz.settings.points import MAX_EDITED
 from wdro_viz.topics.learning import data as rows
 from wdro_viz.topics.learning.models import named, own_model
-from wdro_viz.topics.learning.settings import MAX_EDITED
 from wdro_viz.views.page import Gesture
-
-_DECIMALS = 3  # keeps links short; built-in data has a spread of about 1
+from wdro_viz.views.points import edited
 
 
 def canvas_of(s: Scenario, lines: Sequence[NamedModel]) -> PlaneCanvas:
@@ -78,22 +77,4 @@ def on_gesture(s: Scenario, gesture: Gesture) -> Scenario:
         return _move_model(s, gesture)
     if not is_editable(s):
         return s
-    points, place = _points(s), (gesture.x, gesture.y)
-    members = np.flatnonzero(points[:, 2] == (-1 if gesture.group == "-1" else 1))
-    if gesture.action == "add":
-        if len(points) == MAX_EDITED:
-            raise ValueError(
-                f"At most {MAX_EDITED} points can be edited. Remove one, or load more as a table."
-            )
-        nearest = points[np.linalg.norm(points[:, :2] - place, axis=1).argmin(), 2]
-        label = nearest if s.new_class == "nearest" or not s.classifies else int(s.new_class)
-        points = np.vstack([points, (*place, label)])
-    elif (grabbed := gesture.grabbed(points[members, :2])) is None:
-        return s
-    elif gesture.action == "move":
-        points[members[grabbed], :2] = place
-    elif members.size == 1:
-        raise ValueError("That is the last point of its kind, and a fit needs it. Add another first.")
-    else:
-        points = np.delete(points, members[grabbed], axis=0)
-    return s.changed(edited=points.round(_DECIMALS).ravel().tolist())
+    return s.changed(edited=edited(_points(s), gesture, s.new_class if s.classifies else "nearest"))

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from wdro_viz.core.linear.datasets import PRESETS
+from wdro_viz.core.datasets import PRESETS
 from wdro_viz.core.losses import SUPPORTED
 from wdro_viz.settings.columns import LearningColumns, named_or_usual
 from wdro_viz.settings.kinds import Choice, Flag, Numbers, Pick, Slider, as_options, setting
+from wdro_viz.settings.points import new_class_menu, points_box
 
-MAX_EDITED = 200
 MODELS = {"minimax": "Minimax ERM", "plain": "Plain ERM", "own": "Your model"}
 
 _TABLE = ("table",)
@@ -81,25 +81,12 @@ class LearningSettings:
             "Your weights, then the intercept", most=1001, when=lambda s: s.against == "own", belongs_to=_DATA
         ),
     )
-    edited: tuple[float, ...] = setting(
-        (),
-        Numbers(
-            "Your points: across, up, class",
-            most=3 * MAX_EDITED,
-            columns=3,
-            help="One point a row. The class is 1 or −1, and is ignored in regression.",
-            when=lambda s: s.is_planar,
-            belongs_to=("dataset",),
-        ),
+    edited: tuple[float, ...] = points_box(
+        "One point a row. The class is 1 or −1, and is ignored in regression.",
+        lambda s: s.is_planar,
+        ("dataset",),
     )
-    new_class: str = setting(
-        "nearest",
-        Choice(
-            "A click adds a point of",
-            {"nearest": "the nearest point's class", "1": "the round class", "-1": "the square class"},
-            when=lambda s: s.is_planar and s.classifies,
-        ),
-    )
+    new_class: str = new_class_menu(lambda s: s.is_planar and s.classifies)
     test_drift: float = setting(
         0.0,
         Slider(

@@ -4,7 +4,7 @@ import math
 
 from markupsafe import Markup
 
-from wdro_viz.core.linear.datasets import PRESETS
+from wdro_viz.core.datasets import PRESETS
 from wdro_viz.core.linear.posing import loss_of
 from wdro_viz.core.results import WorstCase
 from wdro_viz.figures.theme import LEARNERS

@@ -1,4 +1,4 @@
-"""Data for linear models: synthetic presets, public data that plotly ships, and a split for any table."""
+"""Data to learn from: synthetic presets, public data that plotly ships, and a split for any table."""
 
 import csv
 import gzip
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.plane import shapes
 from wdro_viz.core.problem import Atoms
 from wdro_viz.core.records import Record
 from wdro_viz.core.types import Array
@@ -19,7 +20,7 @@ from wdro_viz.core.types import Array
 if TYPE_CHECKING:
     from wdro_viz.core.tables import Selection
 
-__all__ = ["PRESETS", "Dataset", "load", "split"]
+__all__ = ["PRESETS", "SHAPES", "Dataset", "load", "split"]
 
 MIN_ROWS = 4
 MAX_ROWS = 1_000_000
@@ -55,7 +56,7 @@ def _equally_weighted(X: Array, y: Array) -> Atoms:
 
 @dataclass(frozen=True)
 class Preset:
-    """`make` turns two standard normals a row into (X, y), or else takes nothing and reads real data."""
+    """`make` turns rows of standard normals into (X, y), or else takes nothing and reads real data."""
 
     name: str
     story: str
@@ -64,6 +65,7 @@ class Preset:
     label_name: str = "y"
     class_names: tuple[str, str] | None = ("class −1", "class +1")
     credit: str = ""  # real data has one
+    normals: int = 2  # a row
 
 
 def _every(period: int, rows: Array) -> Array:
@@ -181,6 +183,13 @@ PRESETS = {
     ),
 }
 
+SHAPES = {
+    "moons": Preset("Two moons", "Two half circles that interlock.", shapes.moons, normals=4),
+    "rings": Preset("Rings", "One class surrounds the other.", shapes.rings, normals=4),
+    "xor": Preset("XOR", "Opposite corners share a class.", shapes.xor, normals=4),
+    "spiral": Preset("Spiral", "Two arms wind round each other.", shapes.spiral, normals=4),
+}
+
 
 def _split(
     X: Array, y: Array, features: tuple[str, ...], label: str, classes: tuple[str, str] | None, seed: int
@@ -218,12 +227,12 @@ def split(chosen: "Selection", seed: int = 0) -> Dataset:
 
 
 def load(name: str, n: int = 20, seed: int = 0) -> Dataset:
-    """One of the Learning page's data sets.
+    """One of the data sets of Linear models or of Networks.
 
     A synthetic one has 2,000 test rows. Real data is standardised as a whole, and is split as by `split`.
 
     Args:
-        name: A key of `PRESETS`.
+        name: A key of `PRESETS`, or of `SHAPES`, which lie in the box [(-4, 4), (-3, 3)].
         n: The training rows of a synthetic set, which a larger n keeps. "mirror" rounds it up to a multiple
             of 4.
         seed: Of the rows, or of the split.
@@ -236,9 +245,10 @@ def load(name: str, n: int = 20, seed: int = 0) -> Dataset:
         >>> wv.datasets.load("iris").X.shape
         (70, 2)
     """
-    if not isinstance(name, str) or name not in PRESETS:
-        raise ValueError(f"There is no data set {name!r}. Choose one of: {', '.join(PRESETS)}.")
-    preset = PRESETS[name]
+    offered = PRESETS | SHAPES
+    if not isinstance(name, str) or name not in offered:
+        raise ValueError(f"There is no data set {name!r}. Choose one of: {', '.join(offered)}.")
+    preset = offered[name]
     names = preset.feature_names, preset.label_name, preset.class_names
     if preset.credit:
         X, y = preset.make()
@@ -246,6 +256,6 @@ def load(name: str, n: int = 20, seed: int = 0) -> Dataset:
     sizes = checks.whole_number("n", n, MIN_ROWS, MAX_ROWS), TEST_ROWS
     streams = checks.generator(seed).spawn(2)
     (X, y), (X_test, y_test) = (
-        preset.make(rng.normal(size=(size, 2))) for rng, size in zip(streams, sizes, strict=True)
+        preset.make(rng.normal(size=(size, preset.normals))) for rng, size in zip(streams, sizes, strict=True)
     )
     return Dataset(X, y, X_test, y_test, *names)

@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import wdro_viz as wv
-from wdro_viz.core.linear import datasets
+from wdro_viz.core import datasets
 
 SYNTHETIC = [key for key, preset in datasets.PRESETS.items() if not preset.credit]
 REAL_ROWS = {"iris": 100, "iris-all": 100, "tips": 244, "gapminder": 142}
@@ -43,7 +43,7 @@ def test_iris_agrees_with_scikit_learn():
 
 def test_real_data_loads_neither_plotly_nor_pandas():
     code = (
-        "import sys; from wdro_viz.core.linear import datasets; datasets.load('tips');"
+        "import sys; from wdro_viz.core import datasets; datasets.load('tips');"
         "print({'plotly', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,156 @@
+"""Robust training beside plain training and weight decay, judged on test rows."""
+
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from wdro_viz.core.plane.training import STEPS
+from wdro_viz.core.types import Progress, in_turn, within
+from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.field import worst_arrows
+from wdro_viz.scenario import Scenario
+from wdro_viz.text import number, percent, rich
+from wdro_viz.topics.networks import charts, controls, models
+from wdro_viz.topics.networks import data as rows
+from wdro_viz.topics.networks.models import Run
+from wdro_viz.views.page import HEADLINE, NOTE, Row, Scene, Section, Words, headline, note
+
+DECAYS = (0, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3)
+
+_NAMES = {"plain": "Plain", "decay": "Weight decay", "minimax": "Robust"}
+_CONCEPTS = {"plain": "plain", "decay": "deviation", "minimax": "minimax"}
+_MEASURES = ("risk", "test", "attacked", "test_risk")
+_CLEAR_POINTS = 0.01  # of error
+
+
+def _best_decay(s: Scenario, progress: Progress) -> Run:
+    """Plain training with the weight decay that does best at what robust training aims for."""
+    problem, plain = models.problem_of(s), models.runs_of(s)["plain"]
+    runs = [plain._replace(recipe=plain.recipe._replace(weight_decay=float(decay))) for decay in DECAYS]
+    return min(
+        in_turn(runs, progress),
+        key=lambda pair: models.attacked(pair[0], problem, STEPS, progress=pair[1]).risk,
+    )[0]
+
+
+def _plane(s: Scenario, key: str, run: Run, progress: Progress) -> Chart:
+    found = models.attacked(run, models.problem_of(s), STEPS, progress=progress)
+    traces = [*charts.ground(s, found, _CONCEPTS[key]), *worst_arrows(charts.canvas(s), found)]
+    description = f"The adversary raises the loss from {number(found.nominal_risk)} to {number(found.risk)}."
+    return charts.plane_chart(
+        s, _NAMES[key], description, traces, f"of {number(run.recipe.weight_decay)}" * (key == "decay")
+    )
+
+
+def _two_models(s: Scenario, progress: Progress) -> Scene:
+    runs = models.runs_of(s)
+    planes = {key: _plane(s, key, runs[key], stage) for key, stage in in_turn(runs, progress)}
+    fairness = rich(
+        "Weight decay is the usual way to tame a model. It gets the best of {count} strengths, by worst-case "
+        "loss on the sample. "
+        "For worst-case error, the adversary aims at mistakes alone.",
+        count=len(DECAYS),
+    )
+    return Scene(
+        planes
+        | {
+            "note": note(
+                fairness,
+                "No rows could be spared, so the sample stands in for test rows."
+                * (not rows.data_of(s).held_out),
+            )
+        }
+    )
+
+
+def _finding(s: Scenario, facts: Mapping[str, float]) -> Markup:
+    """Robust training against whichever baseline is the better in each measure."""
+    loss, error = facts["minimax_test_risk"], facts["minimax_attacked"]
+    if not s.radius:
+        return rich(
+            "With no adversary, robust training is plain training, whose test error is {x:%}.", x=error
+        )
+    other_loss, other_error = (
+        min(facts[f"{key}_{name}"] for key in ("plain", "decay")) for name in ("test_risk", "attacked")
+    )
+    pair = "in {name} (<c-minimax><b>{ours}</b></c> against <b>{theirs}</b>)"
+    in_loss = rich(pair, name="loss", ours=loss, theirs=other_loss)
+    in_error = rich(pair, name="error", ours=percent(error), theirs=percent(other_error))
+    cuts_loss, cuts_error = models.is_clearly_below(loss, other_loss), error < other_error - _CLEAR_POINTS
+    if cuts_loss and cuts_error:
+        verdict = rich("beats the best baseline {loss} and {error}", loss=in_loss, error=in_error)
+    elif cuts_loss or cuts_error:
+        won, rest, is_ahead = (
+            (in_loss, in_error, error < other_error) if cuts_loss else (in_error, in_loss, loss < other_loss)
+        )
+        verdict = rich(
+            "beats the best baseline {won}, but not {clearly}{rest}",
+            won=won,
+            rest=rest,
+            clearly="clearly " * is_ahead,
+        )
+    else:
+        verdict = rich(
+            "has no clear lead on the best baseline {loss} or {error}", loss=in_loss, error=in_error
+        )
+    return rich("Under attack on test rows, robust training {verdict}.", verdict=verdict)
+
+
+def _table(s: Scenario, facts: Mapping[str, float]) -> Words:
+    head = (
+        '<tr><td></td><th>Sample</th><th colspan="3">{count} test rows</th></tr>'
+        "<tr><td></td><td>worst-case loss</td><td>error</td><td>worst-case error</td><td>worst-case loss</td></tr>"
+    )
+    lines = [rich(head, count=rows.data_of(s).y_test.size)]
+    for key, name in _NAMES.items():
+        cells = "<td>{risk}</td><td>{test:%}</td><td>{attacked:%}</td><td>{test_risk}</td>"
+        scores = {each: facts[f"{key}_{each}"] for each in _MEASURES}
+        lines.append(rich(f"<tr><th><c-{_CONCEPTS[key]}>{name}</c></th>{cells}</tr>", **scores))
+    return Words(rich("<table>{lines}</table>", lines=Markup().join(lines)), "sheet")
+
+
+def _baseline(s: Scenario, progress: Progress) -> Scene:
+    run = _best_decay(s, progress)
+    return Scene(
+        {"decay": _plane(s, "decay", run, within(progress, 1, 1))}, {"weight_decay": run.recipe.weight_decay}
+    )
+
+
+def _scores(s: Scenario, progress: Progress) -> Scene:
+    runs, facts = models.runs_of(s) | {"decay": _best_decay(s, within(progress, 0, 0))}, {}
+    problems = {
+        "risk": models.problem_of(s),
+        "attacked": models.on_test_rows(s, "zero-one"),
+        "test_risk": models.on_test_rows(s, s.margin_loss),
+    }
+    for key, stage in in_turn(runs, progress):
+        for name, part in in_turn(problems, stage):
+            facts[f"{key}_{name}"] = models.attacked(runs[key], problems[name], STEPS, progress=part).risk
+        facts[f"{key}_test"] = models.error_on_test_rows(s, models.history_of(runs[key])[STEPS].model)
+    return Scene({"headline": headline(_finding(s, facts)), "table": _table(s, facts)}, facts)
+
+
+def _snippet(s: Scenario) -> str:
+    return controls.training_code(s) + (
+        f"decayed = [wv.train(X, y, **recipe, **ball | dict(radius=0), weight_decay=each) for each in {DECAYS}]\n"
+        "decay = min(decayed, key=lambda each: wv.attack_model(each.hypothesis, X, y, loss, **ball).risk)\n"
+        "plain_attacked, decay_attacked, minimax_attacked = (\n"
+        '    wv.attack_model(each.hypothesis, X_test, y_test, "zero-one", **ball).risk\n'
+        "    for each in (plain, decay, minimax)\n"
+        ")\nprint(plain_attacked, decay_attacked, minimax_attacked)\n"
+    )
+
+
+SECTION = Section(
+    "comparison",
+    "A fair comparison",
+    rows=(HEADLINE, Row(("plain", "decay", "minimax"), 1.5), Row(("table",)), NOTE),
+    parts=(_two_models, _baseline, _scores),
+    lead="minimax",
+    controls=(*controls.DATA, "model", "radius", "n", "background", controls.UNDO),
+    more=(*controls.MODEL, *controls.MORE, *controls.EDITS),
+    snippet=_snippet,
+    stops=controls.STOPS,
+    values_in_effect=controls.VALUES_IN_EFFECT,
+    on_gesture=rows.on_gesture,
+)

@@ -1,0 +1,136 @@
+"""The convergence curve for networks and kernel models, against the best model found."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wdro_viz.cache import cached
+from wdro_viz.core.plane.attacking import solve
+from wdro_viz.core.plane.training import STEPS, descend
+from wdro_viz.core.types import Array, Progress, in_turn, within
+from wdro_viz.figures.convergence import Series, falls, rate_chart
+from wdro_viz.scenario import Scenario
+from wdro_viz.text import rich
+from wdro_viz.topics.networks import controls, models
+from wdro_viz.topics.networks.data import data_of
+from wdro_viz.topics.networks.models import Run
+from wdro_viz.views.page import (
+    HEADLINE,
+    NOTE,
+    Action,
+    Panels,
+    Row,
+    Scene,
+    Section,
+    Words,
+    headline,
+    note,
+    stat,
+)
+
+SIZES, REPEATS = (10, 20, 50, 100, 200), 5
+_LONGER = 4 * STEPS  # for the model that sees the whole population
+
+
+def _risk(run: Run, population: Run, progress: Progress) -> float:
+    *_, last = descend(*run, progress)
+    return solve(population.problem, last.model).risk
+
+
+@cached
+def _risks(population: Run, *, progress: Progress) -> tuple[Array, float]:
+    """The population's worst-case risk for each size and sample, and the least that any model reached."""
+    (problem, recipe), rng, risks = population, np.random.default_rng(population.recipe.seed), []
+    labels = np.asarray(problem.sample.labels)
+    for size, stage in in_turn(np.repeat(SIZES, REPEATS), within(progress, 0, 0.75)):
+        chosen = rng.integers(labels.size, size=size)
+        risks.append(
+            _risk(Run(replace(problem, sample=problem.sample.take(chosen)), recipe), population, stage)
+        )
+    informed = _risk(Run(problem, recipe._replace(steps=_LONGER)), population, within(progress, 0.75, 1))
+    return np.reshape(risks, (len(SIZES), REPEATS)), min(informed, *risks)
+
+
+def _waiting(s: Scenario) -> Scene:
+    data_of(s)  # a fault in the data is better shown now than after the wait
+    invitation = rich(
+        "<p>It trains a robust model on each of {samples} samples, of {least} to {most} points. It then measures "
+        "how far each one's worst-case risk on the population lies above that of the best model found.</p>"
+        "<p>Press <b>Run the experiment</b>. It takes several seconds, and any change of setting stops it.</p>",
+        samples=len(SIZES) * REPEATS,
+        least=SIZES[0],
+        most=SIZES[-1],
+    )
+    finding = rich("This experiment asks how much data robust training needs, and runs when you start it.")
+    return Scene(
+        {"headline": headline(finding), "curve": Words(invitation, "card"), "note": note()},
+        {"repeats": REPEATS},
+    )
+
+
+def _curve(s: Scenario, progress: Progress) -> Scene:
+    if not s.run_experiment:
+        return _waiting(s)
+    population = Run(models.on_test_rows(s, s.margin_loss), models.recipe_of(s))
+    risks, best = _risks(population, progress=progress)
+    sizes, excess = np.array(SIZES), risks - best
+    title = (
+        "More data brings the model nearer the best one found"
+        if falls(sizes, excess)
+        else "More data does little for the excess here"
+    )
+    chart = rate_chart(title, sizes, [Series("minimax ERM", excess, "minimax", in_detail=True)])
+    chart.layout["yaxis"]["title"]["text"] = "excess over the best model found"
+    first, last = excess.mean(axis=1)[[0, -1]]
+    finding = rich(
+        "From {least} to {most} points, the mean excess over the best model found goes from <b>{first:2}</b> to "
+        "<c-minimax><b>{last:2}</b></c>.",
+        least=SIZES[0],
+        most=SIZES[-1],
+        first=first,
+        last=last,
+    )
+    reading = rich(
+        "The population is the {count} test rows, from which each sample is drawn with replacement. The best "
+        "model found is the best of "
+        "these and one trained on the whole population. A better one may exist, and would raise every excess by "
+        "the same amount.",
+        count=data_of(s).y_test.size,
+    )
+    panels: Panels = {
+        "headline": headline(finding, stat("Worst-case risk of the best model found", "<b>{x}</b>", x=best)),
+        "curve": chart,
+        "note": note(reading),
+    }
+    return Scene(panels, {"repeats": REPEATS, "best_risk": best, "first_excess": first, "last_excess": last})
+
+
+def _snippet(s: Scenario) -> str:
+    code = controls.setup_code(s) + f"sizes, repeats = {SIZES}, {REPEATS}\n"
+    return code + s.run_experiment * (
+        f"rng, risks = np.random.default_rng({s.seed}), []\n"
+        "for size in np.repeat(sizes, repeats):\n"
+        "    rows = rng.integers(len(y_test), size=size)\n"
+        "    model = wv.train(X_test[rows], y_test[rows], classes=(-1, 1), **recipe, **ball).hypothesis\n"
+        "    risks.append(wv.attack_model(model, X_test, y_test, loss, **ball).risk)\n"
+        f"best_risk = min(wv.train(X_test, y_test, **recipe, **ball, steps={_LONGER}).risk, *risks)\n"
+        "print(np.reshape(risks, (-1, repeats)).mean(axis=1) - best_risk)\n"
+    )
+
+
+_RUN = Action(
+    "run-experiment",
+    "Run the experiment",
+    lambda s, _: s.changed(run_experiment=True),
+    when=lambda s: not s.run_experiment,
+)
+SECTION = Section(
+    "convergence",
+    "More data",
+    rows=(HEADLINE, Row(("curve",)), NOTE),
+    parts=(_curve,),
+    controls=(_RUN, *controls.DATA[:-1], "model", "radius"),
+    more=(*controls.MODEL, *controls.MORE),
+    snippet=_snippet,
+    stops=controls.STOPS,
+)
