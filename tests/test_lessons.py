@@ -186,7 +186,8 @@ def test_the_tour_explains_a_term_in_bold_before_it_shows_it(term):
 
 def test_the_exercises_have_the_answers_worked_out_on_paper():
     expected = [0.5, 2, 0.4, 0.25, 0.25, 1.5, (math.sqrt(5 / 3) + 0.5) ** 2, 2, 0, 0.7]
-    assert [step.answer() for step in built_in("exercises").steps[:-1]] == approx(expected)
+    # The two on networks have their own tests, over many seeds.
+    assert [step.answer() for step in built_in("exercises").steps[:10]] == approx(expected)
 
 
 @pytest.mark.parametrize("key", BUILT_IN)

@@ -39,7 +39,7 @@ def check_step(tab, number, step):
     words = tab.bar.inner_text()
     assert f"{number} of" in words and step.title in words and "✗" not in words
     assert (f"✓ {right_answer(step)}" in words) if step.ask else ("✓" in words) == step.score
-    assert not step.score or "You got 10 of 10 right" in words
+    assert not step.score or "You got 12 of 12 right" in words
     assert not tab.page.locator(".wv-fault, .wv-veiled").count()
 
 
@@ -162,13 +162,13 @@ def test_the_answer_sheet_survives_a_reload_and_has_the_name_just_typed(visit):
     tab = visit("lessons?lesson=exercises")
     tab.keyboard.type("1/2")
     tab.press("Enter", *["PageDown"] * 19).page.reload()
-    assert "You got 1 of 10 right" in tab.settle().bar.inner_text()
+    assert "You got 1 of 12 right" in tab.settle().bar.inner_text()
     tab.page.get_by_role("textbox", name="Your name").click()
     tab.keyboard.type("Desk 7")
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="Download your answers").click()
-    assert "Name: Desk 7\nScore: 1 of 10" in download.value.path().read_text(encoding="utf-8")
+    assert "Name: Desk 7\nScore: 1 of 12" in download.value.path().read_text(encoding="utf-8")
     tab.click("Finish").page.reload()
     assert (
-        "You got 0 of 10" in tab.settle().click("Start (11 steps)").press(*["PageDown"] * 20).bar.inner_text()
+        "You got 0 of 12" in tab.settle().click("Start (13 steps)").press(*["PageDown"] * 24).bar.inner_text()
     )

@@ -106,15 +106,15 @@ def test_exercises_end_on_a_score_of_the_first_answers_and_a_sheet(visitor):
         "lesson-forward"
     )  # too late: the answer has been seen
     one.send(*[{"type": "lesson-forward"}] * 16).do("lesson-name", value=" <b>A.\n Student ")
-    assert "1 of 10" in one.words and one.screen["board"] is None
+    assert "1 of 12" in one.words and one.screen["board"] is None
     sheet = one.element("sheet", "download")["text"]
-    assert "Name: <b>A. Student\nScore: 1 of 10" in sheet and sheet.count("(not answered)") == 8
+    assert "Name: <b>A. Student\nScore: 1 of 12" in sheet and sheet.count("(not answered)") == 10
     assert "Answer: 1/2 (right)" in sheet and "at ϱ = 0.15?\nAnswer: 7 (wrong)" in sheet
     reloaded = visitor(one.screen["link"]).do("lesson-restore", **one.screen["answers"])
     assert reloaded.element("sheet", "download")["text"] == sheet
     assert (
-        "0 of 10"
-        in one.do("lesson-start", lesson="exercises").do("lesson-start", lesson="exercises", step=11).words
+        "0 of 12"
+        in one.do("lesson-start", lesson="exercises").do("lesson-start", lesson="exercises", step=13).words
     )
 
 

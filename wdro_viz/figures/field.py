@@ -104,7 +104,7 @@ class Field:
         words = [number(tick, 2) for tick in ticks]
         words[-1] = "≥ " * bool(values.max() > limits[1]) + words[-1]
         key = {"thickness": 8, "outlinewidth": 0, "xpad": 2, "tickvals": ticks.tolist(), "ticktext": words}
-        return self._shading(name, values, limits, [colour(concept, 0.04), colour(concept, 0.5)]) | {
+        return self._shading(name, values, limits, [colour(concept, 0.04), colour(concept, 0.42)]) | {
             "showscale": True,
             "colorbar": key,
         }

@@ -67,6 +67,7 @@ class Row:
     # "stacked" puts the second and third panels one above the other, and "slim" is as tall as one bar.
     shape: Literal["", "stacked", "slim"] = ""
     is_detail: bool = False  # shown on request, or when a lesson names one of its panels
+    is_spare: bool = False  # left out in talk mode, where the leading pictures need its room
 
 
 HEADLINE, NOTE = Row(("headline",), height=0), Row(("note",), height=0)

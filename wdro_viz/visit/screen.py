@@ -46,7 +46,8 @@ def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | 
 
 def shown_panels(section: Section, step: Step | None, scenario: Scenario) -> tuple[str, ...]:
     if step is None:
-        return section.panels(scenario.details)
+        spare = {name for row in section.rows if row.is_spare and scenario.talk for name in row.panels}
+        return tuple(name for name in section.panels(scenario.details) if name not in spare)
     # Format 1 knew no details, so its steps show them all.
     return step.panels or tuple(name for name in section.panels(step.version == 1) if name != "note")
 

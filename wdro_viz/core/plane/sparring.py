@@ -12,10 +12,14 @@ from wdro_viz.core.plane.box import axes_of, lattice
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.types import Array, Function
 
+BATCH = 500  # rows a step, where there are more
+
 _NODES = 28  # along each side
 _GRID_EVERY = 5  # steps
-_NUDGE = 0.06  # of log λ, when the moves overspend by the whole budget
+_NUDGE = 0.1  # of log λ, when the moves overspend by the whole budget
+_LARGEST_NUDGE = 0.6
 _MAX_COST = 1e30
+_WALL = 1e6  # a toll that no loss repays
 
 
 class SparringPartner:
@@ -32,9 +36,12 @@ class SparringPartner:
         self._sources, self._targets = positions.T.copy(), positions.T.copy()
         self._labels = np.asarray(labels, dtype=np.float32)
         self._lengths = np.zeros(len(positions))
+        self._tolls = np.empty(
+            (min(len(positions), BATCH), _NODES**2), dtype=np.float32
+        )  # costly to make anew
         self.price = 0.1 * self.unit / self._extent + 0.01
 
-    def respond(self, score: Function, rows: Array | slice, weights: Array, step: int) -> Array:
+    def respond(self, score: Function, rows: Array | slice, weights: Array, step: int, pace: float) -> Array:
         """These rows' targets at the present price, which is then nudged towards spending the budget."""
         sources, last, labels = self._sources[:, rows], self._targets[:, rows], self._labels[rows]
         # The rows of a batch come round seldom, so they look harder each time.
@@ -61,23 +68,25 @@ class SparringPartner:
         chosen = (losses - self.price * costs).argmax(axis=0) * labels.size + np.arange(labels.size)
         self._targets[:, rows] = targets = places.reshape(2, -1).take(chosen, axis=1)
         self._lengths[rows] = lengths.take(chosen)
-        self.price = max(self.price * math.exp(_NUDGE * min(weights @ costs.take(chosen) - 1, 5)), 1e-12)
+        nudge = _NUDGE * pace * (weights @ costs.take(chosen) - 1)
+        self.price = max(self.price * math.exp(min(nudge, _LARGEST_NUDGE)), 1e-12)
         return targets.T
 
     def _best_of_grid(self, score: Function, sources: Array, labels: Array) -> Array:
         grid = np.clip(self._grid + self._spacing * (self._rng.random((2, 1)) - 0.5), self._low, self._high)
-        a, b = (((places - self._low) / self._extent).astype(np.float32) for places in (sources, grid))
-        tolls = np.abs(
-            np.vstack([-2 * a, (a * a).sum(axis=0), 0 * a[0] + 1]).T
-            @ np.vstack([b, 0 * b[0] + 1, (b * b).sum(axis=0)])
-        )
-        tolls *= (self._extent / self.unit) ** 2  # squared distances, in radii
+        a, b = ((places - self._low) / self._extent for places in (sources, grid))
+        # One product gives the squared distances, scaled so that their power p/2 is the toll.
+        scale = min((self._extent / self.unit) ** 2 * self.price ** (2 / self._order), _MAX_COST)
+        left = scale * np.array([-2 * a[0], -2 * a[1], a[0] ** 2 + a[1] ** 2, np.ones(a.shape[1])])
+        right = np.array([*b, np.ones(b.shape[1]), b[0] ** 2 + b[1] ** 2])
+        tolls = np.matmul(left.T.astype(np.float32), right.astype(np.float32), out=self._tolls[: labels.size])
         if self._order == math.inf:
-            tolls = (tolls > 1) * np.float32(_MAX_COST)
-        else:
+            tolls *= tolls > 1
+            tolls *= _WALL
+        elif self._order != 2:
             with np.errstate(over="ignore"):
+                np.abs(tolls, out=tolls)
                 tolls **= self._order / 2
-                tolls *= min(self.price, _MAX_COST)
         scores, split = score(grid.T), labels.searchsorted(0)
         tolls[:split] -= self._loss(-scores)
         tolls[split:] -= self._loss(scores)

@@ -14,14 +14,13 @@ from wdro_viz.core.metric import power
 from wdro_viz.core.plane.attacking import pose_classifier, solve
 from wdro_viz.core.plane.kernels import MOST_BANDWIDTHS, KernelModel
 from wdro_viz.core.plane.networks import ACTIVATIONS, MAX_DEPTH, MAX_WIDTH, Network
-from wdro_viz.core.plane.sparring import SparringPartner
+from wdro_viz.core.plane.sparring import BATCH, SparringPartner
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import Fit, WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress
 
 STEPS = 400
 MAX_STEPS = 100_000
-BATCH = 500  # rows a step, where there are more
 TRAINABLE = {key: loss for key, loss in CATALOGUE.items() if isinstance(loss, ConvexLoss) and loss.classifies}
 
 _CHECKPOINTS = 20
@@ -103,16 +102,16 @@ def descend(problem: Problem, recipe: Recipe, progress: Progress = ignore_progre
 
     yield checkpoint(0)
     for step in range(1, recipe.steps + 1):
+        pace = min(1, step / 10, 0.01 + 1.5 * (1 - step / recipe.steps))
         rows: Array | slice = slice(None)
         masses = weights
         if len(X) > BATCH:
             rows = shares.searchsorted(shares[-1] * (np.arange(BATCH) + rng.random(BATCH)) / BATCH)
             masses = np.full(BATCH, 1 / BATCH)
-        targets = partner.respond(model, rows, masses, step - 1) if ball.radius else X[rows]
+        targets = partner.respond(model, rows, masses, step - 1, pace) if ball.radius else X[rows]
         gradient = model.gradient(targets, labels[rows], masses, loss.slope) + decay * model.parameters
         momentum += (1 - _MOMENTUM) * (gradient - momentum)
         squares += (1 - _SQUARES) * (gradient * gradient - squares)
-        pace = min(1, step / 10, 0.01 + 1.5 * (1 - step / recipe.steps))
         model.descend(momentum / (1 - _MOMENTUM**step), squares / (1 - _SQUARES**step), pace)
         if step % 20 == 0:
             progress(step / recipe.steps)

@@ -44,7 +44,7 @@ def ground(s: Scenario, found: WorstCase, concept: str) -> list[Trace]:
 def about_ground(s: Scenario) -> Markup:
     kind = "round" if _label(s) > 0 else "square"
     if s.background == "prediction":
-        return rich("Colour shows the predicted class, and pales where the model is unsure.")
+        return rich("Paler colour is a less sure prediction.")
     if s.background.startswith("loss"):
         return rich("Shading is the loss <i>f</i> that a {kind} point would have there.", kind=kind)
     template = "Shading is <c-psi><i>ψ</i></c> for a {kind} point: the most loss that it can reach from there"

@@ -61,7 +61,7 @@ MORE: tuple[Control, ...] = (
 EDITS: tuple[Control, ...] = ("placed_class", "placed")
 STOPS = {
     "n": lambda _: (10, 20, 40, 60, 100, 150, 200, 300, 500, rows.MAX_ROWS),
-    "radius": lambda _: (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.5),
+    "radius": lambda _: (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.5, 2),
     "order": lambda _: (1, 1.5, 2, 4, math.inf),
 }
 VALUES_IN_EFFECT = {"n": lambda s: rows.data_of(s).y.size}

@@ -183,7 +183,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "gradient",
     "Gradient attack",
-    rows=(HEADLINE, Row(("ascent", "true"), 2.3), Row(("bars", "slope")), NOTE),
+    rows=(HEADLINE, Row(("ascent", "true"), 2.3), Row(("bars", "slope"), is_spare=True), NOTE),
     parts=(_attack,),
     lead="true",
     controls=(*controls.DATA, "model", "attacked_model", "radius", "n", "background", controls.UNDO),

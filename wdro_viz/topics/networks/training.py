@@ -115,6 +115,8 @@ def _train(s: Scenario, progress: Progress) -> Scene:
         )
         traces = [*charts.ground(s, found, key), *worst_arrows(charts.canvas(s), found)]
         gloss = f"{'test' if rows.data_of(s).held_out else 'sample'} error {percent(error)}"
+        if (multiplier := models.history_of(runs[key])[step].multiplier) is not None:
+            gloss += f", λ = {number(multiplier)}"
         planes[key] = charts.plane_chart(s, charts.TITLES[key], description, traces, gloss)
     panels: Panels = planes | {
         "headline": headline(
@@ -125,8 +127,8 @@ def _train(s: Scenario, progress: Progress) -> Scene:
         "descent": _descent_chart(runs["minimax"], step),
         "note": note(
             charts.about_ground(s),
-            "A dotted arrow moves part of a point, and the shortest moves are not drawn." * bool(s.radius),
-            "A network's training is not convex, so another start may do better." * (s.model == "network"),
+            "A dotted arrow moves part of a point; the shortest moves are not drawn." * bool(s.radius),
+            "Another start may train better." * (s.model == "network"),
         ),
     }
     return Scene(panels, facts)
@@ -184,7 +186,7 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "training",
     "Training",
-    rows=(HEADLINE, Row(("plain", "minimax"), 2.3), Row(("attack", "descent")), NOTE),
+    rows=(HEADLINE, Row(("plain", "minimax"), 2.3), Row(("attack", "descent"), is_spare=True), NOTE),
     parts=(_train, _growing_attack),
     preview=_preview,
     lead="minimax",

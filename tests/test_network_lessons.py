@@ -1,0 +1,72 @@
+"""What the lesson and the exercises on networks claim, over many samples and first weights."""
+
+import math
+from types import SimpleNamespace
+
+import pytest
+from pytest import approx
+
+from wdro_viz.core.types import ignore_progress
+from wdro_viz.lessons import built_in
+
+SEEDS = range(10)
+STEPS = {
+    step.title: step
+    for key in ("networks", "exercises")
+    for step in built_in(key).steps
+    if step.page == "networks"
+}
+
+
+# For each step: the choice marked correct, and what must hold of its facts before and after the reveal.
+CLAIMS = {
+    "A network that fits": ("Over 0.3", lambda b, a: b.plain_risk < 0.002 and a.plain_risk > 0.3),
+    "What a gradient sees": (
+        "A clearly lower loss",
+        lambda _, a: a.gradient_risk < 0.8 * a.risk and a.stuck > 0,
+    ),
+    "Train against it": ("Less than half", lambda _, a: a.minimax_risk < a.plain_risk / 2),
+    "Fewer mistakes, or cheaper ones?": (
+        "No",
+        lambda _, a: a.minimax_risk < a.plain_risk / 2 and a.minimax_attacked > 0.7 * a.plain_attacked,
+    ),
+    "Too large a radius": (
+        "It all but stops predicting",
+        lambda b, a: (
+            b.minimax_test < 0.03
+            and (a.minimax_risk, a.minimax_nominal_risk) == approx([math.log(2)] * 2, rel=0.02)
+        ),
+    ),
+    "What the theorem promises": (
+        "Hundreds of thousands",
+        lambda _, a: 1e5 < a.unit_size < 1e6 < a.kernel_size,
+    ),
+    "The best that a model can do": (
+        None,
+        lambda _, a: a.minimax_risk == approx(-0.9 * math.log(0.9) - 0.1 * math.log(0.1), rel=0.015),
+    ),
+    "A bound for one unit": (
+        None,
+        lambda _, a: a.unit_size == approx((288 * 2**0.5 + 1536 + 12 * 1.3581) ** 2 / 16, rel=1e-4),
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("title", STEPS)
+def test_the_claim_holds(title, seed):
+    step, (choice, holds) = STEPS[title], CLAIMS[title]
+    assert (step.choices[step.correct - 1] if step.choices else None) == choice
+    # On the page about training, the first part has every fact.
+    parts = step.view.parts[:1] if step.view.key == "training" else step.view.parts
+    before, after = (
+        SimpleNamespace(
+            **{
+                name: fact
+                for part in parts
+                for name, fact in part(step.scenario(shown).changed(seed=seed), ignore_progress).facts.items()
+            }
+        )
+        for shown in (False, True)
+    )
+    assert holds(before, after)
