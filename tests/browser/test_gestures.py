@@ -42,6 +42,7 @@ def zoom(tab, panel):
         ("distance?section=ball", "Radius", "radius"),
         ("learning", "Radius", "radius"),
         ("learning?section=attack", "Drift", "test_drift"),
+        ("networks", "Training step", "training_step"),
     ],
 )
 def test_while_the_pointer_is_down_the_picture_is_the_one_that_python_draws(visit, path, name, setting):

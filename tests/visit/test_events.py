@@ -103,3 +103,15 @@ def test_the_menu_opens_guarantees_on_the_theorem_and_a_stored_link_still_opens_
     assert visitor("guarantees").element("complexity", "button") is None
     stored = visitor("guarantees?loss=band&radius=0.1&n=20&order=1&seed=0")
     assert stored.screen["board"]["section"] == "guarantees/proof" and stored.element("complexity", "button")
+
+
+def test_a_page_with_a_start_of_its_own_takes_it_away_again_and_never_overrules_the_visitor(visitor):
+    def shared(one):
+        return [one.link[name] for name in ("n", "radius", "order")]
+
+    one = visitor("dual").do("page", value="networks")
+    assert shared(one) == shared(visitor("networks")) == ["100", "0.25", "2"]
+    assert shared(one.do("page", value="dual")) == ["20", "0.1", "1"]
+    assert shared(one.set(n=30).do("page", value="networks")) == ["30", "0.1", "1"]
+    assert shared(one.do("reset").set(radius=0.3).do("page", value="dual")) == ["100", "0.3", "2"]
+    assert shared(visitor("networks?n=20&radius=0.1&order=1")) == ["20", "0.1", "1"]

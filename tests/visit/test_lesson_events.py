@@ -105,7 +105,7 @@ def test_exercises_end_on_a_score_of_the_first_answers_and_a_sheet(visitor):
     hand_in(hand_in(one, "7").do("lesson-back"), "2").do(
         "lesson-forward"
     )  # too late: the answer has been seen
-    one.send(*[{"type": "lesson-forward"}] * 16).do("lesson-name", value=" <b>A.\n Student ")
+    one.send(*[{"type": "lesson-forward"}] * 20).do("lesson-name", value=" <b>A.\n Student ")
     assert "1 of 12" in one.words and one.screen["board"] is None
     sheet = one.element("sheet", "download")["text"]
     assert "Name: <b>A. Student\nScore: 1 of 12" in sheet and sheet.count("(not answered)") == 10
@@ -131,7 +131,7 @@ def test_links_to_the_steps_of_the_first_release_land_on_the_same_idea(visitor):
         "exercises": "adversary adversary dual adversary adversary adversary explore adversary adversary balls",
     }
     for key, names in pages.items():
-        assert [step.page for step in built_in(key).steps if step.page] == names.split()
+        assert [step.page for step in built_in(key).steps[: len(names.split())]] == names.split()
     assert "A loss that jumps" in visitor("lessons?lesson=talk&step=5").words
 
 

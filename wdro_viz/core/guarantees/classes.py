@@ -38,8 +38,8 @@ def unit_constants(input_radius: float) -> Constants:
 
     Example:
         >>> import wdro_viz as wv
-        >>> round(wv.guarantees.theorem_2(wv.guarantees.unit_constants(1), radius=0.1).at(10**6), 2)
-        1.96
+        >>> round(wv.guarantees.theorem_2(wv.guarantees.unit_constants(1), radius=0.1).at(1))
+        1960
     """
     input_radius = checks.positive("input_radius", input_radius)
     return _constants(input_radius, 4.0, 8 * math.sqrt(2), 6 * input_radius * math.sqrt(_FEATURES))

@@ -48,6 +48,13 @@ DATA: tuple[Control, ...] = (
     "up_column",
     Aside("shape", _about_data),
 )
+SIZE: tuple[Control, ...] = (
+    "n",
+    Aside(
+        "n",
+        lambda s: rich("n sizes only the shapes, before any edit." * (s.learns_from_table or bool(s.placed))),
+    ),
+)
 UNDO = Action("undo-edits", "Undo my edits", lambda s, _: s.changed(placed=()), when=rows.is_edited)
 MODEL: tuple[Control, ...] = ("width", "depth", "activation", "bandwidth", "norm_bound")
 MORE: tuple[Control, ...] = (
@@ -64,7 +71,8 @@ STOPS = {
     "radius": lambda _: (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.5, 2),
     "order": lambda _: (1, 1.5, 2, 4, math.inf),
 }
-VALUES_IN_EFFECT = {"n": lambda s: rows.data_of(s).y.size}
+
+VALUES_IN_EFFECT = {"n": rows.rows_asked}
 
 
 def _data_code(s: Scenario) -> str:
@@ -82,13 +90,18 @@ def _data_code(s: Scenario) -> str:
     )
     data = rows.data_of(s)
     for suffix, y in (("", data.y), ("_test", data.y_test)):
-        if y.size < rows.MAX_ROWS:
-            code += f"X{suffix}, y{suffix} = data.X{suffix}, data.y{suffix}\n"
-            continue
-        spread = f"np.linspace(0, data.y{suffix}.size - 1, {rows.MAX_ROWS}).round().astype(int)"
-        code += f'rows = np.argsort(data.y{suffix}, kind="stable")[{spread}]\n'
-        code += f"X{suffix}, y{suffix} = data.X{suffix}[rows], data.y{suffix}[rows]\n"
+        code += f"X{suffix}, y{suffix} = data.X{suffix}, data.y{suffix}\n" + thinning_code(
+            suffix, y.size, rows.MAX_ROWS
+        )
     return code
+
+
+def thinning_code(suffix: str, count: int, most: int) -> str:
+    """Python that does to `count` rows what `kept_rows` does."""
+    return (count >= most) * (
+        f'rows = np.argsort(y{suffix}, kind="stable")[np.linspace(0, len(y{suffix}) - 1, {most}).round().astype(int)]\n'
+        f"X{suffix}, y{suffix} = X{suffix}[rows], y{suffix}[rows]\n"
+    )
 
 
 def setup_code(s: Scenario) -> str:

@@ -12,6 +12,7 @@ from wdro_viz.core.datasets import Dataset
 from wdro_viz.core.plane.box import read_box
 from wdro_viz.core.plane.shapes import BOX
 from wdro_viz.core.types import Array, Box
+from wdro_viz.figures.marks import evenly
 from wdro_viz.scenario import Scenario
 from wdro_viz.settings.points import MAX_EDITED
 from wdro_viz.topics.networks.settings import COLUMNS, across_column, up_column
@@ -19,6 +20,8 @@ from wdro_viz.views.page import Gesture
 from wdro_viz.views.points import edited, labelled_rows
 
 MIN_ROWS, MAX_ROWS = 4, 1000  # to train on; the test rows have the same limit
+
+_WAY_OUT = "For the built-in shapes, clear “Learn from your table” under More."
 
 
 def is_edited(s: Scenario) -> bool:
@@ -33,10 +36,10 @@ def selection_arguments(s: Scenario) -> dict[str, Any]:
     assert s.table is not None
     label, features = COLUMNS.label(s), [across_column(s), up_column(s)]
     if not all(features):
-        raise ValueError("This page needs two columns of numbers besides the one to predict.")
+        raise ValueError(f"This page needs two columns of numbers besides the one to predict. {_WAY_OUT}")
     if s.table.roles.class_counts.get(label, math.inf) > 20 and label in s.table.roles.numeric:
         raise ValueError(
-            f"“{label[:30]}” is a quantity, and this page classifies. Predict a column of classes."
+            f"“{label[:30]}” is a quantity, and this page classifies. Predict a column of classes. {_WAY_OUT}"
         )
     return {
         "features": features,
@@ -47,13 +50,9 @@ def selection_arguments(s: Scenario) -> dict[str, Any]:
     }
 
 
-def kept_rows(y: Array) -> Array:
-    """At most `MAX_ROWS`, evenly spread within each class, so that a table's order and balance do no harm."""
-    return (
-        np.argsort(y, kind="stable")[np.linspace(0, y.size - 1, MAX_ROWS).round().astype(int)]
-        if y.size >= MAX_ROWS
-        else np.arange(y.size)
-    )
+def kept_rows(y: Array, most: int = MAX_ROWS) -> Array:
+    """Rows that are evenly spread within each class, so that a table's order and balance do no harm."""
+    return np.argsort(y, kind="stable")[evenly(y.size, most)] if y.size >= most else np.arange(y.size)
 
 
 @cached

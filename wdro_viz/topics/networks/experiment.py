@@ -12,7 +12,7 @@ from wdro_viz.figures.convergence import Series, falls, rate_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics.networks import controls, models
-from wdro_viz.topics.networks.data import data_of
+from wdro_viz.topics.networks.data import data_of, kept_rows
 from wdro_viz.topics.networks.models import Run
 from wdro_viz.views.page import (
     HEADLINE,
@@ -29,6 +29,7 @@ from wdro_viz.views.page import (
 )
 
 SIZES, REPEATS = (10, 20, 50, 100, 200), 5
+_POPULATION = 500  # test rows
 _LONGER = 4 * STEPS  # for the model that sees the whole population
 
 
@@ -71,7 +72,8 @@ def _waiting(s: Scenario) -> Scene:
 def _curve(s: Scenario, progress: Progress) -> Scene:
     if not s.run_experiment:
         return _waiting(s)
-    population = Run(models.on_test_rows(s, s.margin_loss), models.recipe_of(s))
+    problem, rows = models.on_test_rows(s, s.margin_loss), kept_rows(data_of(s).y_test, _POPULATION)
+    population = Run(replace(problem, sample=problem.sample.take(rows)), models.recipe_of(s))
     risks, best = _risks(population, progress=progress)
     sizes, excess = np.array(SIZES), risks - best
     title = (
@@ -91,11 +93,11 @@ def _curve(s: Scenario, progress: Progress) -> Scene:
         last=last,
     )
     reading = rich(
-        "The population is the {count} test rows, from which each sample is drawn with replacement. The best "
+        "The population is {count} test rows, from which each sample is drawn with replacement. The best "
         "model found is the best of "
         "these and one trained on the whole population. A better one may exist, and would raise every excess by "
         "the same amount.",
-        count=data_of(s).y_test.size,
+        count=rows.size,
     )
     panels: Panels = {
         "headline": headline(finding, stat("Worst-case risk of the best model found", "<b>{x}</b>", x=best)),
@@ -107,6 +109,7 @@ def _curve(s: Scenario, progress: Progress) -> Scene:
 
 def _snippet(s: Scenario) -> str:
     code = controls.setup_code(s) + f"sizes, repeats = {SIZES}, {REPEATS}\n"
+    code += controls.thinning_code("_test", data_of(s).y_test.size, _POPULATION)
     return code + s.run_experiment * (
         f"rng, risks = np.random.default_rng({s.seed}), []\n"
         "for size in np.repeat(sizes, repeats):\n"

@@ -193,7 +193,7 @@ SECTION = Section(
     controls=(
         *controls.DATA,
         "radius",
-        "n",
+        *controls.SIZE,
         "training_step",
         "model",
         *controls.MODEL,
