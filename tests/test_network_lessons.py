@@ -25,6 +25,7 @@ CLAIMS = {
         "A clearly lower loss",
         lambda _, a: a.gradient_risk < 0.8 * a.risk and a.stuck > 0,
     ),
+    "ψ over the plane": ("Spread over the boundary", lambda b, a: a.dark_share > b.dark_share + 0.05),
     "Train against it": ("Less than half", lambda _, a: a.minimax_risk < a.plain_risk / 2),
     "Fewer mistakes, or cheaper ones?": (
         "No",
@@ -52,21 +53,19 @@ CLAIMS = {
 }
 
 
+def shown(step, scenario):
+    """The facts of the step, and how much of a shaded plain model is dark."""
+    if step.view.key != "training":
+        return SimpleNamespace(**step.view.scene(scenario).facts)
+    scene = step.view.parts[0](scenario, ignore_progress)
+    return SimpleNamespace(**scene.facts, dark_share=(scene.panels["plain"].data[0]["z"] > 2).mean())
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("title", STEPS)
 def test_the_claim_holds(title, seed):
     step, (choice, holds) = STEPS[title], CLAIMS[title]
     assert (step.choices[step.correct - 1] if step.choices else None) == choice
-    # On the page about training, the first part has every fact.
-    parts = step.view.parts[:1] if step.view.key == "training" else step.view.parts
-    before, after = (
-        SimpleNamespace(
-            **{
-                name: fact
-                for part in parts
-                for name, fact in part(step.scenario(shown).changed(seed=seed), ignore_progress).facts.items()
-            }
-        )
-        for shown in (False, True)
+    assert holds(
+        *(shown(step, step.scenario(is_revealed).changed(seed=seed)) for is_revealed in (False, True))
     )
-    assert holds(before, after)

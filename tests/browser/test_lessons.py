@@ -32,7 +32,7 @@ def load(tab, text):
 
 
 def right_answer(step):
-    return f"{step.answer():.4g}" if step.guess else step.choices[step.correct - 1]
+    return f"{step.answer():.4f}".rstrip("0").rstrip(".") if step.guess else step.choices[step.correct - 1]
 
 
 def check_step(tab, number, step):

@@ -60,7 +60,7 @@ def test_the_shading_of_psi_is_psi(order, background, label):
     places = np.stack(np.meshgrid(shading["x"][::6], shading["y"][::6]), axis=-1)
     exact = fit(order=order).psi(places, label=label)
     assert shading["z"][::6, ::6].clip(max=4) == approx(
-        exact.clip(max=4), abs=0.3 if order == math.inf else 0.05
+        exact.clip(max=4), abs=0.15 if order == math.inf else 0.05
     )
 
 

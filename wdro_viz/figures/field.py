@@ -1,15 +1,12 @@
 """A function over a box in the plane: its shading, its boundary, and the moves that it invites."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from wdro_viz.core.datasets import Dataset
 from wdro_viz.core.inputs import feature_names
-from wdro_viz.core.metric import power
 from wdro_viz.core.plane.box import axes_of, lattice
 from wdro_viz.core.plane.hypothesis import hypothesis_of
 from wdro_viz.core.results import Fit, WorstCase
@@ -23,7 +20,7 @@ from wdro_viz.text import chart_text, number
 
 SHORTEST_ARROW = 0.01  # of the box's diagonal; a shorter one would hide under its own head
 
-_NODES = 129, 97  # for a boundary; every other one is shaded
+NODES = 129, 97  # for a boundary; every other one is shaded
 
 
 def _chained(pieces: Array) -> list[int]:
@@ -47,14 +44,14 @@ class Field:
     """A function's values at the nodes, as [across, up]."""
 
     def __init__(self, function: Function, box: Box) -> None:
-        self.axes = axes_of(box, *_NODES)
-        self._places = lattice(*self.axes).reshape(*_NODES, 2)
-        self.values = function(self._places.reshape(-1, 2)).reshape(_NODES)
+        self.axes = axes_of(box, *NODES)
+        self._places = lattice(*self.axes).reshape(*NODES, 2)
+        self.values = function(self._places.reshape(-1, 2)).reshape(NODES)
 
     def boundary(self, concept: str) -> Trace:
         """Where the values change sign. Each triangle of nodes with both signs holds one straight piece."""
         places, values = self._places.reshape(-1, 2), self.values.ravel()
-        corner, step = np.arange(values.size).reshape(_NODES)[:-1, :-1].ravel(), _NODES[1]
+        corner, step = np.arange(values.size).reshape(NODES)[:-1, :-1].ravel(), NODES[1]
         triangles = np.concatenate([corner[:, None] + (0, side, step + 1) for side in (1, step)])
         triangles = triangles[(values[triangles] > 0).sum(axis=1) % 3 > 0]
         sides = np.sort(np.dstack([triangles, np.roll(triangles, 1, axis=1)]), axis=2)
@@ -108,24 +105,6 @@ class Field:
             "showscale": True,
             "colorbar": key,
         }
-
-    def envelope(self, losses: Array, found: WorstCase) -> Array:
-        """ψ at every other node, for a loss given at every node. Moves end on nodes, which is enough for shading."""
-        if found.multiplier == math.inf:
-            return losses[::2, ::2]
-        across, up = (np.concatenate([axis[:0:-1], axis]) - axis[0] for axis in self.axes)
-        radii = np.hypot(across[:, None], up) / (found.radius or 1e-300)
-        if found.multiplier is None:
-            tolls = np.where(radii <= 1, 0, np.inf)
-        else:
-            tolls = (
-                found.multiplier
-                * power(found.radius, found.order)
-                * (np.minimum(radii, 1e30 ** (1 / found.order)) ** found.order - 1)
-            )
-        windows = sliding_window_view(np.minimum(tolls, 1e30).astype(np.float32), _NODES)[::-2, ::-2]
-        losses = losses.astype(np.float32)
-        return np.array([(losses - row).max(axis=(1, 2)) for row in windows])
 
 
 def canvas_of(data: Dataset, box: Box, probabilities: Array | None = None) -> PlaneCanvas:

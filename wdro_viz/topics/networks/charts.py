@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from wdro_viz.core.losses import CATALOGUE
+from wdro_viz.core.plane.shading import psi_at_alternate_nodes
 from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
@@ -32,13 +33,15 @@ def ground(s: Scenario, found: WorstCase, concept: str) -> list[Trace]:
     field = Field(found.hypothesis, found.support)
     if s.background == "prediction":
         return [field.regions(), field.boundary(concept)]
-    losses = CATALOGUE[s.margin_loss].function(_label(s) * field.values)
     if s.background.startswith("loss"):
-        return [field.relief(losses[::2, ::2], "loss f", "loss", (0, _DARKEST)), field.boundary(concept)]
-    return [
-        field.relief(field.envelope(losses, found), "dual ψ", "psi", (0, _DARKEST)),
-        field.boundary(concept),
-    ]
+        values, name, hue = (
+            CATALOGUE[s.margin_loss].function(_label(s) * field.values[::2, ::2]),
+            "loss f",
+            "loss",
+        )
+    else:
+        values, name, hue = psi_at_alternate_nodes(found, _label(s), *field.axes), "dual ψ", "psi"
+    return [field.relief(values, name, hue, (0, _DARKEST)), field.boundary(concept)]
 
 
 def about_ground(s: Scenario) -> Markup:
