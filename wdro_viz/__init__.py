@@ -24,6 +24,8 @@ _ON_FIRST_USE = {
     "view": "panels",
     "read_table": "core.tables",
     "select_columns": "core.tables",
+    "portfolio": "core.decisions.portfolio",
+    "out_of_sample": "core.decisions.experiment",
     "fit": "core.linear",
     "attack": "core.linear",
     "attack_curve": "core.linear",

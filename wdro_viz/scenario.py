@@ -10,6 +10,7 @@ from wdro_viz.settings.presentation import PresentationSettings
 from wdro_viz.settings.tables import Table
 from wdro_viz.topics.adversary.settings import AdversarySettings
 from wdro_viz.topics.balls.settings import BallSettings
+from wdro_viz.topics.decisions.settings import DecisionSettings
 from wdro_viz.topics.distance.settings import DistanceSettings
 from wdro_viz.topics.dual.settings import DualSettings
 from wdro_viz.topics.guarantees.settings import GuaranteeSettings
@@ -27,6 +28,7 @@ class Scenario(
     BallSettings,
     ShiftSettings,
     GuaranteeSettings,
+    DecisionSettings,
     NetworkSettings,
     LearningSettings,
     AdversarySettings,

@@ -18,30 +18,35 @@ _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square-open", "x", "diamond-open", "triangle-up")
 
 
-def _places(radii: Array) -> Array:
+def places_of(radii: Array) -> Array:
     """Where radii go on a log axis. 0 gets a place of its own, to the left of the rest."""
     return np.where(radii > 0, radii, min(radii[radii > 0], default=1.0) / 3)
 
 
 def against_radius(radii: Array, yaxis: dict[str, Any], radius: float | None) -> dict[str, Any]:
     """The frame for rising `radii`, with a line at the visitor's `radius`."""
-    places = _places(radii)
+    places = places_of(radii)
     yours = math.nan if radius is None else radius or places[0] * (radii[0] == 0)
     xaxis, shapes = marked_axis("radius ϱ", places, yours)
-    if radii[0] == 0:
-        positive = radii[radii > 0]
-        decades = (
-            range(math.ceil(math.log10(positive[0])), math.floor(math.log10(positive[-1])) + 1)
-            if positive.size
-            else ()
-        )
-        ticks = (
-            {10.0**e: power_of_ten(e) for e in decades}
-            if len(decades) > 1
-            else {each: number(each) for each in positive}
-        )
-        xaxis |= {"tickvals": [places[0], *ticks], "ticktext": ["0", *ticks.values()]}
-    return layout(xaxis, yaxis, shapes=shapes)
+    return layout(xaxis | ticks_with_zero(radii), yaxis, shapes=shapes)
+
+
+def ticks_with_zero(radii: Array) -> dict[str, Any]:
+    """The ticks of a log axis for rising radii, if the first is 0."""
+    if radii[0]:
+        return {}
+    positive = radii[radii > 0]
+    decades = (
+        range(math.ceil(math.log10(positive[0])), math.floor(math.log10(positive[-1])) + 1)
+        if positive.size
+        else ()
+    )
+    ticks = (
+        {10.0**e: power_of_ten(e) for e in decades}
+        if len(decades) > 1
+        else {each: number(each) for each in positive}
+    )
+    return {"tickvals": [places_of(radii)[0], *ticks], "ticktext": ["0", *ticks.values()]}
 
 
 def path_chart(path: CoefficientPath, names: Sequence[str], radius: float | None = None) -> Chart:
@@ -52,12 +57,12 @@ def path_chart(path: CoefficientPath, names: Sequence[str], radius: float | None
     named, others = np.sort(ranking[: len(_DASHES)]), ranking[len(_DASHES) :]
     traces = []
     if others.size:
-        x = np.tile(np.append(_places(radii), np.nan), others.size)
+        x = np.tile(np.append(places_of(radii), np.nan), others.size)
         y = np.pad(coefs[:, others], ((0, 1), (0, 0)), constant_values=np.nan).T.ravel()
         traces.append(marks.curve(x, y, "guide", f"{others.size} more", 0.7, "solid"))
     for column, dash, symbol in zip(named, _DASHES, _SYMBOLS, strict=False):
         trace = marks.curve(
-            _places(radii),
+            places_of(radii),
             coefs[:, column],
             "minimax",
             chart_text(short(names[column], 20)),
@@ -83,7 +88,7 @@ def path_chart(path: CoefficientPath, names: Sequence[str], radius: float | None
 def validation_chart(found: CrossValidation, radius: float | None = None) -> Chart:
     """The held-out loss against the radius. That of plain ERM, if it was tried, is a level across the chart."""
     radii, rows = np.unique(found.radii, return_index=True)
-    places, means, errors = _places(radii), found.mean_losses[rows], found.standard_errors[rows]
+    places, means, errors = places_of(radii), found.mean_losses[rows], found.standard_errors[rows]
     robust, best, level = radii > 0, radii == found.radius, means[0]
     top = (
         1.25 * max((means + errors)[robust].max(initial=0), min(level, 3 * max(means[robust], default=level)))

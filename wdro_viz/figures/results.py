@@ -2,6 +2,8 @@
 
 from functools import singledispatch
 
+from wdro_viz.core.decisions.experiment import OutOfSample
+from wdro_viz.core.decisions.portfolio import Portfolio
 from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.guarantees.data_dependent import DataBound
 from wdro_viz.core.guarantees.simulation import Rademacher
@@ -22,6 +24,7 @@ from wdro_viz.figures import marks, piles
 from wdro_viz.figures.balls import ball_chart
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.convergence import convergence_chart, near_tie_chart
+from wdro_viz.figures.decisions import risk_chart, weights_chart
 from wdro_viz.figures.field import field_chart
 from wdro_viz.figures.guarantees import (
     bound_chart,
@@ -97,6 +100,8 @@ def _(plan: Coupling) -> Chart:
     return (piles.piles_chart if is_few else piles.distribution_chart)(plan, piles.frame_of(plan))
 
 
+chart_of.register(OutOfSample, risk_chart)
+chart_of.register(Portfolio, weights_chart)
 chart_of.register(Reweighting, ball_chart)
 chart_of.register(Convergence, convergence_chart)
 chart_of.register(NearTie, near_tie_chart)

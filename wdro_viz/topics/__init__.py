@@ -14,6 +14,7 @@ TITLES = {
     "dual": "Dual",
     "learning": "Linear models",
     "networks": "Networks",
+    "decisions": "Decisions",
     "convergence": "Convergence",
     "guarantees": "Guarantees",
     "shift": "Domain shift",
@@ -22,13 +23,13 @@ TITLES = {
 # The menu's groups. A page in none stands on its own.
 GROUPS = {
     "Basics": ("distance", "adversary", "dual"),
-    "Learning": ("learning", "networks"),
+    "Learning": ("learning", "networks", "decisions"),
     "Theory": ("convergence", "guarantees", "shift", "balls"),
 }
 # The section that the menu opens, where a link that names none means another.
 OPENINGS = {"guarantees": "bounds"}
 # Shared settings that suit a page better than the defaults, which are part of the link format and cannot change.
-STARTS = {"networks": {"n": 100, "radius": 0.25, "order": 2}}
+STARTS = {"networks": {"n": 100, "radius": 0.25, "order": 2}, "decisions": {"n": 30, "radius": 0.03}}
 
 
 def load_page(key: str) -> "Page":

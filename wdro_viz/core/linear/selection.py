@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.holdout import is_least, least_loss_radius
 from wdro_viz.core.linear.attacking import risk_of
 from wdro_viz.core.linear.fitting import best_model
 from wdro_viz.core.linear.posing import (
@@ -180,14 +181,12 @@ def validate(
     fold_weights = np.bincount(dealt, problem.sample.weights) / np.bincount(dealt)
     losses *= (fold_weights / fold_weights.mean())[:, None]
     means, errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / math.sqrt(folds)
-    # Radii that give one model differ by the solver's accuracy, which must not pick among them.
-    least = means.min() * (1 + 1e-6) + 1e-9 * means.max()
     return CrossValidation(
         radii=grid,
         fold_losses=losses,
         mean_losses=means,
         standard_errors=errors,
-        radius=float(grid[means <= least].min()),
-        cautious_radius=float(grid[means <= least + errors[means.argmin()]].max()),
+        radius=float(least_loss_radius(grid, means)),
+        cautious_radius=float(grid[is_least(means) | (means <= means.min() + errors[means.argmin()])].max()),
         converged=converged,
     )

@@ -25,7 +25,8 @@ _YEARLY = re.compile(r"year|yr|jahr|année|año", re.I)
 _REMARK = re.compile(r"(comment|note|remark)s?", re.I)
 _WRITTEN_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}([-/.]\d{1,4})?([ T].*)?")
 
-_COUNTER, _TEXT, _GAPS = "a row number", "text", "too many gaps"
+CONSTANT, DATE, GAPS = "constant", "a date", "too many gaps"
+_COUNTER, _TEXT = "a row number", "text"
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def _is_date(name: str, values: Array) -> bool:
 def _flaw_of_numbers(name: str, column: pd.Series, values: Array, is_first: bool) -> str | None:
     words, values = column[np.isnan(values)].dropna().head(1000), values[np.isfinite(values)]
     if _DATED.fullmatch(name):
-        return "a date"
+        return DATE
     if (values != values.round()).any():
         return None
     if any(_CODE.fullmatch(str(word)) for word in words):
@@ -71,7 +72,7 @@ def _flaw_of_numbers(name: str, column: pd.Series, values: Array, is_first: bool
     if _ID.fullmatch(name):
         return "an identifier"
     if _is_date(name, values):
-        return "a date"
+        return DATE
     distinct, is_index = np.unique(values).size, is_first and _UNNAMED.fullmatch(name)
     if distinct == values.size == np.ptp(values) + 1 and (is_index or distinct >= _FEWEST_COUNTED):
         return _COUNTER
@@ -85,7 +86,7 @@ def _flaw_of_numbers(name: str, column: pd.Series, values: Array, is_first: bool
 
 def _flaw_of_words(name: str, classes: list[str], present: int) -> str:
     if classes and all(map(_WRITTEN_DATE.fullmatch, classes)):
-        return "a date"
+        return DATE
     is_varied = len(classes) > min(max(present / 2, 3), _MOST_CLASSES)
     return "names or remarks" if is_varied or _REMARK.fullmatch(name) else _TEXT
 
@@ -133,7 +134,7 @@ def column_roles(frame: pd.DataFrame, corrections: Mapping[str, str] | None = No
         if count <= _MOST_CLASSES:
             counts[name] = count
         if count < min(2, len(frame)):
-            flaws[name] = "constant" if count else "empty"
+            flaws[name] = CONSTANT if count else "empty"
 
     told = {name: role for name, role in (corrections or {}).items() if name in flaws}
     flaws |= {name: "your choice" for name, role in told.items() if role == "unused"}
@@ -155,6 +156,6 @@ def column_roles(frame: pd.DataFrame, corrections: Mapping[str, str] | None = No
     labelled = np.ones(len(frame), dtype=bool) if label is None else present[label]
     for name in _thin_out([name for name in inputs if name != label and name not in told], present, labelled):
         inputs.remove(name)
-        flaws[name] = _GAPS
+        flaws[name] = GAPS
     unused = {name: flaw for name, flaw in flaws.items() if flaw and name not in inputs}
     return Roles(tuple(inputs), label, unused, tuple(numeric), counts)

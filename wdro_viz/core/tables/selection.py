@@ -116,14 +116,14 @@ def select_columns(
         ):
             positive = next(reversed(label_classes(frame, label)), None)
     names = _check_choice(features, label, task)
-    points = np.column_stack([_numbers(frame, name, "a feature") for name in names])
+    points = np.column_stack([numbers_of(frame, name, "a feature") for name in names])
     keep = np.isfinite(points).all(axis=1)
     if label is not None:
         column = _column(frame, label)
         if task is None:
             is_target = positive is None and is_numeric(column, as_floats(column)) and column.nunique() > 2
             task = "regression" if is_target else "classification"
-        targets = _numbers(frame, label, "a regression target") if task == "regression" else None
+        targets = numbers_of(frame, label, "a regression target") if task == "regression" else None
         if targets is None:
             codes, classes = classes_of(column, spared=None if positive is None else class_name(positive))
         keep &= codes >= 0 if targets is None else np.isfinite(targets)
@@ -172,7 +172,7 @@ def _listing(names: list[str]) -> str:
     return ", ".join(map(quote, names[:8])) + (", …" if len(names) > 8 else "")
 
 
-def _numbers(frame: pd.DataFrame, name: str, role: str) -> Array:
+def numbers_of(frame: pd.DataFrame, name: str, role: str) -> Array:
     column = _column(frame, name)
     values = as_floats(column)
     if not is_numeric(column, values):

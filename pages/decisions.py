@@ -1,0 +1,3 @@
+from wdro_viz.ui import shell
+
+shell.show(__file__)

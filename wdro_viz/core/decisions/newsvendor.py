@@ -1,0 +1,126 @@
+"""The newsvendor, who orders before the demand is known. Its worst cases are those of the line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core import checks
+from wdro_viz.core.decisions.choices import Choices
+from wdro_viz.core.line.bounds import RiskBounds, middle_best
+from wdro_viz.core.line.hypothesis import Hypothesis
+from wdro_viz.core.line.populations import SHAPES, tidy
+from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.wasserstein import WassersteinBall
+from wdro_viz.core.problem import Atoms
+from wdro_viz.core.transport import wasserstein
+from wdro_viz.core.types import Array, Progress, Support, in_turn
+
+STEPS = 120  # from the least order to the largest
+COVERED = 0.95  # the share of samples whose ball should hold the true law
+
+_TOLERANCE = 1e-9  # of the loss's range
+
+_hypothesis = lru_cache(maxsize=1024)(Hypothesis)  # each keeps its trace
+
+
+@dataclass(frozen=True)
+class Newsvendor:
+    """Orders are even steps across the support. The simulated demand takes those same values, and is bell-shaped."""
+
+    underage: float = 0.8  # the profit missed on a sale that is lost
+    overage: float = 0.2  # the cost of a copy that is left over
+    order: float = 1.0  # p
+    support: Support = (0.0, 6.0)
+
+    @classmethod
+    def read(cls, underage: Any, overage: Any, order: Any) -> "Newsvendor":
+        return cls(
+            checks.positive("underage", underage), checks.positive("overage", overage), checks.order(order)
+        )
+
+    @property
+    def formula(self) -> str:
+        return f"max({self.underage!r}*(z - theta), {self.overage!r}*(theta - z))"
+
+    @property
+    def quantities(self) -> Array:
+        return tidy(np.linspace(*self.support, STEPS + 1), self.support[1] - self.support[0]).clip(
+            *self.support
+        )
+
+    @property
+    def chances(self) -> Array:
+        density = SHAPES["bell"].density(np.linspace(-1, 1, STEPS + 1))
+        return density / density.sum()
+
+    def _losses(self, decisions: Array, demands: Array) -> Array:
+        shortfall = demands - decisions[..., None]
+        return np.maximum(self.underage * shortfall, -self.overage * shortfall)
+
+    def risks_on(self, decisions: Array, samples: Array) -> Array:
+        return np.array([self._losses(row, samples).mean(axis=1) for row in decisions])
+
+    def true_risks(self, decisions: Array) -> Array:
+        return np.array([self._losses(row, self.quantities) @ self.chances for row in decisions])
+
+    def draw(self, n: int, repeats: int, rng: np.random.Generator) -> Array:
+        return self.quantities[self.chances.cumsum()[:-1].searchsorted(rng.random((n, repeats)).T)]
+
+    def covering_radius(self, n: int, rng: np.random.Generator) -> float:
+        """The distance from the sample to the true law that 95% of 200 samples are within."""
+        counts = rng.multinomial(n, self.chances, size=200)
+        distances = [
+            wasserstein(self.quantities, self.quantities, self.order, each, self.chances).distance
+            for each in counts
+        ]
+        return float(np.quantile(distances, COVERED))
+
+    def choose(self, samples: Array, radii: Array, progress: Progress) -> Choices:
+        """Of quantities that tie, the middle one."""
+        demands, places = np.unique(samples, return_inverse=True)
+        weights = (
+            np.array([np.bincount(row, minlength=demands.size) for row in places.reshape(samples.shape)])
+            / samples.shape[1]
+        )
+        points, quantities = Points.of(Atoms(demands, weights[0]), self.support), self.quantities
+
+        @cache
+        def scored(index: int) -> ScoredPoints:
+            return ScoredPoints(_hypothesis(self.formula, float(quantities[index])), points)
+
+        def bounds_at(radius: float, index: int) -> RiskBounds:
+            return WassersteinBall().bounds(scored(index), weights, radius, self.order)
+
+        tolerance = _TOLERANCE * max(self.underage, self.overage) * (self.support[1] - self.support[0])
+        chosen = quantities.searchsorted(
+            np.quantile(samples, self.underage / (self.underage + self.overage), axis=1)
+        ).clip(max=STEPS)
+        decisions, certificates = np.empty((2, radii.size, len(samples)))
+        for row, _ in in_turn(radii.argsort(), progress):
+            chosen, certificates[row] = _least(partial(bounds_at, float(radii[row])), chosen, tolerance)
+            decisions[row] = quantities[chosen]
+        return Choices(decisions, certificates, np.ones(decisions.shape, dtype=bool))
+
+
+def _least(bounds_at: Callable[[int], RiskBounds], guesses: Array, tolerance: float) -> tuple[Array, Array]:
+    """Each sample's best step, and its risk. That is convex in the quantity, so a window that holds a dip is enough."""
+    low, high, bounds = max(guesses.min() - 1, 0), min(guesses.max() + 1, STEPS), dict[int, RiskBounds]()
+    while True:
+        window = [
+            bounds.get(index) or bounds.setdefault(index, bounds_at(index)) for index in range(low, high + 1)
+        ]
+        lower, upper = np.array([each.lower for each in window]), np.array([each.upper for each in window])
+        may_be_least = lower <= upper.min(axis=0) + tolerance
+        is_open = may_be_least & (upper - lower > tolerance / 4)
+        if is_open.any():
+            for index in np.flatnonzero(is_open.any(axis=1)):
+                window[index].tighten(np.flatnonzero(is_open[index]), 48)
+            continue
+        wider = max(low - 3 * may_be_least[0].any(), 0), min(high + 3 * may_be_least[-1].any(), STEPS)
+        if wider == (low, high):
+            best = middle_best(lower, upper, tolerance, np.arange(len(window)))
+            return low + best, upper[best, np.arange(best.size)]
+        low, high = wider

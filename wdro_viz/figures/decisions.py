@@ -1,0 +1,134 @@
+"""What a decision promised and what it delivered, against the radius."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from wdro_viz.core.decisions.experiment import RELIABLE, OutOfSample
+from wdro_viz.core.decisions.portfolio import Portfolio
+from wdro_viz.core.inputs import feature_names
+from wdro_viz.core.types import Array
+from wdro_viz.figures import marks
+from wdro_viz.figures.chart import Chart, Trace
+from wdro_viz.figures.paths import against_radius, places_of
+from wdro_viz.figures.projection import short
+from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.text import chart_text, number, percent
+
+_BAND = (0.1, 0.9)
+_MOST_BARS = 30
+
+
+def along_radii(radii: Array, values: Array, concept: str, name: str, **more: Any) -> Trace:
+    """A curve for `against_radius`, where 0 stands at a place that is not its number."""
+    hover = {
+        "customdata": radii,
+        "hovertemplate": "%{customdata:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>",
+    }
+    return marks.exported_as(
+        marks.curve(places_of(radii), values, concept, name, **more) | hover, radius=radii, y=values
+    )
+
+
+def promise_frame(radii: Array, promised: Array, delivered: Array, radius: float | None) -> dict[str, Any]:
+    """The certificate grows without end, so the axis stops a little above all that was delivered."""
+    drawn = np.append(delivered, promised[:1])
+    low, high = (np.nanmin(drawn), np.nanmax(drawn)) if np.isfinite(drawn).any() else (0, 1)
+    room = (high - low) or abs(high) or 1
+    return against_radius(radii, axis("risk", (low - 0.08 * room, high + 0.5 * room)), radius)
+
+
+def with_landmarks(
+    frame: dict[str, Any], radii: Array, landmarks: Mapping[str, float], is_named: bool = True
+) -> dict[str, Any]:
+    """Dotted lines at these radii."""
+    zero, style = places_of(radii)[0], {"color": colour("guide"), "width": 1.2, "dash": "dot"}
+    lines = [
+        {
+            "type": "line",
+            "x0": radius or zero,
+            "x1": radius or zero,
+            "yref": "paper",
+            "y0": 0,
+            "y1": 1,
+            "layer": "below",
+        }
+        | {"line": style, "name": name * is_named}
+        for name, radius in landmarks.items()
+    ]
+    return frame | {"shapes": [*frame["shapes"], *lines]}
+
+
+def _rising(run: OutOfSample) -> tuple[Array, Array, Array]:
+    """The radii in order, their rows, and 1 or NaN, which leaves a gap where any solve did not converge."""
+    radii, rows = np.unique(run.radii, return_index=True)
+    return radii, rows, np.where(run.converged[rows].all(axis=1), 1.0, np.nan)
+
+
+def gaps_in_words(converged: Array) -> str:
+    return "" if converged.all() else " Gaps are where a solve did not converge."
+
+
+def risk_chart(run: OutOfSample, radius: float | None = None) -> Chart:
+    radii, rows, is_exact = _rising(run)
+    true, promised = (each[rows].mean(axis=1) * is_exact for each in (run.true_risk, run.certificate))
+    lower, upper = np.quantile(run.true_risk[rows], _BAND, axis=1) * is_exact
+    pieces = np.split(np.arange(radii.size), np.flatnonzero(np.isnan(is_exact)))
+    solved = [piece[np.isfinite(is_exact[piece])] for piece in pieces]
+    traces = [
+        *(
+            marks.band(places_of(radii)[at], lower[at], upper[at], "minimax", uid="band")
+            for at in solved
+            if at.size
+        ),
+        along_radii(radii, true, "minimax", "true risk", marked=radii.size == 1),
+        along_radii(radii, promised, "bound", "certificate", marked=radii.size == 1),
+    ]
+    return Chart(
+        "The promise rises with the radius, and the truth need not",
+        f"Means over {run.true_risk.shape[1]} samples of {run.n}, against the radius.",
+        traces,
+        promise_frame(radii, promised, np.append(lower, [*upper, *true]), radius),
+        f"Means of {run.true_risk.shape[1]:,} samples; the band holds 80%.{gaps_in_words(run.converged)}",
+    )
+
+
+def reliability_chart(run: OutOfSample, radius: float | None = None) -> Chart:
+    radii, rows, is_exact = _rising(run)
+    reliability = run.reliability[rows]
+    traces = [
+        marks.given(
+            marks.curve(places_of(radii)[[0, -1]], [RELIABLE] * 2, "guide", percent(RELIABLE), 1.2)
+            | marks.NO_HOVER
+        ),
+        along_radii(radii, reliability * is_exact, "highlight", "reliability", marked=True),
+    ]
+    frame = against_radius(
+        radii, axis("share of samples", (-0.03, 1.08), tickformat=".0%", tickvals=[0, 0.5, 1]), radius
+    )
+    description = f"It goes from {percent(reliability[0])} at a radius of {number(radii[0])} to {percent(reliability[-1])}."
+    return Chart("How often the promise is kept", description, traces, frame)
+
+
+def weights_chart(found: Portfolio) -> Chart:
+    """The largest weights, in the order of their assets."""
+    names = feature_names(found.assets, found.weights.size)
+    drawn = np.sort(np.argsort(-found.weights, kind="stable")[:_MOST_BARS])
+    labels = [
+        chart_text(short(names[at].replace("feature", "asset") if found.assets is None else names[at], 14))
+        for at in drawn
+    ]
+    bars = {
+        "type": "bar",
+        "name": "weight",
+        "x": np.arange(drawn.size),
+        "y": found.weights[drawn],
+        "marker": {"color": colour("minimax")},
+    }
+    title = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
+    frame = layout(
+        axis("", tickvals=list(range(drawn.size)), ticktext=labels, automargin=True), axis("weight")
+    )
+    gloss = f"The largest {_MOST_BARS} weights. " * (drawn.size < len(names)) + " ".join(found.notes)
+    return Chart(title, "The portfolio's weights.", [bars], frame, gloss)

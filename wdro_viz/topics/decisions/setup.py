@@ -1,0 +1,124 @@
+"""The decision problem that a scenario describes, its controls, and the experiments on it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from wdro_viz.cache import cached
+from wdro_viz.core.decisions.experiment import OutOfSample, run_experiment
+from wdro_viz.core.decisions.newsvendor import Newsvendor
+from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
+from wdro_viz.core.types import Array, Progress, within
+from wdro_viz.scenario import Scenario
+from wdro_viz.stops import geometric_stops
+from wdro_viz.text import rich
+from wdro_viz.topics.decisions.settings import is_portfolio
+from wdro_viz.views.line_controls import NEW_SAMPLE
+from wdro_viz.views.page import Action, Aside, Control
+from wdro_viz.views.snippets import keywords
+
+REPEATS = 200
+SIZES = (10, 20, 30, 50, 100, 300, 1000)
+MIN_SIZE = 2
+
+_PORTFOLIO_RADII = geometric_stops(0.001, 1.5, 21)
+_NEWSVENDOR_RADII = (0.0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5)
+
+
+def problem_of(s: Scenario) -> MeanCVaR | Newsvendor:
+    return (
+        MeanCVaR(s.risk_aversion, s.tail) if is_portfolio(s) else Newsvendor(s.underage, s.overage, s.order)
+    )
+
+
+def size_of(s: Scenario) -> int:
+    return min(max(s.n, MIN_SIZE), SIZES[-1])
+
+
+def radius_stops(s: Scenario) -> tuple[float, ...]:
+    return _PORTFOLIO_RADII if is_portfolio(s) else _NEWSVENDOR_RADII
+
+
+@cached
+def _run(
+    problem: MeanCVaR | Newsvendor,
+    radii: tuple[float, ...],
+    n: int,
+    repeats: int,
+    seed: int,
+    *,
+    progress: Progress,
+) -> OutOfSample:
+    return run_experiment(problem, radii, n, repeats, seed, progress)
+
+
+def run_of(s: Scenario, n: int, progress: Progress, radii: tuple[float, ...] = ()) -> OutOfSample:
+    """By default at the slider's stops."""
+    return _run(problem_of(s), radii or radius_stops(s), n, REPEATS, s.seed, progress=progress)
+
+
+@cached
+def _usual_radii(
+    problem: MeanCVaR | Newsvendor, radii: tuple[float, ...], n: int, seed: int, *, progress: Progress
+) -> tuple[Array, float]:
+    run = _run(problem, radii, n, REPEATS, seed, progress=within(progress, 0, 0.5))
+    return run.held_out_radii(within(progress, 0.5, 1)), run.covering_radius()
+
+
+def usual_radii(s: Scenario, n: int, progress: Progress) -> tuple[Array, float]:
+    """Each sample's held-out choice, and the radius whose ball holds P."""
+    return _usual_radii(problem_of(s), radius_stops(s), n, s.seed, progress=progress)
+
+
+def middle(radii: Array) -> float:
+    """A median that is one of them."""
+    return float(np.quantile(radii, 0.5, method="lower"))
+
+
+def story(s: Scenario) -> Markup:
+    if is_portfolio(s):
+        template = (
+            "The risk is the mean loss plus {aversion} times the CVaR of the worst {tail:%}. Lower is better, "
+            "and below 0 is a gain."
+        )
+        return rich(template, aversion=s.risk_aversion, tail=s.tail)
+    return rich("The risk is the mean cost of lost sales and unsold copies. Lower is better.")
+
+
+def about_simulation(s: Scenario) -> Markup:
+    if is_portfolio(s):
+        return rich("{count} simulated assets, after Mohajerin Esfahani and Kuhn (2018).", count=ASSETS)
+    return rich(
+        "Order before you know the demand, which is bell-shaped from {} to {}.".format(
+            *map(int, Newsvendor().support)
+        )
+    )
+
+
+def arguments(s: Scenario) -> dict[str, Any]:
+    """What `out_of_sample` is told of the problem."""
+    return {name: value for name, value in vars(problem_of(s)).items() if name != "support"}
+
+
+def run_code(s: Scenario, radii: str, n: int | str, repeats: int = REPEATS) -> str:
+    return f"wv.out_of_sample({s.decision!r}, {radii}, n={n}, repeats={repeats}, seed={s.seed}, {keywords(arguments(s))})"
+
+
+SIMULATED: tuple[Control, ...] = (
+    "decision",
+    Aside(
+        "decision",
+        lambda s: (
+            about_simulation(s) + rich(" Your table is used only under One sample." * s.learns_from_table)
+        ),
+    ),
+)
+PRICES: tuple[Control, ...] = ("risk_aversion", "tail", "underage", "overage")
+ORDER: tuple[Control, ...] = (
+    "order",
+    Aside("order", lambda s: rich("The portfolio always has p = 1." * is_portfolio(s))),
+)
+REDRAW = Action("new-sample", "New samples", NEW_SAMPLE.apply)
+STOPS = {"n": lambda _: SIZES, "radius": radius_stops, "order": lambda _: (1, 2, math.inf)}
