@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import browser, classroom, corners, fits, line, plane, transport
+from benchmarks import browser, classroom, corners, decisions, fits, line, plane, transport
 
 BENCHMARKS = {
     "lp": line.against_the_lp,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "fits": fits.rows,
     "plane": plane.against_the_dense_dual,
     "training": plane.against_pytorch,
+    "decisions": decisions.rows,
     "radius": browser.radius_to_repaint,
     "drag": browser.dragging,
     "controls": browser.every_control,

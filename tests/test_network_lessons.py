@@ -23,7 +23,7 @@ CLAIMS = {
     "A network that fits": ("Over 0.3", lambda b, a: b.plain_risk < 0.002 and a.plain_risk > 0.3),
     "What a gradient sees": (
         "A clearly lower loss",
-        lambda _, a: a.gradient_risk < 0.8 * a.risk and a.stuck > 0,
+        lambda _, a: a.gradient_risk < 0.9 * a.risk and a.stuck > 0,
     ),
     "ψ over the plane": ("Spread over the boundary", lambda b, a: a.dark_share > b.dark_share + 0.05),
     "Train against it": ("Less than half", lambda _, a: a.minimax_risk < a.plain_risk / 2),

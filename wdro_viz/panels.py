@@ -6,7 +6,7 @@ from wdro_viz.core.types import Progress
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import DEFAULT, KINDS, Scenario
 from wdro_viz.settings.presentation import PRESENTATION
-from wdro_viz.topics import TITLES, load_page
+from wdro_viz.topics import STARTS, TITLES, load_page
 from wdro_viz.views.page import Scene, Section
 from wdro_viz.views.snippets import literal
 
@@ -23,11 +23,10 @@ def _watched(scenario: Scenario) -> tuple[Scenario, set[str]]:
     return Watched(**vars(scenario)), read
 
 
-def _changed(scenario: Scenario) -> list[str]:
+def _changed(page: str, scenario: Scenario) -> list[str]:
+    start = DEFAULT.changed(**STARTS.get(page, {}))
     return [
-        name
-        for name in KINDS
-        if name not in PRESENTATION and getattr(scenario, name) != getattr(DEFAULT, name)
+        name for name in KINDS if name not in PRESENTATION and getattr(scenario, name) != getattr(start, name)
     ]
 
 
@@ -55,14 +54,17 @@ def view(page: str, **settings: Any) -> Scene:
     """
     if page not in TITLES:
         raise ValueError(f"There is no page {page!r}. Choose from {', '.join(TITLES)}.")
-    keys, scenario = [section.key for section in load_page(page).sections], DEFAULT.changed(**settings)
+    keys, scenario = (
+        [section.key for section in load_page(page).sections],
+        DEFAULT.changed(**STARTS.get(page, {}) | settings),
+    )
     if scenario.section and scenario.section not in keys:
         raise ValueError(
             f"The page {page} has no section {scenario.section!r}. Choose from {', '.join(keys)}."
         )
     section, (watched, read) = load_page(page).section(scenario.section), _watched(scenario)
     scene = section.scene(watched)
-    for name in _changed(scenario):
+    for name in _changed(page, scenario):
         if not _has_effect(name, read, section, scenario):
             offered = ", ".join(name for name in section.settings if KINDS[name].when(scenario))
             raise ValueError(f"{name} has no effect on this view. Leave it out, or use one of {offered}.")
@@ -79,7 +81,7 @@ def _view_code(page: str, section: Section, scenario: Scenario, progress: Progre
     charts = [name for name in (section.main_panel, *section.panels()) if isinstance(panels.get(name), Chart)]
     values = {
         name: getattr(scenario, name)
-        for name in _changed(scenario)
+        for name in _changed(page, scenario)
         if _has_effect(name, read, section, scenario)
     }
     settings = "".join(

@@ -64,7 +64,7 @@ class Scenario(
         }
         return {"v": LINK_VERSION} | spelled if in_full else spelled
 
-    def with_link(self, parameters: Mapping[str, str]) -> tuple["Scenario", list[str]]:
+    def with_link(self, parameters: Mapping[str, Any]) -> tuple["Scenario", list[str]]:
         """A link's settings, keeping only this scenario's tables; and why any fell back to its default."""
         values: dict[str, Any] = dict(self.tables)
         faults = []

@@ -43,6 +43,7 @@ def zoom(tab, panel):
         ("learning", "Radius", "radius"),
         ("learning?section=attack", "Drift", "test_drift"),
         ("networks", "Training step", "training_step"),
+        ("decisions?section=samples", "Sample size", "n"),
     ],
 )
 def test_while_the_pointer_is_down_the_picture_is_the_one_that_python_draws(visit, path, name, setting):

@@ -1,5 +1,6 @@
 """Lessons in the browser."""
 
+import re
 import sys
 
 import pytest
@@ -39,7 +40,7 @@ def check_step(tab, number, step):
     words = tab.bar.inner_text()
     assert f"{number} of" in words and step.title in words and "✗" not in words
     assert (f"✓ {right_answer(step)}" in words) if step.ask else ("✓" in words) == step.score
-    assert not step.score or "You got 12 of 12 right" in words
+    assert not step.score or re.search(r"You got (\d+) of \1 right", words)
     assert not tab.page.locator(".wv-fault, .wv-veiled").count()
 
 

@@ -41,7 +41,7 @@ def test_the_arrows_and_the_boundary_are_those_of_the_library():
     chart = shown.panels["minimax"]
     assert shown.facts["minimax_risk"] == model.risk
     moves = np.hstack([[trace(chart, name)[axis] for axis in "xy"] for name in ("moves", "part moves")]).T
-    is_long = np.linalg.norm(model.targets - model.sources, axis=1) > 0.1
+    is_long = np.linalg.norm(model.targets - model.sources, axis=1) > 0.2
     assert sorted(moves[1::3].tolist()) == sorted(model.targets[is_long].tolist()) and is_long.sum() > 2
     line = np.column_stack([trace(chart, "boundary")[axis] for axis in "xy"])
     assert np.abs(model.decision_function(line[np.isfinite(line[:, 0])])).max() < 0.05
@@ -71,7 +71,7 @@ def test_the_shading_of_psi_is_psi(order, background, label):
         ({"training_step": 0}, "Before training the two models are the same"),
         ({"training_step": 195}, "after 196 steps"),
         ({"radius": 0}, "With no adversary"),
-        ({"radius": 2}, "no real gain on the 0.693 of ignoring the features"),
+        ({"radius": 2}, "a blind guess would get 0.693"),
         ({"radius": 0.02, "order": math.inf}, "gains little or nothing here"),
         ({"model": "kernel", "norm_bound": 1}, "gains little or nothing here"),
     ],
@@ -83,7 +83,7 @@ def test_the_sentence_says_when_robustness_does_not_help(settings, words):
 def test_the_gradient_attack_is_said_to_miss_only_when_it_does():
     missed, found = scene("gradient", order=1), scene("gradient", order=math.inf, attacked_model="minimax")
     assert (
-        "but a search" in finding(missed)
+        "but searching" in finding(missed)
         and trace(missed.panels["ascent"], "stuck")["x"].size == missed.facts["stuck"] > 0
     )
     assert "misses little or nothing" in finding(found) and "ringed" not in found.panels["note"].html
@@ -95,7 +95,7 @@ def test_weight_decay_is_tuned_and_can_match_robust_training():
         facts["minimax_risk"] < facts["decay_risk"] < facts["plain_risk"] and 0 < facts["weight_decay"] < 0.3
     )
     assert all(facts[f"{key}_test"] < facts[f"{key}_attacked"] for key in ("plain", "decay", "minimax"))
-    assert "no clear lead" in finding(scene("comparison", model="kernel", norm_bound=1))
+    assert "about level in loss" in finding(scene("comparison", model="kernel", norm_bound=1))
 
 
 def test_the_experiment_waits_to_be_asked_and_its_code_gives_its_numbers():
@@ -137,7 +137,10 @@ def table(rows=90):
 def test_two_columns_of_a_table():
     shown = scene(table=table_of(table()), up_column="c")
     chart = shown.panels["minimax"]
-    assert [chart.layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis")] == ["a&lt;i&gt;", "c"]
+    assert [chart.layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis")] == [
+        "a&lt;i&gt;, standardised",
+        "c, standardised",
+    ]
     assert b"<b>" not in drawn(chart) and shown.facts["minimax_test"] < 0.1
 
 
@@ -162,3 +165,17 @@ def test_the_code_for_a_table_gives_the_same_numbers(rows, tmp_path, monkeypatch
 def test_a_table_that_does_not_suit_gets_the_reason(columns, cause):
     with pytest.raises(ValueError, match=cause):
         scene(table=table_of(table()[columns]))
+
+
+def test_a_descent_that_fails_is_not_called_a_tie():
+    reports = [
+        scene(shape="xor", width=2, margin_loss="hinge", order=math.inf, seed=seed) for seed in range(8)
+    ]
+    failed = [each for each in reports if each.facts["minimax_risk"] > 1.1 * each.facts["plain_risk"]]
+    assert failed and all("has got stuck" in finding(each) for each in failed)
+
+
+def test_the_sign_of_a_score_near_zero_is_not_reported_as_a_result():
+    assert "undecided" in scene(radius=2).panels["minimax"].gloss
+    sentence = finding(scene("comparison", shape="spiral", margin_loss="hinge", radius=1, order=1))
+    assert "blind guess" in sentence and "beats" not in sentence

@@ -110,7 +110,7 @@ def test_a_page_with_a_start_of_its_own_takes_it_away_again_and_never_overrules_
         return [one.link[name] for name in ("n", "radius", "order")]
 
     one = visitor("dual").do("page", value="networks")
-    assert shared(one) == shared(visitor("networks")) == ["100", "0.25", "2"]
+    assert shared(one) == shared(visitor("networks?section=gradient")) == ["100", "0.25", "2"]
     assert shared(one.do("page", value="dual")) == ["20", "0.1", "1"]
     assert shared(one.set(n=30).do("page", value="networks")) == ["30", "0.1", "1"]
     assert shared(one.do("reset").set(radius=0.3).do("page", value="dual")) == ["100", "0.3", "2"]

@@ -12,6 +12,8 @@ from wdro_viz.core.types import Array
 BUDGET = 1 + 1e-12  # in units of radius^order; the slack absorbs rounding in a budget that is spent exactly
 FREE = 1e-12  # of the loss's scale: a budget left over at this price is worth nothing
 
+ORDINARY_RANGE = 100.0  # up to this, tolerances are shares of the loss's whole range
+
 _NUDGE = 1e-10  # keeps a price off a tie, where rounding would decide who moves
 _GAP = 2e-9  # of the price, which is at most what the adversary gains
 _MAX_ROUNDS = 200
@@ -35,8 +37,7 @@ class Movable(Protocol):
     scale: float  # the loss's range
 
     @property
-    def local_scale(self) -> float:
-        """The yardstick for tolerances."""
+    def local_scale(self) -> float: ...
 
     @property
     def peaks(self) -> Array:
@@ -107,6 +108,13 @@ class _Mixture(NamedTuple):
     share: float  # how much of it can
     price: float  # its gain per cost
     gained: float
+
+
+def local_scale(scale: float, losses: Array) -> float:
+    """The yardstick for tolerances: the loss's range, unless that dwarfs the loss at the points."""
+    if scale <= ORDINARY_RANGE:
+        return scale
+    return min(scale, ORDINARY_RANGE * max(float(np.median(np.abs(losses))), 1.0))
 
 
 def secant_price(dear: Any, spent: Any, cheap: Any, overspent: Any) -> Any:

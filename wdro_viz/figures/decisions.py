@@ -13,8 +13,11 @@ from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.paths import against_radius, places_of
 from wdro_viz.figures.projection import short
-from wdro_viz.figures.theme import axis, colour, layout
+from wdro_viz.figures.theme import axis, colour, layout, upright
 from wdro_viz.text import chart_text, number, percent
+
+HELD_OUT, DEPENDABLE, COVERING = "held-out", "95% reliable", "ball holds P"
+USUAL_RADII = {HELD_OUT: "psi", DEPENDABLE: "highlight", COVERING: "adversary"}  # with the concept of each
 
 _BAND = (0.1, 0.9)
 _MOST_BARS = 30
@@ -42,21 +45,13 @@ def promise_frame(radii: Array, promised: Array, delivered: Array, radius: float
 def with_landmarks(
     frame: dict[str, Any], radii: Array, landmarks: Mapping[str, float], is_named: bool = True
 ) -> dict[str, Any]:
-    """Dotted lines at these radii."""
-    zero, style = places_of(radii)[0], {"color": colour("guide"), "width": 1.2, "dash": "dot"}
-    lines = [
-        {
-            "type": "line",
-            "x0": radius or zero,
-            "x1": radius or zero,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-            "layer": "below",
-        }
-        | {"line": style, "name": name * is_named}
-        for name, radius in landmarks.items()
-    ]
+    """Dotted lines at those of the `USUAL_RADII` that the axis reaches."""
+    places, lines = places_of(radii), []
+    for name, radius in landmarks.items():
+        style = {"line": {"color": colour(USUAL_RADII[name]), "width": 1.5, "dash": "dot"}}
+        lines += [
+            line | style for line in upright(radius or places[0], (0, 1.3 * places[-1]), name * is_named)
+        ]
     return frame | {"shapes": [*frame["shapes"], *lines]}
 
 
@@ -86,7 +81,7 @@ def risk_chart(run: OutOfSample, radius: float | None = None) -> Chart:
         along_radii(radii, promised, "bound", "certificate", marked=radii.size == 1),
     ]
     return Chart(
-        "The promise rises with the radius, and the truth need not",
+        "The certificate rises with ϱ; the true risk need not",
         f"Means over {run.true_risk.shape[1]} samples of {run.n}, against the radius.",
         traces,
         promise_frame(radii, promised, np.append(lower, [*upper, *true]), radius),
@@ -107,7 +102,8 @@ def reliability_chart(run: OutOfSample, radius: float | None = None) -> Chart:
     frame = against_radius(
         radii, axis("share of samples", (-0.03, 1.08), tickformat=".0%", tickvals=[0, 0.5, 1]), radius
     )
-    description = f"It goes from {percent(reliability[0])} at a radius of {number(radii[0])} to {percent(reliability[-1])}."
+    first, last = map(percent, reliability[[0, -1]])
+    description = f"It goes from {first} at a radius of {number(radii[0])} to {last}."
     return Chart("How often the promise is kept", description, traces, frame)
 
 

@@ -18,7 +18,9 @@ from wdro_viz.figures.projection import Projection, short
 from wdro_viz.figures.theme import CLASS_CONCEPTS, colour
 from wdro_viz.text import chart_text, number
 
-SHORTEST_ARROW = 0.01  # of the box's diagonal; a shorter one would hide under its own head
+SHORTEST_ARROW = (
+    0.02  # of the box's diagonal, unless all are about as short: its head would be all that shows
+)
 
 NODES = 129, 97  # for a boundary; every other one is shaded
 
@@ -118,9 +120,8 @@ def canvas_of(data: Dataset, box: Box, probabilities: Array | None = None) -> Pl
 def arrows(canvas: PlaneCanvas, indices: Array, targets: Array, shares: Array | None = None) -> list[Trace]:
     """The moves of the rows that are drawn. One that takes only a share of its point is dotted."""
     sources, shares = canvas.data.X[indices], np.ones(indices.size) if shares is None else shares
-    is_long = np.linalg.norm(targets - sources, axis=1) > SHORTEST_ARROW * np.linalg.norm(
-        np.ptp(canvas.frame, axis=1)
-    )
+    lengths = np.linalg.norm(targets - sources, axis=1)
+    is_long = lengths > min(SHORTEST_ARROW * np.hypot(*np.ptp(canvas.frame, axis=1)), lengths.max() / 2)
     is_drawn = is_long & np.isin(indices, drawn_rows(canvas.data.y, True, canvas.probabilities))
     traces = []
     for name, dash, rows in (

@@ -8,7 +8,7 @@ from typing import Any
 from wdro_viz.lessons.model import Lesson, Step, check_numbers, step_as_toml
 from wdro_viz.lessons.reader import MAX_BYTES, read_lesson
 
-BUILT_IN = ("tour", "talk", "class", "networks", "exercises")
+BUILT_IN = ("tour", "talk", "class", "decisions", "networks", "exercises")
 FOLDER = Path(__file__).parent
 
 __all__ = [

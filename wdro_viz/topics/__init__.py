@@ -1,7 +1,7 @@
 """One folder a page, with its settings, computing, charts and words. No page imports another."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wdro_viz.views.page import Page
@@ -29,7 +29,10 @@ GROUPS = {
 # The section that the menu opens, where a link that names none means another.
 OPENINGS = {"guarantees": "bounds"}
 # Shared settings that suit a page better than the defaults, which are part of the link format and cannot change.
-STARTS = {"networks": {"n": 100, "radius": 0.25, "order": 2}, "decisions": {"n": 30, "radius": 0.03}}
+STARTS: dict[str, dict[str, Any]] = {
+    "networks": {"n": 100, "radius": 0.25, "order": 2},
+    "decisions": {"n": 30, "radius": 0.03},
+}
 
 
 def load_page(key: str) -> "Page":

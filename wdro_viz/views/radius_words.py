@@ -7,6 +7,6 @@ from wdro_viz.text import rich
 
 def why_zero() -> Markup:
     return rich(
-        "No larger radius did better on the held-out rows, which come from the same data and are not attacked. "
-        "That does not make ϱ = 0 safe against a shift."
+        "No larger radius did better on the held-out rows. They are neither attacked nor shifted on purpose, so they "
+        "reward caution only where it curbs overfitting."
     )

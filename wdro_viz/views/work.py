@@ -7,6 +7,7 @@ from wdro_viz.core.problem import Problem
 from wdro_viz.views import line
 
 MAX_WORK = 15_000  # in units of about a millisecond; the rates below are fitted to timings
+QUICK_WORK = 500  # which need not be asked for
 
 _REMEDY = "or use the Python interface, which has no such limit."
 
@@ -31,16 +32,20 @@ def check_solves(
         )
 
 
-def check_fits(problem: Problem, fits: int) -> None:
-    """Refuse too many fits of a linear model."""
+def fitting_work(problem: Problem, fits: int) -> float:
     (rows, features), loss = problem.sample.positions.shape, SUPPORTED[str(problem.loss)]
     # The ℓ1 dual norm needs a bound on each weight.
     unknowns = 2 * features if problem.ball.dual_exponent == 1 else features
     each = rows * (features + 5) / 8_000 + (rows + unknowns) * unknowns**2 / 1e6
     if not loss.convex:
         each = min(40 + rows / 20, 600) + rows / (40 if loss.holds_width else 200)
-    work = fits * each
-    if work > MAX_WORK:
+    return fits * each
+
+
+def check_fits(problem: Problem, fits: int) -> None:
+    """Refuse too many fits of a linear model."""
+    if (work := fitting_work(problem, fits)) > MAX_WORK:
+        rows, features = problem.sample.positions.shape
         raise ValueError(
             f"This view needs {fits} fits to {rows:,} rows of {features:,} features, {work / MAX_WORK:.1f} times "
             f"the work that a page may do. Choose fewer features, load fewer rows, {_REMEDY}"

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from wdro_viz.scenario import DEFAULT, KINDS, LINKED, Scenario
 from wdro_viz.settings.kinds import Names, is_typed
-from wdro_viz.topics import OPENINGS
+from wdro_viz.topics import OPENINGS, STARTS
 from wdro_viz.views.page import Action, Gesture
 from wdro_viz.visit import lesson_events, table_events
 from wdro_viz.visit.files import Missing
@@ -24,9 +24,9 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
     if page == HOME and not parameters and site.served_lesson:
         return lesson_events.go_to(visit, site, "file", 1)
     visit = replace(lesson_events.leave(visit, site), rejected={}, dialog="", draft=None)
-    scenario, faults = visit.scenario.with_link(parameters)
+    scenario, faults = visit.scenario.with_link(STARTS.get(page, {}) | parameters)
     if not parameters:  # a bare address opens the page as the menu does
-        scenario = opened(page, scenario)
+        scenario = replace(scenario, section=OPENINGS.get(page, ""))
     linked = replace(visit, page=page, scenario=scenario)
     if HAD_TABLE in parameters and not scenario.tables:
         linked = linked.with_notice(

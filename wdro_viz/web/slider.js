@@ -5,7 +5,8 @@ import { hold, isPending, prepare, release, send } from "./visit.js";
 
 const PLAY = "M5 3v10l8-5z";
 const PAUSE = "M5.5 3v10M10.5 3v10";
-const PLAY_STEP_MS = 110;
+const PLAY_MS = 6000;
+const STEP_MS = { least: 110, most: 400 };
 
 const sliders = new Set();
 
@@ -57,13 +58,14 @@ class Slider {
     if (this.isMoved || this.playing || isPending(spec.event)) return;
     this.stops = spec;
     this.input.max = String(spec.values.length - 1);
+    this.input.disabled = spec.values.length < 2; // the value is fixed by something else
     this.input.valueAsNumber = spec.index;
     this.showValue();
   }
 
   showValue() {
     setText(this.value, this.stops.texts[this.input.value]);
-    this.input.style.setProperty("--wv-filled", `${(100 * this.input.valueAsNumber) / Number(this.input.max)}%`);
+    this.input.style.setProperty("--wv-filled", `${(100 * this.input.valueAsNumber) / (Number(this.input.max) || 1)}%`);
     this.input.ariaValueText = this.value.textContent;
   }
 
@@ -90,17 +92,20 @@ class Slider {
     hold(this.finish);
     this.playing = setInterval(() => {
       prepareFrames();
-      if (!hasFrames(this.latest.reel)) return;
+      if (!hasFrames(this.latest.reel)) return setText(this.value, "wait…");
       if (this.input.value === this.input.max && !isAtStart) return this.commit();
       this.input.valueAsNumber = isAtStart ? 0 : this.input.valueAsNumber + 1;
       isAtStart = false;
       this.follow();
-    }, PLAY_STEP_MS);
+    }, Math.min(Math.max(PLAY_MS / this.stops.values.length, STEP_MS.least), STEP_MS.most));
   }
 
   pause() {
     clearInterval(this.playing);
-    if (this.playing) this.showPlayer("Play", PLAY);
+    if (this.playing) {
+      this.showPlayer("Play", PLAY);
+      this.showValue();
+    }
     this.playing = 0;
   }
 

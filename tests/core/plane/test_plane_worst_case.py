@@ -5,6 +5,7 @@ import pickle
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.ensemble import RandomForestClassifier
@@ -196,6 +197,42 @@ def test_a_result_pickles_plots_and_says_what_it_can_miss():
     assert [trace.type for trace in found.plot().figure().data][:2] == ["heatmap", "scatter"]
 
 
+def test_a_vast_loss_far_away_does_not_blur_what_is_within_reach():
+    assert wv.worst_case("exp(5*(z1 + z2))", [0, 0], 0.1, math.inf, BOX).risk == approx(
+        math.exp(0.5**0.5), rel=1e-6
+    )
+    assert wv.worst_case("exp(10*z1)", [0, 0], 0.1, 20, BOX).risk >= math.e - 1e-6
+
+
+@pytest.mark.parametrize("sharpness", [2e4, 6e4])
+def test_a_peak_that_towers_over_the_survey_gets_its_price(sharpness):
+    found = wv.worst_case(
+        lambda Z: np.exp(-sharpness * ((Z - 0.01) ** 2).sum(axis=1)), [1.01, 1.01], 0.5, 1, BOX
+    )
+    assert (found.risk, found.multiplier) == approx((0.5**1.5, 0.5**0.5), rel=1e-4)
+
+
+def test_an_exact_answer_is_not_called_unsettled():
+    single = wv.worst_case(lambda Z: Z.astype(np.float32) @ np.float32([0.6, 0.8]), [1, 0.3], 0.2, 2, BOX)
+    for found in (single, wv.worst_case("z1 >= 1", [0, 0], 1, math.inf, BOX)):
+        assert "ran out of steps" not in found.status
+
+
+def test_a_score_that_is_never_negative_is_remarked_on():
+    found = wv.attack_model(lambda Z: 1 / (1 + np.exp(-Z[:, 0])), [[-1, 0], [1, 0]], [0, 1], support=BOX)
+    assert "never negative" in found.status
+
+
+def test_a_model_that_was_fitted_on_named_columns_is_given_them():
+    data = wv.datasets.load("xor", 20)
+    frame = pd.DataFrame(data.X, columns=["a", "b"])
+    named, bare = (
+        wv.attack_model(SVC().fit(X, data.y).decision_function, X, data.y, support=BOX)
+        for X in (frame, data.X)
+    )
+    assert named.risk == approx(bare.risk)
+
+
 def nan_in_a_corner(Z):
     return np.where(Z.min(axis=1) > 2.9, np.nan, Z[:, 0])
 
@@ -213,6 +250,7 @@ def nan_in_a_corner(Z):
         ({"score": lambda Z: Z}, r"returned shape \(5, 2\)"),
         ({"score": lambda Z: Z[:, 0] - Z[:, 0].mean()}, "not vectorised"),
         ({"score": lambda Z: np.where(Z[:, 0] > 0, "a", "b")}, "real numbers"),
+        ({"score": lambda Z: Z[:, 0] > 0}, "True and False"),
         ({"score": SVC()}, "decision_function, not a SVC"),
         ({"loss": "squared"}, "needs a margin loss"),
         ({"support": None}, "support is missing"),
@@ -235,10 +273,12 @@ def test_bad_input_to_an_attack_names_its_cause(changes, cause):
         ({"loss": "sqrt(z1)"}, "loss is NaN at"),
         ({"loss": "-log(z1^2 + z2^2)"}, r"unbounded at \(0, 0\)"),
         ({"loss": lambda Z: 1 / (Z**2).sum(axis=1)}, r"unbounded at \(0, 0\)"),
+        ({"loss": lambda Z: ((Z - 0.31) ** 2).sum(axis=1) ** -0.5}, r"unbounded at \(0.31, 0.31\)"),
         ({"points": [[0, 0, 0]]}, "3 features"),
         ({"points": [[0, 0, 0], [1, 1, 1]], "support": [(-3, 3)] * 3}, "3 features"),
         ({"points": np.zeros((100_001, 2))}, "the limit in the plane"),
         ({"support": None}, "the box where mass may move"),
+        ({"points": [[0, 0]], "support": None}, "support is missing"),
         ({"labels": [1, -1]}, "use attack_model"),
     ],
 )

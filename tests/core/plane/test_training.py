@@ -150,7 +150,8 @@ def test_a_fit_is_seeded_keeps_names_and_claims_no_optimum():
 
 
 @pytest.mark.parametrize(
-    "changes", [{"radius": 1e-30}, {"radius": 1e30}, {"order": 50}, {"order": 1.01}, {"width": 1, "depth": 1}]
+    "changes",
+    [{"radius": 1e-30}, {"radius": 1e30}, {"order": 1000}, {"order": 1.01}, {"width": 1, "depth": 1}],
 )
 def test_extreme_settings_still_train(changes):
     assert train(**changes).risk < 0.71
@@ -218,3 +219,8 @@ def test_the_constants_hold_for_members_of_the_classes():
         losses, moved = (y - model(x)) ** 2, (y + step[:, 2] - model(x + step[:, :2])) ** 2
         assert known.height / 2 < losses.max() <= known.height
         assert (np.abs(moved - losses) / np.linalg.norm(step, axis=1)).max() <= known.lipschitz
+
+
+@pytest.mark.parametrize("offset", [1e-16, 0.001, 0.02])
+def test_a_feature_that_hardly_varies_does_no_harm(offset):
+    assert wv.train([[-1, 0], [1, offset]], [1, -1], radius=0.2, order=1, support=BOX).risk < 0.35

@@ -14,7 +14,8 @@ from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.line.bounds import RiskBounds, middle_best
 from wdro_viz.core.line.hypothesis import LossLike, hypothesis
 from wdro_viz.core.line.populations import as_atoms
-from wdro_viz.core.line.scoring import ORDINARY_RANGE, Points, ScoredPoints
+from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.plan import ORDINARY_RANGE
 from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn, within
 

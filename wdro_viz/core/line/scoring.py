@@ -12,12 +12,11 @@ from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.moves import best_targets
 from wdro_viz.core.line.window import best_within
 from wdro_viz.core.metric import Metric
-from wdro_viz.core.plan import BestMoves
+from wdro_viz.core.plan import BestMoves, local_scale
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Support
 
-ORDINARY_RANGE = 100.0  # up to this, tolerances are shares of the loss's whole range
 _Result = TypeVar("_Result", bound=WorstCase)
 
 
@@ -71,10 +70,7 @@ class ScoredPoints:
 
     @cached_property
     def local_scale(self) -> float:
-        """The yardstick for tolerances: the loss's range, unless that dwarfs the loss at the points."""
-        if self.scale <= ORDINARY_RANGE:
-            return self.scale
-        return min(self.scale, ORDINARY_RANGE * max(float(np.median(np.abs(self.losses))), 1.0))
+        return local_scale(self.scale, self.losses)
 
     @property
     def lipschitz(self) -> float | None:

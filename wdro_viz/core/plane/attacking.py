@@ -11,6 +11,7 @@ from wdro_viz.core.metric import Metric, power
 from wdro_viz.core.plan import TransportPlan
 from wdro_viz.core.plane.box import check_points, read_box
 from wdro_viz.core.plane.hypothesis import hypothesis_of, read_loss, read_margin_loss
+from wdro_viz.core.plane.moves import Toll
 from wdro_viz.core.plane.search import TOLERANCE, Search
 from wdro_viz.core.plane.survey import Surveys
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
@@ -20,6 +21,9 @@ from wdro_viz.core.types import Array, Function
 _SEARCH_NOTE = (
     "The risk is that of a law within budget, found by climbing from a {0} × {0} grid over the box. "
     "A feature of the loss that fits between its nodes can be missed."
+)
+_ONE_SIDED_NOTE = (
+    "The score is never negative on the grid. If it is a probability or a 0/1 label, subtract 0.5."
 )
 _UNSETTLED_NOTE = "The search ran out of steps while it was still rising, so the true risk may be higher."
 
@@ -48,6 +52,8 @@ def solve(problem: Problem, hypothesis: Any, surveys: Surveys | None = None) -> 
     else:
         plan = search.at_price(0.0) if ball.order == math.inf else search.within_budget(weights)
         notes = (_SEARCH_NOTE.format(surveys.nodes), _UNSETTLED_NOTE)[: 2 - search.is_settled]
+    if problem.sample.labels is not None and surveys.lowest >= 0:
+        notes += (_ONE_SIDED_NOTE,)
     law = plan.law(search, weights)
     moves = law["origins"].argsort(kind="stable")
     indices, targets, masses = (law[name][moves] for name in ("origins", "targets", "masses"))
@@ -80,7 +86,7 @@ def envelope(
     unit_cost = power(metric.unit, ball.order)
     price = min(multiplier * unit_cost, 1e100)
     targets = search.at_price(price).targets
-    costs = metric.cost(np.linalg.norm(targets - sample.positions, axis=1))
+    costs = Toll(1.0, metric, search.scale)(np.linalg.norm(targets - sample.positions, axis=1))
     return search.losses_at(targets) - price * costs, costs * unit_cost
 
 

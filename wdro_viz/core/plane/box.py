@@ -15,6 +15,8 @@ _THINNEST = 1e-9  # of its distance from 0: floats must resolve a search within 
 def is_in_the_plane(points: Any, support: Any) -> bool:
     """Whether a user means the plane: the support lists intervals, or the points are several rows of two."""
     try:
+        if support is None:
+            return np.shape(points)[1:] == (2,)
         return any(np.shape(each)[1:] == (2,) and len(each) > 1 for each in (support, points))
     except ValueError:  # rows of unequal length
         return False

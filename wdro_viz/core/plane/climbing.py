@@ -57,7 +57,7 @@ class Climbers(NamedTuple):
     def moves(self) -> Moves:
         return Moves.of(self.points, self.x, self.y, self.gains)
 
-    def unfinished(self, toll: Toll, surpluses: Array, tolerance: float) -> Array:
+    def unfinished(self, toll: Toll, surpluses: Array, tolerance: float, diameter: float) -> Array:
         """Those whose places still differ by enough to matter, and that may yet give their point's best move.
 
         `surpluses` holds each point's best gain less toll, and is raised to what these climbers have found.
@@ -67,7 +67,8 @@ class Climbers(NamedTuple):
         np.maximum.at(surpluses, self.points, best)
         spread = best - merits.min(axis=0)
         has_hope = best + _HOPE * spread >= surpluses[self.points] * (best > 0)
-        return np.flatnonzero(has_hope & (spread > tolerance) & (self.gains[:, 0] > tolerance))
+        has_room = self.ellipses[:, 0] + self.ellipses[:, 2] > (1e-13 * diameter) ** 2
+        return np.flatnonzero(has_hope & has_room & (spread > tolerance) & (self.gains[:, 0] > tolerance))
 
     def step(self, sources: Sources, toll: Toll, turn: int) -> "Climbers":
         first, second = spiral(_RADII, turn)

@@ -49,13 +49,23 @@ class PlaneHypothesis(Record):
         remedy = (
             f"The {self._noun} must be vectorised: take an array of shape (m, 2), and return m real numbers"
         )
+        given: Any = places.copy()
+        if (
+            names := getattr(getattr(self.function, "__self__", None), "feature_names_in_", None)
+        ) is not None:
+            import pandas as pd  # a scikit-learn model that was fitted on named columns asks for them
+
+            given = pd.DataFrame(given, columns=names[:2])
         try:
             with np.errstate(all="ignore"):
-                values = np.asarray(self.function(places.copy())).astype(
-                    float, casting="same_kind", copy=False
-                )
+                raw = np.asarray(self.function(given))
+            values = raw.astype(float, casting="same_kind", copy=False)
         except (TypeError, ValueError, IndexError) as error:
             raise ValueError(f"{remedy}. It failed: {error}") from error
+        if self.margin_loss and raw.dtype == bool:
+            raise ValueError(
+                "The score gives True and False. Give a number that is negative for the negative class."
+            )
         if values.shape not in ((len(places),), (len(places), 1)):
             raise ValueError(f"{remedy}. For {len(places):,} places it returned shape {values.shape}.")
         return values.ravel()

@@ -73,7 +73,7 @@ class KernelModel(Record):
         return np.einsum("ij,ij->j", across, self.parameters.reshape(len(across), -1) @ up)
 
     def __call__(self, places: Any) -> Array:
-        return self._scores(*self._features(np.asarray(places)))
+        return self._scores(*self._features(np.reshape(places, (-1, 2))))
 
     def gradient(self, places: Array, labels: Array, masses: Array, slope: Function) -> Array:
         """Of the mean loss in the parameters, for a margin loss of this `slope`."""

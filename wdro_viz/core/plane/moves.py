@@ -95,7 +95,8 @@ class Toll(NamedTuple):
     def __call__(self, distances: Array) -> Array:
         if self.is_wall:
             return np.where(distances <= self.metric.unit * BUDGET, 0.0, np.inf)
-        return self.price * self.metric.cost(distances)
+        with np.errstate(over="ignore"):
+            return np.minimum(self.price * self.metric.cost(distances), 1e300)
 
     def merit(self, gains: Array, distances: Array) -> Array:
         """The gain less the toll, if that is positive. Otherwise it is below 0, by how far the move is from paying.

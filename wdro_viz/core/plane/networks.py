@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from wdro_viz.core.records import Record
-from wdro_viz.core.types import Array, Function
+from wdro_viz.core.types import Array, Box, Function
 
 MAX_WIDTH, MAX_DEPTH = 128, 6
 
@@ -41,7 +41,9 @@ class Network(Record):
     spread: Array
 
     @classmethod
-    def start(cls, X: Array, widths: tuple[int, ...], activation: str, rng: np.random.Generator) -> "Network":
+    def start(
+        cls, X: Array, box: Box, widths: tuple[int, ...], activation: str, rng: np.random.Generator
+    ) -> "Network":
         layers = [
             np.column_stack(
                 [
@@ -54,7 +56,8 @@ class Network(Record):
         layers[0][:, :2] *= 1.5  # the first units' boundaries then start spread across the data
         layers[0][:, 2] = rng.normal(size=widths[0])
         layers[-1] *= 0.3  # and the score near 0
-        spread = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), X.std(axis=0).max() or 1.0)
+        # A feature that hardly varies is not magnified, as the adversary can still move along it.
+        spread = np.maximum(X.std(axis=0), np.minimum(np.ptp(box, axis=1) / 8, X.std(axis=0).max() or np.inf))
         return cls(np.concatenate(layers, axis=None), widths, activation, X.mean(axis=0), spread)
 
     @cached_property
@@ -78,7 +81,7 @@ class Network(Record):
         return outputs
 
     def __call__(self, places: Any) -> Array:
-        return self._outputs(np.asarray(places))[-1][0]
+        return self._outputs(np.reshape(places, (-1, 2)))[-1][0]
 
     def gradient(self, places: Array, labels: Array, masses: Array, slope: Function) -> Array:
         """Of the mean loss in the parameters, for a margin loss of this `slope`."""

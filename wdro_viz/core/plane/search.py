@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from wdro_viz.core.metric import Metric
-from wdro_viz.core.plan import FREE, BestMoves, TransportPlan, optimal_plan
+from wdro_viz.core.plan import FREE, BestMoves, TransportPlan, local_scale, optimal_plan
 from wdro_viz.core.plane.climbing import Climbers
 from wdro_viz.core.plane.frontier import Frontier
 from wdro_viz.core.plane.moves import Moves, Sources, Toll, joined, spiral
@@ -25,7 +25,8 @@ _MOST_STARTS = 6  # for each point, at one price
 _PROBES = 16
 _BATCH = 256
 _OPENING_PRICES = np.geomspace(1e-5, 1, 10)  # as shares of the loss's range
-_POLE = 1e6  # a gain of this many times the surveyed range is taken for one
+_TOWERING = 1e4  # times the surveyed range
+_HAIR = 1e-6  # of the grid's spacing
 
 
 class Search(Sources):
@@ -36,8 +37,10 @@ class Search(Sources):
         self._metric, self._reach = metric, 1.5 * surveys.spacing
         self._classes = [(surveys.of(label), np.flatnonzero(labels == label)) for label in np.unique(labels)]
         ends = np.concatenate([self.losses, *(survey.bounds for survey, _ in self._classes)])
-        self.scale = self.local_scale = float(np.ptp(ends)) or 1.0
-        self._noise = 1e-14 * (np.abs(self.losses).max() + self.scale)
+        self._lowest, self._surveyed = float(ends.min()), float(np.ptp(ends))
+        self.scale = self._surveyed or 1.0
+        self.local_scale = local_scale(self.scale, self.losses)
+        self._noise = surveys.precision * (np.abs(self.losses).max() + self.local_scale)
         self._frontier = Frontier(Moves(np.arange(labels.size), positions, 0 * self.losses), 0 * self.losses)
         self._probes, self._started = self._probe(), np.empty(0, dtype=int)
         self.is_settled = False
@@ -55,7 +58,7 @@ class Search(Sources):
 
     def at_price(self, price: float) -> TransportPlan:
         """Each point's best move when the budget is not rationed."""
-        prices = np.array([max(price, FREE * self.scale)])
+        prices = np.array([max(price, FREE * self.local_scale)])
         self._open(prices)
         weights = np.full(self.losses.size, 1 / self.losses.size)
         return self._climb(
@@ -66,7 +69,7 @@ class Search(Sources):
         climbers, started_at = None, 0.0
         for stage in range(_MAX_STAGES):
             plan = replan()
-            toll = Toll(max(plan.price, FREE * self.scale), self._metric, self.scale)
+            toll = Toll(max(plan.price, FREE * self.local_scale), self._metric, self.scale)
             _, (gains,), (costs,) = self._frontier.best_moves(np.array([toll.price]))
             surpluses = gains - toll.price * costs
             gained = weights @ gains if plan.ceiling is None else plan.ceiling - weights @ self.losses
@@ -75,7 +78,7 @@ class Search(Sources):
             active = (
                 np.empty(0, dtype=int)
                 if climbers is None
-                else climbers.unfinished(toll, surpluses, tolerance)
+                else climbers.unfinished(toll, surpluses, tolerance, self.diameter)
             )
             if climbers is None or abs(started_at / toll.price - 1) > (0.2 if active.size else 0.003):
                 fresh, started_at = self._start(toll, surpluses + tolerance), toll.price
@@ -84,7 +87,7 @@ class Search(Sources):
                     if climbers is None
                     else Climbers(*map(np.concatenate, zip(climbers, fresh, strict=True)))
                 )
-                active = climbers.unfinished(toll, surpluses, tolerance)
+                active = climbers.unfinished(toll, surpluses, tolerance, self.diameter)
             if not active.size:
                 self.is_settled = True
                 return plan
@@ -93,18 +96,28 @@ class Search(Sources):
                 moved = climbers.take(active).step(self, toll, _STEPS * stage + step)
                 for whole, part in zip(climbers, moved, strict=True):
                     whole[active] = part
-                if not (active := active[moved.unfinished(toll, surpluses, tolerance)]).size:
+                if not (active := active[moved.unfinished(toll, surpluses, tolerance, self.diameter)]).size:
                     break
             self._offer(climbers.take(stepped).moves)
         return replan()
 
     def _offer(self, *moves: Moves) -> None:
         every = joined(self._frontier.moves, *moves)
-        if every.gains.max() > _POLE * self.scale:
-            raise self.hypothesis.refusal(every.targets[every.gains.argmax()].round(4), "unbounded")
+        reached = every.gains + self.losses[every.points]
+        if (top := float(reached.max()) - self._lowest) > self.scale:
+            self.scale, self.local_scale = top, local_scale(top, self.losses)
+            if top > _TOWERING * self._surveyed:
+                self._refuse_a_pole(every.points[[reached.argmax()]], every.targets[reached.argmax()], top)
         costs = Toll(1.0, self._metric, self.scale)(self.lengths(every))
         allowed = np.flatnonzero(costs < math.inf)
         self._frontier = Frontier(every.take(allowed), costs[allowed])
+
+    def _refuse_a_pole(self, points: Array, place: Array, height: float) -> None:
+        """A narrow peak is flat on top. Round a pole, the loss falls by half within a hair's breadth on every side."""
+        across, up = place[:, None] + _HAIR * self._reach[:, None] * spiral(np.ones(5))
+        _, _, gains, _ = self.assess(points, across[None], up[None])
+        if (gains + self.losses[points] - self._lowest).max() < height / 2:
+            raise self.hypothesis.refusal(place.round(4), "unbounded")
 
     def _probe(self) -> Moves:
         """A spiral round each point, for moves that are too short for the grid to show."""

@@ -232,6 +232,11 @@ class Surveys:
             self._values = values = hypothesis(lattice(*self._axes)).reshape(self.nodes, self.nodes)
             if ((values[1:, 1:] == values[1:, :-1]) & (values[1:, 1:] == values[:-1, 1:])).mean() < 0.02:
                 break
+        self.lowest = float(values.min())
+        with np.errstate(over="ignore"):  # a model in single precision is noisy in its seventh digit
+            self.precision = (
+                1e-7 if self.nodes == NODES and (values == values.astype(np.float32)).all() else 1e-14
+            )
         self.spacing = self._axes[:, 1] - self._axes[:, 0]
         self._classes: dict[int, Survey] = {}
 

@@ -28,7 +28,7 @@ _MOMENTUM, _SQUARES = 0.9, 0.99  # the share of each of Adam's averages that a s
 _NETWORK_NOTE = (
     "Training a network is not convex, so this is the model that it reached, and others may be better."
 )
-_KERNEL_NOTE = "Descent stops after a set number of steps, so others in this class may be a little better."
+_KERNEL_NOTE = "Descent stops after a set number of steps, so others in this class may be better."
 
 Model = Network | KernelModel
 
@@ -69,7 +69,9 @@ def checkpoint_steps(steps: int) -> tuple[int, ...]:
 
 def _start(problem: Problem, recipe: Recipe, rng: np.random.Generator) -> Model:
     if recipe.model == "network":
-        return Network.start(problem.sample.positions, (recipe.width,) * recipe.depth, recipe.activation, rng)
+        return Network.start(
+            problem.sample.positions, problem.ball.box, (recipe.width,) * recipe.depth, recipe.activation, rng
+        )
     longest = float(np.ptp(problem.ball.box, axis=1).max())
     bandwidth = recipe.bandwidth or longest / 6
     if longest > MOST_BANDWIDTHS * bandwidth:

@@ -1,5 +1,6 @@
 """A table whose rows are periods: its columns of quantities, and its order in time."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +13,8 @@ from wdro_viz.core.tables.roles import CONSTANT, DATE, GAPS, Roles, column_roles
 from wdro_viz.core.tables.selection import numbers_of
 from wdro_viz.core.types import Array
 
+_NAMED_MONTH = re.compile(r"(\d\d?\W)?[A-Z][a-z]{2,8}\W(\d\d?,? )?\d{4}")  # Jan 2020, 31-Jan-2020
+
 
 def quantity_columns(frame: pd.DataFrame, roles: Roles | None = None) -> tuple[Any, ...]:
     """The columns of numbers that are not dates, row numbers or identifiers. A constant one may be cash."""
@@ -21,7 +24,9 @@ def quantity_columns(frame: pd.DataFrame, roles: Roles | None = None) -> tuple[A
 
 def _time_order(frame: pd.DataFrame, roles: Roles) -> tuple[Array, Any]:
     """The rows from earliest to latest, and the column that says so; or the file's own order, and None."""
-    for name in (name for name, flaw in roles.unused.items() if flaw == DATE):
+    for name, flaw in roles.unused.items():
+        if flaw != DATE and not _NAMED_MONTH.fullmatch(str(frame[name].iloc[0])):
+            continue
         if name in roles.numeric:
             readings = [pd.Series(as_floats(frame[name]))]
         else:  # 03/04 may be either way round, and the way that leaves the file in order is the likelier

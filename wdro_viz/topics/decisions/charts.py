@@ -19,8 +19,7 @@ _MOST_BANDS = 12
 
 def shares_chart(radii: Array, weights: Array, names: Sequence[str], radius: float, gloss: str) -> Chart:
     """Weights of shape (radii, assets), stacked. Of many assets, those that never weigh much share one band."""
-    is_solved = np.isfinite(weights).all(axis=1)
-    is_even = is_solved[-1] and np.ptp(weights[-1]) < 1e-9
+    is_even = np.ptp(weights[-1]) < 1e-9
     description = (
         f"The largest weight goes from {percent(np.nan_to_num(weights[0]).max())} to "
         f"{percent(np.nan_to_num(weights[-1]).max())}."
@@ -31,12 +30,12 @@ def shares_chart(radii: Array, weights: Array, names: Sequence[str], radius: flo
         named, rest = np.sort(ranks[: _MOST_BANDS - 1]), ranks[_MOST_BANDS - 1 :]
         weights = np.column_stack([weights[:, rest].sum(axis=1), weights[:, named]])
         labels = [f"{rest.size} others", *(labels[at] for at in named)]
-    x, tops, traces = places_of(radii), np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0))), []
+    x, tops, traces = places_of(radii), np.pad(np.nan_to_num(weights).cumsum(axis=1), ((0, 0), (1, 0))), []
     for at, label in enumerate(labels):
         shade = 0.12 + 0.6 * at / max(len(labels) - 1, 1)
         # An unsolved radius has no height, and so leaves a notch.
         band = marks.band(
-            x, *np.nan_to_num(tops[:, at : at + 2].T), "minimax", label, shade, showlegend=False, uid="band"
+            x, tops[:, at], tops[:, at + 1], "minimax", label, shade, showlegend=False, uid="band"
         )
         band["line"] = {"width": 1, "color": colour("paper")}
         traces.append(marks.exported_as(band | marks.NO_HOVER, radius=radii, weight=weights[:, at]))

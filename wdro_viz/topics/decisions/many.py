@@ -8,7 +8,15 @@ from markupsafe import Markup
 
 from wdro_viz.core.decisions.experiment import OutOfSample
 from wdro_viz.core.types import Array, Progress, ignore_progress, within
-from wdro_viz.figures.decisions import reliability_chart, risk_chart, with_landmarks
+from wdro_viz.figures.decisions import (
+    COVERING,
+    DEPENDABLE,
+    HELD_OUT,
+    USUAL_RADII,
+    reliability_chart,
+    risk_chart,
+    with_landmarks,
+)
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics.decisions import setup
@@ -51,7 +59,7 @@ def _gain_in_words(run: OutOfSample) -> Markup:
     means = run.true_risk.mean(axis=1)
     if means[0] - means.min() < _REAL_GAIN * abs(means[0]):
         return rich(
-            "No radius lowers the true risk by even 1%. Here ϱ buys an honest promise, not a better decision."
+            "No radius tried lowers the mean true risk by 1%. Here ϱ buys an honest promise, not a better decision."
         )
     template = "The mean true risk is lowest at ϱ = {radius}: {best}, against {plain} at ϱ = 0."
     return rich(template, radius=run.radii[means.argmin()], best=means.min(), plain=means[0])
@@ -59,22 +67,21 @@ def _gain_in_words(run: OutOfSample) -> Markup:
 
 def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
     meanings = {
-        "held-out": "Aims at a low true risk from the sample alone. It guarantees nothing.",
-        "95% reliable": "The least that is. Finding it takes the true law, which you never have.",
-        "ball holds P": "Whenever P is in the ball, the promise holds, for every decision.",
+        HELD_OUT: "Aims at a low true risk, from the sample alone. It guarantees nothing.",
+        DEPENDABLE: "The least ϱ that keeps its promise that often. It takes P to find it.",
+        COVERING: "Certifies every decision at once, but may be far too cautious.",
     }
-    lines = [rich("<tr><td></td><td>ϱ</td><td>true risk</td><td>reliability</td><td></td></tr>")]
+    lines = [rich("<tr><td>Usual choices</td><td>ϱ</td><td>true risk</td><td>reliability</td><td></td></tr>")]
     for name, meaning in meanings.items():
         cells = rich('<td colspan="3">none of those tried</td>')
         if (outcome := outcomes.get(name)) and outcome.is_exact:
-            word = {"held-out": "median ", "ball holds P": "≥ " * is_portfolio(s)}.get(name, "")
+            word = {HELD_OUT: "median ", COVERING: "≥ " * is_portfolio(s)}.get(name, "")
             template = "<td>{word}{radius:2}</td><td>{true_risk}</td><td>{reliability:%}</td>"
             cells = rich(template, word=word, **outcome._asdict())
         elif outcome:
             cells = rich('<td colspan="3">not converged</td>')
-        lines.append(
-            rich("<tr><th>{name}</th>{cells}<td>{meaning}</td></tr>", name=name, cells=cells, meaning=meaning)
-        )
+        template = f"<tr><th><c-{USUAL_RADII[name]}>{name}</c></th>{{cells}}<td>{meaning}</td></tr>"
+        lines.append(rich(template, cells=cells))
     return Words(rich("<table>{lines}</table>", lines=Markup().join(lines)), "sheet")
 
 
@@ -82,11 +89,11 @@ def _repeat(s: Scenario, progress: Progress) -> Scene:
     n = setup.size_of(s)
     held_out, covering = setup.usual_radii(s, n, progress)
     run = setup.run_of(s, n, within(progress, 1, 1))
-    yours, outcomes = _at(s, run, s.radius), {"held-out": Outcome.of(run, held_out)}
+    yours, outcomes = _at(s, run, s.radius), {HELD_OUT: Outcome.of(run, held_out)}
     if run.reliable_radius is not None:
-        outcomes["95% reliable"] = _at(s, run, run.reliable_radius)
-    outcomes["ball holds P"] = _at(s, run, covering)
-    landmarks = {name: each.radius for name, each in outcomes.items() if each.radius <= 1.3 * run.radii[-1]}
+        outcomes[DEPENDABLE] = _at(s, run, run.reliable_radius)
+    outcomes[COVERING] = _at(s, run, covering)
+    landmarks = {name: each.radius for name, each in outcomes.items()}
     risk, reliability = risk_chart(run, s.radius), reliability_chart(run, s.radius)
     finding = rich(
         "At radius <b>{radius}</b>, the promise is kept on <c-highlight><b>{kept}</b></c> of {count} samples, "
@@ -115,11 +122,11 @@ def _repeat(s: Scenario, progress: Progress) -> Scene:
         "best_risk": means.min(),
         "best_radius": run.radii[means.argmin()],
         "reliable_radius": run.reliable_radius,
-        "held_out_radius": outcomes["held-out"].radius,
-        "held_out_risk": outcomes["held-out"].true_risk,
-        "held_out_reliability": outcomes["held-out"].reliability,
+        "held_out_radius": outcomes[HELD_OUT].radius,
+        "held_out_risk": outcomes[HELD_OUT].true_risk,
+        "held_out_reliability": outcomes[HELD_OUT].reliability,
         "covering_radius": covering,
-        "covering_risk": outcomes["ball holds P"].true_risk,
+        "covering_risk": outcomes[COVERING].true_risk,
     }
     return Scene(panels, facts)
 

@@ -15,7 +15,7 @@ from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
 from wdro_viz.core.problem import digest_of
 from wdro_viz.core.types import Array, Progress, within
 from wdro_viz.figures.chart import Chart
-from wdro_viz.figures.decisions import along_radii, gaps_in_words, promise_frame, with_landmarks
+from wdro_viz.figures.decisions import HELD_OUT, along_radii, gaps_in_words, promise_frame, with_landmarks
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.text import number, rich, told_apart
@@ -97,7 +97,7 @@ def _decide(s: Scenario, progress: Progress) -> Scene:
     radii, here, is_exact = np.array(tried), tried.index(s.radius), np.where(converged, 1.0, np.nan)
     if is_portfolio(s):
         names = history_of(s).columns if s.learns_from_table else [f"asset {at + 1}" for at in range(ASSETS)]
-        gloss = "Later assets gain more, and swing more." * (not s.learns_from_table) + gaps_in_words(
+        gloss = "Higher numbers gain more, and swing more." * (not s.learns_from_table) + gaps_in_words(
             converged
         )
         decision = shares_chart(radii, decisions * is_exact[:, None], names, s.radius, gloss)
@@ -116,7 +116,7 @@ def _decide(s: Scenario, progress: Progress) -> Scene:
         with_landmarks(
             promise_frame(radii, promised * is_exact, delivered * is_exact, s.radius),
             radii,
-            {"held-out choice": chosen},
+            {HELD_OUT: chosen},
         ),
     )
     panels: Panels = {
@@ -172,7 +172,6 @@ SECTION = Section(
         Aside("decision", lambda s: about_history(s) or setup.about_simulation(s)),
         "radius",
         "n",
-        Aside("n", lambda s: rich("n sizes only the simulated data." * s.learns_from_table)),
         Action("new-sample", "New sample", NEW_SAMPLE.apply, when=lambda s: not s.learns_from_table),
         *setup.PRICES,
         "table",
@@ -180,6 +179,6 @@ SECTION = Section(
     more=(*setup.ORDER, "use_table", "return_units", "assets"),
     snippet=_snippet,
     sweeps=("radius", "n"),
-    stops=setup.STOPS | {"radius": _radius_stops},
-    values_in_effect={"n": setup.size_of},
+    stops=setup.STOPS | {"radius": _radius_stops, "n": lambda s: () if s.learns_from_table else setup.SIZES},
+    values_in_effect={"n": lambda s: len(_case(s).sample)},
 )

@@ -80,8 +80,7 @@ def middle(radii: Array) -> float:
 def story(s: Scenario) -> Markup:
     if is_portfolio(s):
         template = (
-            "The risk is the mean loss plus {aversion} times the CVaR of the worst {tail:%}. Lower is better, "
-            "and below 0 is a gain."
+            "The risk is the mean loss plus {aversion} times the CVaR of the worst {tail:%}. Lower is better."
         )
         return rich(template, aversion=s.risk_aversion, tail=s.tail)
     return rich("The risk is the mean cost of lost sales and unsold copies. Lower is better.")
@@ -90,10 +89,9 @@ def story(s: Scenario) -> Markup:
 def about_simulation(s: Scenario) -> Markup:
     if is_portfolio(s):
         return rich("{count} simulated assets, after Mohajerin Esfahani and Kuhn (2018).", count=ASSETS)
+    low, high = Newsvendor().support
     return rich(
-        "Order before you know the demand, which is bell-shaped from {} to {}.".format(
-            *map(int, Newsvendor().support)
-        )
+        "Order before you know the demand, which is bell-shaped from {low} to {high}.", low=low, high=high
     )
 
 
@@ -103,7 +101,8 @@ def arguments(s: Scenario) -> dict[str, Any]:
 
 
 def run_code(s: Scenario, radii: str, n: int | str, repeats: int = REPEATS) -> str:
-    return f"wv.out_of_sample({s.decision!r}, {radii}, n={n}, repeats={repeats}, seed={s.seed}, {keywords(arguments(s))})"
+    more = keywords({"repeats": repeats, "seed": s.seed} | arguments(s))
+    return f"wv.out_of_sample({s.decision!r}, {radii}, n={n}, {more})"
 
 
 SIMULATED: tuple[Control, ...] = (

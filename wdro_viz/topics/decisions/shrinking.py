@@ -9,6 +9,7 @@ from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
 from wdro_viz.core.types import Array, Progress, in_turn
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
+from wdro_viz.figures.decisions import COVERING, DEPENDABLE, HELD_OUT, USUAL_RADII
 from wdro_viz.figures.paths import places_of, ticks_with_zero
 from wdro_viz.figures.theme import axis, layout
 from wdro_viz.scenario import Scenario
@@ -32,7 +33,7 @@ def _dimensions(s: Scenario, _progress: Progress) -> Scene:
         radii / radii[0] for radii in (_covering(Newsvendor(), s.seed), _covering(MeanCVaR(), s.seed))
     )
     traces = [
-        marks.curve(SIZES, market, "adversary", f"{ASSETS} returns", marked=True),
+        marks.curve(SIZES, market, "deviation", f"{ASSETS} returns", marked=True),
         marks.curve(SIZES, line, "data", "1 demand", marked=True),
     ]
     chart = Chart(
@@ -40,8 +41,11 @@ def _dimensions(s: Scenario, _progress: Progress) -> Scene:
         f"It falls to {percent(line[-1])} of its first size in one dimension, and its lower bound to "
         f"{percent(market[-1])} in {ASSETS}.",
         traces,
-        layout(_ACROSS, axis(f"radius that holds P, against n = {SIZES[0]}", (0, 1.05), tickformat=".0%")),
-        "At p = 1.",
+        layout(
+            _ACROSS,
+            axis(f"radius that holds P, as a share of that at n = {SIZES[0]}", (0, 1.05), tickformat=".0%"),
+        ),
+        "For the returns, a lower bound.",
     )
     reading = rich(
         "The distance from a sample to <i>P</i> falls only like <i>n</i><sup>−1/<i>d</i></sup> in <i>d</i> > 2 "
@@ -64,20 +68,16 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     covering, reliable, held_out = np.transpose(rows)
     drawn = np.unique([*setup.radius_stops(s), *covering])
     zero, bound = places_of(drawn)[0], "at least " * is_portfolio(s)
-    named = (
-        ("ball holds P" + ", at least" * is_portfolio(s), covering, "adversary"),
-        ("95% reliable", reliable, "highlight"),
-        ("held-out, median", held_out, "minimax"),
-    )
-    traces = [
-        marks.exported_as(
-            marks.curve(SIZES, np.where(radii == 0, zero, radii), concept, name, marked=True)
-            | marks.NO_HOVER,
-            n=SIZES,
-            radius=radii,
+    traces = []
+    for name, radii, qualifier in (
+        (COVERING, covering, ", at least" * is_portfolio(s)),
+        (DEPENDABLE, reliable, ""),
+        (HELD_OUT, held_out, ", median"),
+    ):
+        curve = marks.curve(
+            SIZES, np.where(radii == 0, zero, radii), USUAL_RADII[name], name + qualifier, marked=True
         )
-        for name, radii, concept in named
-    ]
+        traces.append(marks.exported_as(curve | marks.NO_HOVER, n=SIZES, radius=radii))
     up = axis("radius ϱ", (zero / 1.3, 1.3 * drawn[-1]), log=True) | ticks_with_zero(drawn)
     description = (
         f"A ball that holds P needs a radius of {bound}{number(covering[0], 2)} at first, and "

@@ -1,6 +1,7 @@
 """The weights against the radius, the likeness to regularisation, and cross-validation."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from markupsafe import Markup
@@ -19,6 +20,7 @@ from wdro_viz.topics.learning import data as rows
 from wdro_viz.topics.learning.charts import penalty_chart
 from wdro_viz.views import work
 from wdro_viz.views.page import (
+    ABSENT,
     HEADLINE,
     NOTE,
     Action,
@@ -31,13 +33,14 @@ from wdro_viz.views.page import (
     note,
     stat,
 )
+from wdro_viz.views.radius_words import why_zero
 
 _FOLDS = 5
 _ROUNDING = 1e-9
 _NOT_ASKED = Words(
     rich(
-        "<b>Which ϱ should you use?</b> Turn on “Cross-validate ϱ” to fit each radius on part of the sample "
-        "and score it on the rest. The rest is clean, so this prices the risk of overfitting, not of an attack."
+        "<b>Which ϱ should you use?</b> Cross-validation fits each radius on part of the sample and scores it on the "
+        "rest. Here that is slow, or short of rows, so it waits for you. Turn on “Cross-validate ϱ” to run it."
     ),
     "card",
 )
@@ -141,14 +144,30 @@ def _validated(s: Scenario, progress: Progress) -> CrossValidation:
     return _validate(problem, ModelClass(), _tried(s), _folds(s), s.seed, progress=progress)
 
 
+def _validates(s: Scenario) -> bool:
+    """Unasked, it runs where it is quick and every class has two rows."""
+    if s.cross_validate:
+        return True
+    with suppress(ValueError):  # the board shows the reason
+        problem, y = models.problem_of(s), rows.data_of(s).y
+        has_rows = y.size - abs(y.sum()) >= 4 if s.classifies else y.size >= 2
+        return has_rows and work.fitting_work(problem, _folds(s) * len(_tried(s))) <= work.QUICK_WORK
+    return False
+
+
 def _validation(s: Scenario, progress: Progress) -> Scene:
-    if not s.cross_validate:
-        return Scene({"validation": _NOT_ASKED})
+    if not _validates(s):
+        return Scene({"validation": _NOT_ASKED, "choice": ABSENT})
     found = _validated(s, progress)
-    return Scene(
-        {"validation": validation_chart(found, models.problem_of(s).ball.radius)},
-        {"chosen_radius": found.radius},
-    )
+    choice = rich("Cross-validation picks <b>ϱ = {radius}</b>.", radius=found.radius)
+    cautious = rich("Up to ϱ = {radius} does as well within a standard error.", radius=found.cautious_radius)
+    panels: Panels = {
+        "validation": validation_chart(found, models.problem_of(s).ball.radius),
+        "choice": note(
+            choice, "" if found.radius else why_zero(), cautious * (found.cautious_radius > found.radius)
+        ),
+    }
+    return Scene(panels, {"chosen_radius": found.radius})
 
 
 def _adopt(s: Scenario, progress: Progress) -> Scenario:
@@ -175,7 +194,7 @@ def _snippet(s: Scenario) -> str:
         f"path = wv.coefficient_path(X, y, {list(rows.radii_of(s, 20)[1:])}, loss, **ball)\n"
         "print(minimax_risk, path.coefs)\n"
     )
-    if s.cross_validate:
+    if _validates(s):
         code += (
             f"found = wv.cross_validate(X, y, {list(_tried(s))}, loss, folds={_folds(s)}, seed={s.seed}, **ball)\n"
             "chosen_radius = found.radius\nprint(chosen_radius)\n"
@@ -186,14 +205,19 @@ def _snippet(s: Scenario) -> str:
 SECTION = Section(
     "path",
     "Choosing ϱ",
-    rows=(HEADLINE, Row(("path", "penalty", "validation"), shape="stacked"), NOTE),
+    rows=(
+        HEADLINE,
+        Row(("path", "penalty", "validation"), shape="stacked"),
+        NOTE,
+        Row(("choice",), height=0, is_spare=True),
+    ),
     parts=(_regularisation, _validation),
     controls=(
         *controls.MAIN,
         Action("no-penalty", "Show a case where they differ", _other_case, when=_shows_penalty),
         Action("penalty", "Show a case where they agree", _other_case, when=lambda s: not _shows_penalty(s)),
         "cross_validate",
-        Action("adopt-radius", "Use the best ϱ", _adopt, when=lambda s: s.cross_validate),
+        Action("adopt-radius", "Use the best ϱ", _adopt, when=_validates),
     ),
     more=(*controls.MORE, "table"),
     snippet=_snippet,

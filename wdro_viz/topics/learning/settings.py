@@ -106,7 +106,7 @@ class LearningSettings:
             belongs_to=_TABLE,
         ),
     )
-    cross_validate: bool = setting(False, Flag("Cross-validate ϱ"))
+    cross_validate: bool = setting(False, Flag("Cross-validate ϱ, even if slow"))
 
     use_table: bool = setting(
         True, Flag("Learn from your table", when=lambda s: s.table is not None, belongs_to=_TABLE)

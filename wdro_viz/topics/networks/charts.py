@@ -1,7 +1,11 @@
 """A model over the data, with the background that the visitor chose."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.losses import CATALOGUE
@@ -12,16 +16,44 @@ from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.field import Field, canvas_of
 from wdro_viz.figures.plane import PlaneCanvas
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import rich
+from wdro_viz.text import number, percent, rich
 from wdro_viz.topics.networks import data as rows
+from wdro_viz.topics.networks import models
 
 TITLES = {"plain": "Plain training (ERM)", "minimax": "Robust training (minimax ERM)"}
 
+_FEW = 10
 _DARKEST = 4.0  # one scale for every model and step, so that shades can be compared
 
 
 def canvas(s: Scenario) -> PlaneCanvas:
-    return canvas_of(rows.data_of(s), rows.box_of(s))
+    data = rows.data_of(s)
+    if s.learns_from_table:
+        drawing = canvas_of(data, rows.box_of(s))
+        across, up = (f"{title}, standardised" for title in drawing.projection.titles)
+        return replace(drawing, projection=replace(drawing.projection, titles=(across, up)))
+    return canvas_of(replace(data, class_names=("square", "round")), rows.box_of(s))
+
+
+def about_moves(s: Scenario) -> Markup:
+    mean = {1: "on average", 2: "in root mean square", math.inf: "at most"}.get(
+        s.order, "in the mean of order {order}"
+    )
+    return rich(
+        f"Arrows: each model's worst case, with moves of {{radius}} {mean}." * bool(s.radius),
+        radius=s.radius,
+        order=s.order,
+    )
+
+
+def about_error(s: Scenario, model: Any) -> str:
+    """The sign of a score that is all but 0 is noise, and a few placed points have nothing to do with the test rows."""
+    data = rows.data_of(s)
+    if models.is_undecided(s, model):
+        return "all but undecided"
+    if rows.is_edited(s) and data.y.size < _FEW:
+        return ""
+    return f"{'test' if data.held_out else 'sample'} error {percent(models.error_on_test_rows(s, model))}"
 
 
 def _label(s: Scenario) -> int:
@@ -47,11 +79,11 @@ def ground(s: Scenario, found: WorstCase, concept: str) -> list[Trace]:
 def about_ground(s: Scenario) -> Markup:
     kind = "round" if _label(s) > 0 else "square"
     if s.background == "prediction":
-        return rich("Paler colour is a less sure prediction.")
+        return rich("Fainter colour is less sure.")
     if s.background.startswith("loss"):
         return rich("Shading is the loss <i>f</i> that a {kind} point would have there.", kind=kind)
     template = "Shading is <c-psi><i>ψ</i></c> for a {kind} point: the most loss that it can reach from there"
-    if s.order == float("inf"):
+    if s.order == math.inf:
         return rich(template + " within ϱ.", kind=kind)
     return rich(
         template + ", less the cost at the price <i>λ</i>*, plus <i>λ</i>*ϱ<sup><i>p</i></sup>.", kind=kind
@@ -63,7 +95,8 @@ def _ruler(s: Scenario) -> list[Trace]:
     (left, right), (bottom, _) = rows.box_of(s)
     if not 0 < s.radius < (right - left) / 2:
         return []
-    bar = marks.curve([left + 0.2, left + 0.2 + s.radius], [bottom + 0.3] * 2, "loss", "ϱ", 3)
+    x, y = left + 0.2 + s.radius * np.repeat([0, 1], 3), bottom + 0.3 + 0.07 * np.array([1, -1, 0, 0, 1, -1])
+    bar = marks.curve(x, y, "loss", f"ϱ = {number(s.radius)}", 1.5)
     return [marks.given(bar | marks.NO_HOVER)]
 
 

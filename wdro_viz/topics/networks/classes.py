@@ -33,7 +33,17 @@ def _chart(bounds: Mapping[str, Bound], crossings: Mapping[str, float]) -> Chart
         traces.append(
             marks.curve(sizes, bound.at(sizes) / bound.trivial, _CONCEPTS[key], _NAMES[key], dash="solid")
         )
-        traces.append(marks.dots([crossings[key]], [1], _CONCEPTS[key], size=11, symbol="circle", uid=key))
+        traces.append(
+            marks.dots(
+                [crossings[key]],
+                [1],
+                _CONCEPTS[key],
+                f"n ≈ {number(float(f'{crossings[key]:.2g}'), 2)}",
+                11,
+                "circle",
+                uid=key,
+            )
+        )
     top = max(bound.at(10) / bound.trivial for bound in bounds.values())
     description = "; ".join(
         f"{_NAMES[key]} falls below M at n = {number(size)}" for key, size in crossings.items()
@@ -47,8 +57,8 @@ def _chart(bounds: Mapping[str, Bound], crossings: Mapping[str, float]) -> Chart
 def _table(classes: Mapping[str, Constants], bounds: Mapping[str, Bound]) -> Words:
     lines = [
         rich(
-            "<tr><td></td><td>models "
-            "<i>h</i></td><td><i>M</i></td><td><i>L</i></td><td><i>D</i></td><td>ℭ</td><td>bound</td></tr>"
+            "<tr><td>Class of models</td><td><i>h</i></td><td>top loss <i>M</i></td><td>slope <i>L</i></td>"
+            "<td>width <i>D</i></td><td>entropy ℭ</td><td>bound</td></tr>"
         )
     ]
     for key, known in classes.items():
@@ -77,7 +87,7 @@ def _classes(s: Scenario, _progress: Progress) -> Scene:
         **{key: float(f"{size:.2g}") for key, size in crossings.items()},
     )
     formula = stat(
-        "At any ϱ > 0",
+        "For the paper's two examples, at any ϱ > 0",
         "excess risk ≤ [48ℭ + 48<i>LD</i> + 3<i>M</i>√(log(2/<i>δ</i>)/2)] / √<i>n</i>",
     )
     reading = rich(
@@ -108,7 +118,7 @@ def _snippet(s: Scenario) -> str:
 
 SECTION = Section(
     CLASSES,
-    "The paper's classes",
+    "What theory promises",
     rows=(HEADLINE, Row(("bounds",)), Row(("table",), height=0), NOTE),
     parts=(_classes,),
     controls=("input_radius", "bandwidth", "norm_bound", "delta"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.plane.training import STEPS
@@ -73,38 +74,51 @@ def _finding(s: Scenario, facts: Mapping[str, float]) -> Markup:
     other_loss, other_error = (
         min(facts[f"{key}_{name}"] for key in ("plain", "decay")) for name in ("test_risk", "attacked")
     )
-    pair = "in {name} (<c-minimax><b>{ours}</b></c> against <b>{theirs}</b>)"
-    in_loss = rich(pair, name="loss", ours=loss, theirs=other_loss)
-    in_error = rich(pair, name="error", ours=percent(error), theirs=percent(other_error))
-    cuts_loss, cuts_error = models.is_clearly_below(loss, other_loss), error < other_error - _CLEAR_POINTS
-    if cuts_loss and cuts_error:
-        verdict = rich("beats the best baseline {loss} and {error}", loss=in_loss, error=in_error)
-    elif cuts_loss or cuts_error:
-        won, rest, is_ahead = (
-            (in_loss, in_error, error < other_error) if cuts_loss else (in_error, in_loss, loss < other_loss)
+    blind = min(np.mean(rows.data_of(s).y_test == sign) for sign in (-1, 1))
+    if min(error, other_error) >= blind:
+        return rich(
+            "Under this attack, no model errs less on test rows than a blind guess, at <b>{x:%}</b>.", x=blind
         )
-        verdict = rich(
-            "beats the best baseline {won}, but not {clearly}{rest}",
-            won=won,
-            rest=rest,
-            clearly="clearly " * is_ahead,
+
+    def verdict(wins: bool, loses: bool, name: str, ours: float | str, theirs: float | str) -> Markup:
+        template = "{word} in {name} (<c-minimax><b>{ours}</b></c> against <b>{theirs}</b>)"
+        return rich(
+            template,
+            word="ahead" if wins else "behind" if loses else "about level",
+            name=name,
+            ours=ours,
+            theirs=theirs,
         )
-    else:
-        verdict = rich(
-            "has no clear lead on the best baseline {loss} or {error}", loss=in_loss, error=in_error
-        )
-    return rich("Under attack on test rows, robust training {verdict}.", verdict=verdict)
+
+    return rich(
+        "On attacked test rows, robust training is {loss} and {error}.",
+        loss=verdict(
+            models.is_clearly_below(loss, other_loss),
+            models.is_clearly_below(other_loss, loss),
+            "loss",
+            loss,
+            other_loss,
+        ),
+        error=verdict(
+            error < other_error - _CLEAR_POINTS,
+            other_error < error - _CLEAR_POINTS,
+            "error",
+            percent(error),
+            percent(other_error),
+        ),
+    )
 
 
-def _table(s: Scenario, facts: Mapping[str, float]) -> Words:
+def _table(s: Scenario, facts: Mapping[str, float], undecided: set[str]) -> Words:
     head = (
-        '<tr><td></td><th>Sample</th><th colspan="3">{count} test rows</th></tr>'
+        '<tr><td></td><th>On the sample</th><th colspan="3">On {count} test rows</th></tr>'
         "<tr><td></td><td>worst-case loss</td><td>error</td><td>worst-case error</td><td>worst-case loss</td></tr>"
     )
     lines = [rich(head, count=rows.data_of(s).y_test.size)]
     for key, name in _NAMES.items():
-        cells = "<td>{risk}</td><td>{test:%}</td><td>{attacked:%}</td><td>{test_risk}</td>"
-        scores = {each: facts[f"{key}_{each}"] for each in _MEASURES}
+        cells = "<td>{risk}</td><td>{test}</td><td>{attacked:%}</td><td>{test_risk}</td>"
+        scores: dict[str, float | str] = {each: facts[f"{key}_{each}"] for each in _MEASURES}
+        scores["test"] = "undecided" if key in undecided else percent(facts[f"{key}_test"])
         lines.append(rich(f"<tr><th><c-{_CONCEPTS[key]}>{name}</c></th>{cells}</tr>", **scores))
     return Words(rich("<table>{lines}</table>", lines=Markup().join(lines)), "sheet")
 
@@ -127,7 +141,19 @@ def _scores(s: Scenario, progress: Progress) -> Scene:
         for name, part in in_turn(problems, stage):
             facts[f"{key}_{name}"] = models.attacked(runs[key], problems[name], STEPS, progress=part).risk
         facts[f"{key}_test"] = models.error_on_test_rows(s, models.history_of(runs[key])[STEPS].model)
-    return Scene({"headline": headline(_finding(s, facts)), "table": _table(s, facts)}, facts)
+    undecided = {
+        key for key, run in runs.items() if models.is_undecided(s, models.history_of(run)[STEPS].model)
+    }
+    return Scene(
+        {
+            "headline": headline(
+                _finding(s, facts),
+                rich("Each time it is set against the better of plain training and weight decay."),
+            ),
+            "table": _table(s, facts, undecided),
+        },
+        facts,
+    )
 
 
 def _snippet(s: Scenario) -> str:
@@ -147,7 +173,7 @@ SECTION = Section(
     rows=(HEADLINE, Row(("plain", "decay", "minimax"), 1.5), Row(("table",)), NOTE),
     parts=(_two_models, _baseline, _scores),
     lead="minimax",
-    controls=(*controls.DATA, "model", "radius", *controls.SIZE, "background", controls.UNDO),
+    controls=(*controls.DATA, "model", "radius", "n", "background"),
     more=(*controls.MODEL, *controls.MORE, *controls.EDITS),
     snippet=_snippet,
     stops=controls.STOPS,

@@ -41,38 +41,28 @@ def _about_data(s: Scenario) -> Markup:
     return counts + one_against_the_rest(data.class_names[1], s.table.classes(COLUMNS.label(s)))
 
 
-DATA: tuple[Control, ...] = (
-    "shape",
-    "network_label",
-    "across_column",
-    "up_column",
-    Aside("shape", _about_data),
-)
-SIZE: tuple[Control, ...] = (
-    "n",
-    Aside(
-        "n",
-        lambda s: rich("n sizes only the shapes, before any edit." * (s.learns_from_table or bool(s.placed))),
-    ),
-)
-UNDO = Action("undo-edits", "Undo my edits", lambda s, _: s.changed(placed=()), when=rows.is_edited)
+_UNDO = Action("undo-edits", "Undo my edits", lambda s, _: s.changed(placed=()), when=rows.is_edited)
+SOURCE: tuple[Control, ...] = ("shape", "network_label", "across_column", "up_column")
+DATA: tuple[Control, ...] = (*SOURCE, Aside("shape", _about_data), _UNDO)
 MODEL: tuple[Control, ...] = ("width", "depth", "activation", "bandwidth", "norm_bound")
 MORE: tuple[Control, ...] = (
     "margin_loss",
     "order",
-    Action("new-sample", "New sample and first weights", NEW_SAMPLE.apply),
+    Action("new-sample", "New sample, new first weights", NEW_SAMPLE.apply),
     "table",
     "use_table",
     "network_positive",
 )
 EDITS: tuple[Control, ...] = ("placed_class", "placed")
 STOPS = {
-    "n": lambda _: (10, 20, 40, 60, 100, 150, 200, 300, 500, rows.MAX_ROWS),
+    "n": lambda s: (
+        () if s.learns_from_table or s.placed else (10, 20, 40, 60, 100, 150, 200, 300, 500, rows.MAX_ROWS)
+    ),
     "radius": lambda _: (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.5, 2),
     "order": lambda _: (1, 1.5, 2, 4, math.inf),
 }
 
-VALUES_IN_EFFECT = {"n": rows.rows_asked}
+VALUES_IN_EFFECT = {"n": lambda s: rows.data_of(s).y.size}
 
 
 def _data_code(s: Scenario) -> str:

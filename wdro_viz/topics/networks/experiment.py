@@ -57,7 +57,8 @@ def _waiting(s: Scenario) -> Scene:
     invitation = rich(
         "<p>It trains a robust model on each of {samples} samples, of {least} to {most} points. It then measures "
         "how far each one's worst-case risk on the population lies above that of the best model found.</p>"
-        "<p>Press <b>Run the experiment</b>. It takes several seconds, and any change of setting stops it.</p>",
+        "<p>Press <b>Run the experiment</b> among the controls. It takes several seconds, and any change of "
+        "setting stops it.</p>",
         samples=len(SIZES) * REPEATS,
         least=SIZES[0],
         most=SIZES[-1],
@@ -83,20 +84,21 @@ def _curve(s: Scenario, progress: Progress) -> Scene:
     )
     chart = rate_chart(title, sizes, [Series("minimax ERM", excess, "minimax", in_detail=True)])
     chart.layout["yaxis"]["title"]["text"] = "excess over the best model found"
+    chart.layout["xaxis"] |= {"tickvals": list(SIZES), "ticktext": list(map(str, SIZES))}
     first, last = excess.mean(axis=1)[[0, -1]]
     finding = rich(
-        "From {least} to {most} points, the mean excess over the best model found goes from <b>{first:2}</b> to "
-        "<c-minimax><b>{last:2}</b></c>.",
+        "From {least} to {most} points, the worst-case risk in excess of the best model found goes from "
+        "<b>{first:2}</b> to <c-minimax><b>{last:2}</b></c>.",
         least=SIZES[0],
         most=SIZES[-1],
         first=first,
         last=last,
     )
     reading = rich(
-        "The population is {count} test rows, from which each sample is drawn with replacement. The best "
-        "model found is the best of "
-        "these and one trained on the whole population. A better one may exist, and would raise every excess by "
-        "the same amount.",
+        "Each sample is drawn with replacement from a population of {count} {kind} rows. The best model found is "
+        "the best of these and one trained on that population; a better one would raise every excess alike. The "
+        "line 1/√<i>n</i> is only for comparison.",
+        kind="test" if data_of(s).held_out else "sample",
         count=rows.size,
     )
     panels: Panels = {
@@ -132,7 +134,7 @@ SECTION = Section(
     "More data",
     rows=(HEADLINE, Row(("curve",)), NOTE),
     parts=(_curve,),
-    controls=(_RUN, *controls.DATA[:-1], "model", "radius"),
+    controls=(_RUN, *controls.SOURCE, "model", "radius"),
     more=(*controls.MODEL, *controls.MORE),
     snippet=_snippet,
     stops=controls.STOPS,

@@ -45,7 +45,7 @@ def _finding(found: WorstCase, ascent: Ascent) -> Markup:
     if not found.radius:
         template = "With no budget, neither attack can move a point, and the loss stays at {true}."
     elif models.is_clearly_below(ascent.risk, found.risk):
-        template = "A gradient attack reports a loss of {seen}, but a search of the whole plane finds {true}."
+        template = "The usual gradient attack reports a loss of {seen}, but searching the plane finds {true}."
     else:
         template = (
             "Here a gradient attack misses little or nothing: it reports a loss of {seen}, against {true}."
@@ -110,7 +110,7 @@ def _slope_chart(found: WorstCase, point: int) -> Chart:
 
 
 def _rings(places: Array, name: str, **more: Any) -> Trace:
-    made = marks.dots(places[:, 0], places[:, 1], "highlight", name, 22, "circle-open", **more)
+    made = marks.dots(places[:, 0], places[:, 1], "highlight", name, 17, "circle-open", **more)
     made["marker"]["line"]["width"] = 2
     return made | marks.NO_HOVER
 
@@ -118,7 +118,11 @@ def _rings(places: Array, name: str, **more: Any) -> Trace:
 def _attack(s: Scenario, progress: Progress) -> Scene:
     problem, run = models.problem_of(s), models.runs_of(s)[s.attacked_model]
     found, ascent = models.attacked(run, problem, STEPS, progress=progress), _ascent(run, problem)
-    data, canvas, ground = rows.data_of(s), charts.canvas(s), charts.ground(s, found, s.attacked_model)
+    data, canvas, ground = (
+        rows.data_of(s),
+        charts.canvas(s),
+        [marks.given(each) for each in charts.ground(s, found, s.attacked_model)],
+    )
     true, seen = _gains(found, ascent)
     drawn = drawn_rows(data.y, True)
     movers = drawn[true[drawn] > max(_STUCK * true.max(), 1e-6)]
@@ -139,13 +143,13 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
             "Gradient attack",
             f"It raises the loss to {number(ascent.risk)}.",
             [*ground, *moves, *rings],
-            "follows the slope underfoot",
+            "follows the local slope",
         ),
         "true": charts.plane_chart(
             s,
             "True worst case",
             f"It raises the loss to {number(found.risk)}.",
-            [*ground, *worst_arrows(canvas, found), *rings],
+            [*ground, *worst_arrows(canvas, found), *rings[1:]],
             "looks everywhere",
         ),
         "bars": _bars(found, ascent),
@@ -191,9 +195,8 @@ SECTION = Section(
         "model",
         "attacked_model",
         "radius",
-        *controls.SIZE,
+        "n",
         "background",
-        controls.UNDO,
     ),
     more=(*controls.MODEL, *controls.MORE, *controls.EDITS),
     snippet=_snippet,

@@ -74,3 +74,8 @@ def error_on_test_rows(s: Scenario, model: Any) -> float:
 def is_clearly_below(risk: float, other: float) -> bool:
     """Small differences come and go with the first weights, so a caption makes nothing of them."""
     return risk < 0.97 * other and other - risk > 0.001
+
+
+def is_undecided(s: Scenario, model: Any) -> bool:
+    """Whether the model is within a few per cent of a coin on every point of the sample."""
+    return bool(np.abs(model(data_of(s).X)).max() < 0.1)

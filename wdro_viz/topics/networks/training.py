@@ -19,7 +19,7 @@ from wdro_viz.figures.field import worst_arrows
 from wdro_viz.figures.theme import LEARNERS, axis, layout, upright
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import round_step
-from wdro_viz.text import counted, number, percent, rich, told_apart
+from wdro_viz.text import counted, number, rich, told_apart
 from wdro_viz.topics.networks import charts, controls, models
 from wdro_viz.topics.networks import data as rows
 from wdro_viz.topics.networks.models import Run
@@ -43,14 +43,20 @@ def _finding(cases: Mapping[str, WorstCase], step: int) -> Markup:
         template = "Before training the two models are the same, with a worst-case loss of {plain}."
     elif not cases["minimax"].radius:
         template = "With no adversary, both kinds of training give the same model, whose loss is {plain}."
+    elif step == STEPS and models.is_clearly_below(plain, minimax):
+        template = (
+            "Robust training has got stuck: its worst-case loss is {minimax}, worse than plain training's "
+            "{plain}."
+        )
     elif step == STEPS and not models.is_clearly_below(minimax, guess):
         template = (
-            "Robust training's worst-case loss, {minimax}, is no real gain on the {guess} of ignoring the "
-            "features."
+            "Robust training ends at a worst-case loss of {minimax}, where a blind guess would get {guess}."
         )
     elif models.is_clearly_below(minimax, plain):
         template = "Training against the worst case cuts the worst-case loss from {plain} to {minimax}"
         template += "." if step == STEPS else " after {steps}."
+    elif models.is_clearly_below(plain, minimax):
+        template = "Robust training is behind {when}: its worst-case loss is {minimax}, against {plain}."
     else:
         template = "Robust training gains little or nothing {when}: its worst-case loss is {minimax}, against {plain}."
     texts = (
@@ -114,21 +120,24 @@ def _train(s: Scenario, progress: Progress) -> Scene:
             f"The adversary raises the loss from {number(found.nominal_risk)} to {number(found.risk)}."
         )
         traces = [*charts.ground(s, found, key), *worst_arrows(charts.canvas(s), found)]
-        gloss = f"{'test' if rows.data_of(s).held_out else 'sample'} error {percent(error)}"
-        if (multiplier := models.history_of(runs[key])[step].multiplier) is not None:
-            gloss += f", λ = {number(multiplier)}"
+        multiplier = models.history_of(runs[key])[step].multiplier
+        glosses = (
+            charts.about_error(s, found.hypothesis),
+            "" if multiplier is None else f"training's λ = {number(multiplier, 2)}",
+        )
+        gloss = ", ".join(filter(None, glosses))
         planes[key] = charts.plane_chart(s, charts.TITLES[key], description, traces, gloss)
     panels: Panels = planes | {
         "headline": headline(
             _finding(cases, step),
-            rich("Arrows show each model's worst case." * bool(s.radius)),
-            rich("Drag a point, click to add one, double-click to remove one." * rows.is_editable(s)),
+            charts.about_moves(s),
+            rich("Drag a point, click to add, double-click to remove." * rows.is_editable(s)),
         ),
         "descent": _descent_chart(runs["minimax"], step),
         "note": note(
             charts.about_ground(s),
-            "A dotted arrow moves part of a point; the shortest moves are not drawn." * bool(s.radius),
-            "Another start may train better." * (s.model == "network"),
+            "A dotted arrow moves part of a point; short moves are not drawn." * bool(s.radius),
+            "Other first weights (under More) may do better." * (s.model == "network"),
         ),
     }
     return Scene(panels, facts)
@@ -193,12 +202,11 @@ SECTION = Section(
     controls=(
         *controls.DATA,
         "radius",
-        *controls.SIZE,
+        "n",
         "training_step",
         "model",
         *controls.MODEL,
         "background",
-        controls.UNDO,
     ),
     more=(*controls.MORE, *controls.EDITS),
     snippet=_snippet,
