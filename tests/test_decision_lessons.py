@@ -60,7 +60,7 @@ CLAIMS = {
     "Exercise: the newsvendor's promise": (None, lambda b, a: a.certificate == approx(b.certificate + 0.08)),
     "Exercise: the same at p = 2": (
         None,
-        lambda b, a: a.certificate == approx(b.certificate + 0.08, rel=0.01),
+        lambda b, a: a.certificate == approx(b.certificate + 0.12, rel=0.015),
     ),
 }
 

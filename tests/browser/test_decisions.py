@@ -28,6 +28,7 @@ def test_a_table_of_returns_in_per_cent(visit):
     file = {"name": "funds.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
     tab.page.locator("input[type=file]").set_input_files(file)
     tab.settle().click("Use this table")
+    assert tab.link["radius"] != "0.03"
     assert "on the later rows" in tab.headline and tab.slider("Sample size").is_disabled()
     assert tab.plot("decision").locator(".textpoint").all_text_contents() == ["Bonds", "Shares", "Gold"]
     assert "3 assets, read as per cent" in tab.page.get_by_role("region", name="Controls").inner_text()

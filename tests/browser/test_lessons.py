@@ -36,6 +36,12 @@ def right_answer(step):
     return f"{step.answer():.4f}".rstrip("0").rstrip(".") if step.guess else step.choices[step.correct - 1]
 
 
+def starter(tab, key):
+    return tab.page.locator(".wv-lesson-card", has_text=built_in(key).title).get_by_role(
+        "button", name="Start"
+    )
+
+
 def check_step(tab, number, step):
     words = tab.bar.inner_text()
     assert f"{number} of" in words and step.title in words and "✗" not in words
@@ -49,7 +55,7 @@ def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, key):
     tab, steps = visit(), built_in(key).steps
     tab.tab_to(tab.page.get_by_role("link", name="Lessons")).press("Enter")
     tab.tab_to(tab.page.get_by_role("checkbox", name="Talk mode")).press("Space")
-    tab.tab_to(tab.page.get_by_role("button", name=f"Start ({len(steps)} steps)")).press("Enter")
+    tab.tab_to(starter(tab, key)).press("Enter")
     for number, step in enumerate(steps, 1):
         assert tab.overflow() == [0, 0]
         if step.guess:
@@ -72,11 +78,15 @@ def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, key):
 @pytest.mark.parametrize("key", BUILT_IN)
 def test_a_whole_lesson_by_mouse_alone(visit, key):
     steps = built_in(key).steps
-    tab = visit().click("Lessons", "link").click(f"Start ({len(steps)} steps)")
+    tab = visit().click("Lessons", "link")
+    starter(tab, key).click()
+    tab.settle()
     for number, step in enumerate(steps, 1):
         if step.ask:
             for label in right_answer(step) if step.guess else [right_answer(step)]:
-                tab.bar.get_by_role("button", name=label, exact=True).click()
+                tab.bar.get_by_role(
+                    "button", name=label.replace("-", "−") if step.guess else label, exact=True
+                ).click()
             tab.click("Reveal →")
         check_step(tab, number, step)
         tab.click("Finish" if number == len(steps) else "Next →")

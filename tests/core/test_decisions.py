@@ -81,6 +81,17 @@ def test_dates_and_row_numbers_are_not_assets_but_cash_is():
     assert pickle.loads(pickle.dumps(found)).plot().layout["xaxis"]["ticktext"] == ["a", "b", "cash"]
 
 
+def test_a_frame_loses_no_asset_and_gains_none_unannounced():
+    frame = pd.DataFrame(
+        {"A": [1, -2, 0, 2, -1], "B": [0.5, 0.1, -0.7, 1.2, 0.3], "index level": np.arange(5) + 900.5}
+    )
+    found = wv.portfolio(frame, 0.1)
+    assert found.assets == ("A", "B") and "passed over: index level" in found.status
+    assert "If they are prices" in wv.portfolio(frame + 100, 0.1).status
+    with pytest.raises(ValueError, match="share a name"):
+        wv.portfolio(frame.set_axis(["A", "A", "B"], axis=1), 0.1)
+
+
 def test_each_solve_of_a_batch_is_the_solve_on_its_own():
     run, solve = (
         wv.out_of_sample("portfolio", [0.03, 0, 0.3, 0.002], n=50, repeats=12),

@@ -36,7 +36,7 @@ def test_the_bands_are_the_weights_and_end_in_equal_shares():
 
 
 def test_the_sentence_says_whether_the_promise_was_kept():
-    assert "but delivered" in words(wv.view("decisions", radius=0)) and "and delivered" in words(
+    assert "broke its word" in words(wv.view("decisions", radius=0)) and "kept its word" in words(
         wv.view("decisions", radius=0.2)
     )
 
@@ -68,6 +68,9 @@ def test_the_three_radii_are_marked_where_the_table_puts_them():
         RETURNS.assign(when=MONTHS.strftime("%d/%m/%Y"))[::-1],
         RETURNS.assign(when=MONTHS.strftime("%m/%d/%Y"))[::-1],
         RETURNS.assign(when=MONTHS.strftime("%b %Y"))[::-1],
+        RETURNS.assign(SPX=np.linspace(3000.5, 3500, 40), Month=MONTHS.month, Total=RETURNS.sum(axis=1)),
+        RETURNS.assign(when=pd.period_range("2000", periods=40, freq="Q").astype(str))[::-1],
+        pd.concat([RETURNS[:5], RETURNS[:1].assign(b=-99.99), RETURNS[5:]]),
         RETURNS.assign(year=MONTHS.year)[::-1],
         (100 * RETURNS).round(2).assign(month=MONTHS.strftime("%Y%m").astype(int)),
         RETURNS.map(lambda value: f"{100 * value:.2f}%").assign(row=range(40)),
@@ -79,6 +82,9 @@ def test_the_three_radii_are_marked_where_the_table_puts_them():
         "day first",
         "month first",
         "month names",
+        "a level, a month and a total",
+        "quarters",
+        "a code for missing",
         "years",
         "per cent",
         "per cent signs",
@@ -96,7 +102,7 @@ def test_a_table_decides_on_its_earlier_rows_and_is_judged_on_its_later_ones(fra
 def test_the_reading_of_the_units_is_stated_and_can_be_overruled():
     frame = (100 * RETURNS).round(2)
     assert "per cent" in about_history(on_table(frame))
-    assert "read as fractions" in about_history(on_table(frame, return_units="fractions"))
+    assert "read as written" in about_history(on_table(frame, return_units="fractions"))
 
 
 @pytest.mark.parametrize("settings", [{}, {"decision": "newsvendor", "order": 2}])
@@ -132,5 +138,21 @@ def test_a_table_that_does_not_suit_gets_the_reason(frame, settings, cause):
 
 def test_choosing_the_radius_runs_unasked_where_it_is_quick_and_explains_a_zero():
     quick, slow = (wv.view("learning", section="path", classifier=loss) for loss in ("hinge", "ramp"))
-    assert quick.facts["chosen_radius"] == 0 and "neither attacked nor shifted" in words(quick, "choice")
+    assert quick.facts["chosen_radius"] == 0 and "say nothing of a shift" in words(quick, "choice")
     assert "chosen_radius" not in slow.facts and "waits for you" in words(slow, "validation")
+
+
+def test_an_index_of_dates_orders_the_rows():
+    newest_first = wv.view("decisions", table=RETURNS.set_index(MONTHS)[::-1], radius=0.002)
+    assert newest_first.facts == approx(SECTION.scene(on_table(RETURNS)).facts)
+
+
+def test_one_vast_demand_does_not_coarsen_the_order():
+    sales = np.append(5000, np.random.default_rng(0).poisson(10, 59))
+    scene = wv.view(
+        "decisions",
+        table=pd.DataFrame({"sales": sales, "price": 2.5 + sales % 2}),
+        decision="newsvendor",
+        radius=0,
+    )
+    assert scene.facts["quantity"] == np.quantile(sales[:42], 0.8, method="inverted_cdf")

@@ -140,6 +140,9 @@ class Section:
     values_in_effect: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)
     on_gesture: Callable[[Scenario, Gesture], Scenario] | None = None
     preview: Callable[[Scenario], Panels] | None = None  # fills an empty board while a slow first part runs
+    on_table: Callable[[Scenario, Progress], Scenario] | None = (
+        None  # suits the settings to a table just loaded
+    )
     lead: str = ""  # the panel of the leading picture, if it is not the first chart
     under: str = ""  # the section whose tab opens this one's
 

@@ -7,6 +7,6 @@ from wdro_viz.text import rich
 
 def why_zero() -> Markup:
     return rich(
-        "No larger radius did better on the held-out rows. They are neither attacked nor shifted on purpose, so they "
-        "reward caution only where it curbs overfitting."
+        "No larger radius did better on the held-out rows. They are like the rest of the data, so they reward "
+        "caution only where it curbs overfitting, and say nothing of a shift."
     )

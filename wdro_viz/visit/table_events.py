@@ -1,5 +1,6 @@
 """Loading a table: a draft is previewed and corrected in the dialog, and then put to use."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -110,7 +111,10 @@ def use(visit: Visit, site: Site) -> Visit:
     changes = dict(kind.implies)
     if "column" in view[1].settings and not visit.scenario.uses_column:
         changes["column"] = (*table.roles.inputs, *table.roles.numeric)[0]
-    return replace(visit, scenario=visit.scenario.changed(**changes))
+    scenario = visit.scenario.changed(**changes)
+    with suppress(ValueError):  # the board shows the reason
+        scenario = view[1].on_table(scenario, site.progress) if view[1].on_table else scenario
+    return replace(visit, scenario=scenario)
 
 
 def remove(visit: Visit, _site: Site) -> Visit:

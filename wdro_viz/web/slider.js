@@ -54,7 +54,7 @@ class Slider {
   update(spec) {
     this.latest = spec;
     this.root.classList.toggle("wv-pinned", spec.pinned);
-    this.player.hidden = !spec.reel;
+    this.player.hidden = !spec.reel || spec.values.length < 2;
     if (this.isMoved || this.playing || isPending(spec.event)) return;
     this.stops = spec;
     this.input.max = String(spec.values.length - 1);

@@ -1,7 +1,7 @@
 """The newsvendor, who orders before the demand is known. Its worst cases are those of the line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -34,6 +34,7 @@ class Newsvendor:
     overage: float = 0.2  # the cost of a copy that is left over
     order: float = 1.0  # p
     support: Support = (0.0, 6.0)
+    more_quantities: tuple[float, ...] = ()  # for real demands, which even steps may be too coarse for
 
     @classmethod
     def read(cls, underage: Any, overage: Any, order: Any) -> "Newsvendor":
@@ -47,9 +48,25 @@ class Newsvendor:
 
     @property
     def quantities(self) -> Array:
-        return tidy(np.linspace(*self.support, STEPS + 1), self.support[1] - self.support[0]).clip(
-            *self.support
+        steps = tidy(np.linspace(*self.support, STEPS + 1), self.support[1] - self.support[0])
+        return np.union1d(steps.clip(*self.support), self.more_quantities)
+
+    def suited_to(self, demands: Array) -> "Newsvendor":
+        """For real demands: room as far again as they range, but not below 0, and their quantiles as orders too."""
+        low, high = float(demands.min()), float(demands.max())
+        reach, levels = (
+            (high - low) or high or 1.0,
+            np.append(np.linspace(0, 1, STEPS + 1), self.critical_share),
         )
+        quantiles = np.unique(np.quantile(demands, levels, method="inverted_cdf"))
+        return replace(
+            self, support=(max(low - reach, 0.0), high + reach), more_quantities=tuple(quantiles.tolist())
+        )
+
+    @property
+    def critical_share(self) -> float:
+        """With no adversary, the best order covers this share of the demands."""
+        return self.underage / (self.underage + self.overage)
 
     @property
     def chances(self) -> Array:
@@ -95,19 +112,22 @@ class Newsvendor:
             return WassersteinBall().bounds(scored(index), weights, radius, self.order)
 
         tolerance = _TOLERANCE * max(self.underage, self.overage) * (self.support[1] - self.support[0])
-        chosen = quantities.searchsorted(
-            np.quantile(samples, self.underage / (self.underage + self.overage), axis=1)
-        ).clip(max=STEPS)
+        chosen = quantities[:-1].searchsorted(np.quantile(samples, self.critical_share, axis=1))
         decisions, certificates = np.empty((2, radii.size, len(samples)))
         for row, _ in in_turn(radii.argsort(), progress):
-            chosen, certificates[row] = _least(partial(bounds_at, float(radii[row])), chosen, tolerance)
+            chosen, certificates[row] = _least(
+                partial(bounds_at, float(radii[row])), quantities, chosen, tolerance
+            )
             decisions[row] = quantities[chosen]
         return Choices(decisions, certificates, np.ones(decisions.shape, dtype=bool))
 
 
-def _least(bounds_at: Callable[[int], RiskBounds], guesses: Array, tolerance: float) -> tuple[Array, Array]:
+def _least(
+    bounds_at: Callable[[int], RiskBounds], quantities: Array, guesses: Array, tolerance: float
+) -> tuple[Array, Array]:
     """Each sample's best step, and its risk. That is convex in the quantity, so a window that holds a dip is enough."""
-    low, high, bounds = max(guesses.min() - 1, 0), min(guesses.max() + 1, STEPS), dict[int, RiskBounds]()
+    last, bounds = quantities.size - 1, dict[int, RiskBounds]()
+    low, high = max(guesses.min() - 1, 0), min(guesses.max() + 1, last)
     while True:
         window = [
             bounds.get(index) or bounds.setdefault(index, bounds_at(index)) for index in range(low, high + 1)
@@ -119,8 +139,8 @@ def _least(bounds_at: Callable[[int], RiskBounds], guesses: Array, tolerance: fl
             for index in np.flatnonzero(is_open.any(axis=1)):
                 window[index].tighten(np.flatnonzero(is_open[index]), 48)
             continue
-        wider = max(low - 3 * may_be_least[0].any(), 0), min(high + 3 * may_be_least[-1].any(), STEPS)
+        wider = max(low - 3 * may_be_least[0].any(), 0), min(high + 3 * may_be_least[-1].any(), last)
         if wider == (low, high):
-            best = middle_best(lower, upper, tolerance, np.arange(len(window)))
+            best = middle_best(lower, upper, tolerance, quantities[low : high + 1])
             return low + best, upper[best, np.arange(best.size)]
         low, high = wider

@@ -25,7 +25,14 @@ MEANS, OWN_SPREADS, SHARED_SPREAD = 0.03 * np.arange(1, ASSETS + 1), 0.025 * np.
 
 _GAP = 1e-8  # of the objective's size, within which a solve has converged
 _BATCH = 1 << 20  # entries of returns at once
+_PRICES_NOTE = (
+    "The returns are all large and positive. If they are prices, give each period's change instead."
+)
 _UNCONVERGED_NOTE = "The solver did not converge, so another portfolio may have a lower risk."
+
+
+def looks_like_prices(returns: Array) -> bool:
+    return bool(returns.min() > 0 and np.median(returns) > 0.8)
 
 
 @dataclass(frozen=True)
@@ -121,12 +128,27 @@ class Portfolio(WorstCase):
         return self.problem.names.features
 
 
+def _assets_of(frame: Any) -> tuple[Any, tuple[str, ...]]:
+    """A DataFrame's columns of returns, and a note on the others."""
+    from wdro_viz.core.tables.roles import column_roles
+    from wdro_viz.core.tables.series import return_columns
+
+    if not frame.columns.is_unique:
+        raise ValueError("Some columns of returns share a name. Give each its own.")
+    if frame.empty or not (columns := return_columns(frame, column_roles(frame))):
+        raise ValueError("returns has no column of numbers other than dates and row numbers.")
+    others = ", ".join(str(name) for name in frame.columns if name not in columns)
+    return frame[columns], (
+        f"These columns do not look like returns, and were passed over: {others}.",
+    ) * bool(others)
+
+
 def portfolio(returns: Any, radius: float, risk_aversion: float = 10, tail: float = 0.2) -> Portfolio:
     """The long-only portfolio with the least worst-case risk: mean loss + risk_aversion × CVaR, where loss = −return.
 
     Args:
         returns: One row a period and one column an asset, up to 1,000 of them. In a DataFrame, columns of dates,
-            row numbers and text are passed over.
+            row numbers, levels and text are passed over, and `notes` names them.
         radius: ϱ, in the returns' own units, for the W₁ distance with the ℓ1 norm.
         risk_aversion, tail: The weight of the CVaR, and the share of the worst periods that it averages.
 
@@ -140,12 +162,7 @@ def portfolio(returns: Any, radius: float, risk_aversion: float = 10, tail: floa
         ([1.0, 0.0], [0.5, 0.5])
     """
     task, radius = MeanCVaR.read(risk_aversion, tail), checks.magnitude("radius", checks.radius(radius))
-    if hasattr(returns, "columns"):
-        from wdro_viz.core.tables.series import quantity_columns
-
-        if not (columns := quantity_columns(returns)):
-            raise ValueError("returns has no column of numbers other than dates and row numbers.")
-        returns = returns[list(columns)]
+    returns, notes = _assets_of(returns) if hasattr(returns, "columns") else (returns, ())
     rows = read_features(returns, name="returns")
     n = len(rows)
     ((weights,),), ((risk,),), ((converged,),) = task.choose(rows[None], np.array([radius]), ignore_progress)
@@ -174,6 +191,6 @@ def portfolio(returns: Any, radius: float, risk_aversion: float = 10, tail: floa
         targets=rows[indices] - np.outer(moves, is_largest * radius / (task.tail * is_largest.sum())),
         target_labels=np.ones_like(indices),
         moved_mass=float(worst.mean()),
-        notes=() if converged else (_UNCONVERGED_NOTE,),
+        notes=notes + (_PRICES_NOTE,) * looks_like_prices(rows) + (_UNCONVERGED_NOTE,) * (not converged),
         converged=bool(converged),
     )

@@ -25,7 +25,7 @@ _YEARLY = re.compile(r"year|yr|jahr|année|año", re.I)
 _REMARK = re.compile(r"(comment|note|remark)s?", re.I)
 _WRITTEN_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}([-/.]\d{1,4})?([ T].*)?")
 
-CONSTANT, DATE, GAPS = "constant", "a date", "too many gaps"
+CONSTANT, DATE, GAPS, YOUR_CHOICE = "constant", "a date", "too many gaps", "your choice"
 _COUNTER, _TEXT = "a row number", "text"
 
 
@@ -137,7 +137,7 @@ def column_roles(frame: pd.DataFrame, corrections: Mapping[str, str] | None = No
             flaws[name] = CONSTANT if count else "empty"
 
     told = {name: role for name, role in (corrections or {}).items() if name in flaws}
-    flaws |= {name: "your choice" for name, role in told.items() if role == "unused"}
+    flaws |= {name: YOUR_CHOICE for name, role in told.items() if role == "unused"}
     flaws |= {name: None for name, role in told.items() if role != "unused" and name in numeric}
     inputs = [name for name, flaw in flaws.items() if flaw is None]
     labels = [name for name, role in told.items() if role == "label"] or [

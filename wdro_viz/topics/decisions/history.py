@@ -6,8 +6,9 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core import checks
+from wdro_viz.core.decisions.portfolio import looks_like_prices
 from wdro_viz.core.holdout import fitting_rows
-from wdro_viz.core.types import Array, Support
+from wdro_viz.core.types import Array
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import counted, listing, rich
 from wdro_viz.topics.decisions.settings import MAX_ASSETS, chosen_assets, demand_column, is_portfolio
@@ -31,27 +32,17 @@ class History(NamedTuple):
     def later(self) -> Array:
         return self.rows[fitting_rows(len(self.rows)) :]
 
-    @property
-    def support(self) -> Support:
-        """For demands: as far again as the earlier ones range, on each side, but not below 0."""
-        low, high = float(self.earlier.min()), float(self.earlier.max())
-        reach = (high - low) or high or 1.0
-        return max(low - reach, 0.0), high + reach
 
-
-def _unit_of_returns(s: Scenario, returns: Array, columns: tuple[str, ...]) -> float:
-    """No fraction is below −1, and few periods gain or lose a third."""
+def _unit_of_returns(s: Scenario, returns: Array) -> float:
+    """Hardly any fraction is below −1, and few periods gain or lose a quarter."""
     if s.return_units != "auto":
         return 0.01 if s.return_units == "percent" else 1.0
-    sizes = np.median(np.abs(returns), axis=0)
-    if (is_price := (returns.min(axis=0) > 0) & (sizes > 0.8) & (np.ptp(returns, axis=0) > 0)).any() and not (
-        returns < 0
-    ).any():
+    if looks_like_prices(returns):
         raise ValueError(
-            f"{listing([columns[is_price.argmax()]])} is large and never negative, so it looks like a price and not a "
-            "return. Give each period's change, or say under More which unit the returns are in."
+            "The numbers are all large and positive, so each looks like a price and not a return. Give each "
+            "period's change, or say under More which unit the returns are in."
         )
-    return 0.01 if returns.min() < -1 or np.median(sizes) > 0.3 else 1.0
+    return 0.01 if (returns < -1).mean() > 0.02 or np.median(np.abs(returns)) > 0.25 else 1.0
 
 
 def history_of(s: Scenario) -> History:
@@ -61,7 +52,7 @@ def history_of(s: Scenario) -> History:
     table, columns = s.table, chosen_assets(s) if is_portfolio(s) else tuple(filter(None, [demand_column(s)]))
     if len(columns) < 1 + is_portfolio(s):
         wanted = "two columns of returns" if is_portfolio(s) else "a column of demands"
-        raise ValueError(f"This needs {wanted}, besides any dates and row numbers. {_WAY_OUT}")
+        raise ValueError(f"This needs {wanted}, besides any dates, prices and row numbers. {_WAY_OUT}")
     if len(columns) > MAX_ASSETS:
         raise ValueError(
             f"The page takes at most {MAX_ASSETS} assets. Choose fewer under More, or use wv.portfolio."
@@ -74,11 +65,11 @@ def history_of(s: Scenario) -> History:
     rows = rows[-MAX_ROWS:]
     checks.magnitude("The table's largest number", np.abs(rows).max())
     if is_portfolio(s):
-        unit = _unit_of_returns(s, rows, columns)
+        unit = _unit_of_returns(s, rows)
         return History(columns, rows * unit, dates, unit)
     if rows.min() < 0:
         raise ValueError(
-            f"{listing(columns)} has negative entries, so it cannot be a demand. Choose another column."
+            f"{listing(columns)} has negative entries, so it cannot be a demand. Choose another column. {_WAY_OUT}"
         )
     return History(columns, rows[:, 0], dates, 1.0)
 
@@ -94,7 +85,7 @@ def about_history(s: Scenario) -> Markup:
     template += "the file's order." if history.dates is None else "order of {dates}."
     if is_portfolio(s):
         template += " {assets}, read as " + (
-            "fractions." if history.unit == 1 else "per cent and shown as fractions."
+            "written, so 0.02 is 2%." if history.unit == 1 else "per cent and shown as fractions."
         )
         template += " Not used: {unused}." * bool(unused)
     counts = {"all": len(frame), "earlier": len(history.earlier), "later": len(history.later)}

@@ -21,8 +21,9 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics.decisions import setup
 from wdro_viz.topics.decisions.settings import is_portfolio
-from wdro_viz.views.page import HEADLINE, Panels, Row, Scene, Section, Words, headline
+from wdro_viz.views.page import ABSENT, HEADLINE, Panels, Row, Scene, Section, Words, headline
 
+_MARKED = {"none": 0, "held-out": 1, "all": 3}
 _REAL_GAIN = 0.01  # of the true risk at a radius of 0
 
 
@@ -67,12 +68,12 @@ def _gain_in_words(run: OutOfSample) -> Markup:
 
 def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
     meanings = {
-        HELD_OUT: "Aims at a low true risk, from the sample alone. It guarantees nothing.",
-        DEPENDABLE: "The least ϱ that keeps its promise that often. It takes P to find it.",
-        COVERING: "Certifies every decision at once, but may be far too cautious.",
+        HELD_OUT: "Each sample picks its own ϱ, and many pick badly. No guarantee.",
+        DEPENDABLE: "The least such ϱ of those tried. Finding it takes the true law P.",
+        COVERING: "On a sample whose ball holds P, every promise is kept.",
     }
     lines = [rich("<tr><td>Usual choices</td><td>ϱ</td><td>true risk</td><td>reliability</td><td></td></tr>")]
-    for name, meaning in meanings.items():
+    for name, meaning in list(meanings.items())[: _MARKED[s.usual_radii]]:
         cells = rich('<td colspan="3">none of those tried</td>')
         if (outcome := outcomes.get(name)) and outcome.is_exact:
             word = {HELD_OUT: "median ", COVERING: "≥ " * is_portfolio(s)}.get(name, "")
@@ -93,7 +94,7 @@ def _repeat(s: Scenario, progress: Progress) -> Scene:
     if run.reliable_radius is not None:
         outcomes[DEPENDABLE] = _at(s, run, run.reliable_radius)
     outcomes[COVERING] = _at(s, run, covering)
-    landmarks = {name: each.radius for name, each in outcomes.items()}
+    landmarks = {name: each.radius for name, each in list(outcomes.items())[: _MARKED[s.usual_radii]]}
     risk, reliability = risk_chart(run, s.radius), reliability_chart(run, s.radius)
     finding = rich(
         "At radius <b>{radius}</b>, the promise is kept on <c-highlight><b>{kept}</b></c> of {count} samples, "
@@ -107,12 +108,12 @@ def _repeat(s: Scenario, progress: Progress) -> Scene:
     )
     reliability.layout["shapes"] = [shape | {"name": ""} for shape in reliability.layout["shapes"]]
     panels: Panels = {
-        "headline": headline(finding, _gain_in_words(run)),
+        "headline": headline(finding, _gain_in_words(run), setup.not_your_table(s)),
         "risk": replace(risk, layout=with_landmarks(risk.layout, run.radii, landmarks)),
         "reliability": replace(
             reliability, layout=with_landmarks(reliability.layout, run.radii, landmarks, is_named=False)
         ),
-        "radii": _table(s, outcomes),
+        "radii": _table(s, outcomes) if _MARKED[s.usual_radii] else ABSENT,
     }
     means = run.true_risk.mean(axis=1)
     facts = {
@@ -145,10 +146,10 @@ SECTION = Section(
     "Many samples",
     rows=(HEADLINE, Row(("risk", "reliability"), widths=(3, 2)), Row(("radii",), height=0)),
     parts=(_repeat,),
-    controls=(*setup.SIMULATED, "n", "radius", *setup.PRICES),
-    more=(*setup.ORDER, setup.REDRAW),
+    controls=(*setup.SIMULATED, "radius", "n", *setup.PRICES),
+    more=(*setup.ORDER, setup.REDRAW, "usual_radii"),
     snippet=_snippet,
-    sweeps=("n", "radius"),
+    sweeps=("radius", "n"),
     stops=setup.STOPS,
     values_in_effect={"n": setup.size_of},
 )

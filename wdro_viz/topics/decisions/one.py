@@ -1,6 +1,5 @@
 """One sample: the decision against the radius, and what it promised beside what it delivered."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +13,14 @@ from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
 from wdro_viz.core.problem import digest_of
 from wdro_viz.core.types import Array, Progress, within
+from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.decisions import HELD_OUT, along_radii, gaps_in_words, promise_frame, with_landmarks
-from wdro_viz.scenario import Scenario
+from wdro_viz.figures.paths import places_of
+from wdro_viz.scenario import DEFAULT, Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.text import number, rich, told_apart
+from wdro_viz.topics import STARTS
 from wdro_viz.topics.decisions import setup
 from wdro_viz.topics.decisions.charts import order_chart, shares_chart
 from wdro_viz.topics.decisions.history import MAX_ROWS, about_history, history_of
@@ -45,7 +47,7 @@ def _case(s: Scenario) -> Case:
         return Case(problem, problem.draw(setup.size_of(s), 1, checks.generator(s.seed))[0], None)
     history = history_of(s)
     if isinstance(problem, Newsvendor):
-        problem = replace(problem, support=history.support)
+        problem = problem.suited_to(history.earlier)
     return Case(problem, history.earlier, history.later)
 
 
@@ -73,19 +75,47 @@ def _held_out_radius(case: Case, radii: tuple[float, ...], *, progress: Progress
     return held_out_radii(case.problem, case.sample[None], np.array(radii), progress).item()
 
 
-def _finding(s: Scenario, promised: float, delivered: float, has_converged: bool) -> Markup:
-    if not has_converged:
-        return rich("The solver did not converge at this radius, so there is no promise to show.")
+def _finding(s: Scenario, decision: Array, promised: float, delivered: float) -> Markup:
     texts = told_apart(promised, delivered)
     return rich(
-        "At radius <b>{radius}</b> the {what} promised a risk of at most <c-bound><b>{promised}</b></c>, "
-        "{link} delivered <c-minimax><b>{delivered}</b></c>{where}.",
+        "At radius <b>{radius}</b> {what} promised a risk of at most <c-bound><b>{promised}</b></c>, "
+        "and {outcome}: <c-minimax><b>{delivered}</b></c>{where}.",
         radius=s.radius,
-        what="portfolio" if is_portfolio(s) else "order",
+        what="the portfolio" if is_portfolio(s) else f"an order of {number(decision.item(), 4)}",
         promised=texts[0],
-        link="and" if delivered <= promised else "but",
+        outcome="kept its word" if delivered <= promised else "broke its word",
         delivered=texts[1],
         where=" on the later rows" * s.learns_from_table,
+    )
+
+
+def _promise_chart(s: Scenario, radii: Array, promised: Array, delivered: Array, chosen: float) -> Chart:
+    frame, here = promise_frame(radii, promised, delivered, s.radius), radii.searchsorted([s.radius])
+    top, x = frame["yaxis"]["range"][1], places_of(radii)[here]
+    is_off = bool(promised[here] > top)
+    dot = marks.dots(
+        x,
+        np.minimum(promised[here], top),
+        "bound",
+        f"{number(promised[here][0])}, off the scale" * is_off,
+        11,
+        "triangle-up" if is_off else "circle",
+        cliponaxis=False,
+        uid="promised",
+    )
+    traces = [
+        along_radii(radii, promised, "bound", "certificate"),
+        along_radii(radii, delivered, "minimax", "on later rows" if s.learns_from_table else "true risk"),
+        marks.given(marks.exported_as(dot | marks.NO_HOVER, radius=radii[here], y=promised[here])),
+        marks.dots(x, delivered[here], "minimax", size=11, symbol="circle", uid="delivered"),
+    ]
+    landmarks = {HELD_OUT: chosen} if s.usual_radii != "none" else {}
+    description = "The certificate, and the risk that was delivered, against the radius."
+    return Chart(
+        "What it promised, and what it delivered",
+        description,
+        traces,
+        with_landmarks(frame, radii, landmarks),
     )
 
 
@@ -97,32 +127,21 @@ def _decide(s: Scenario, progress: Progress) -> Scene:
     radii, here, is_exact = np.array(tried), tried.index(s.radius), np.where(converged, 1.0, np.nan)
     if is_portfolio(s):
         names = history_of(s).columns if s.learns_from_table else [f"asset {at + 1}" for at in range(ASSETS)]
-        gloss = "Higher numbers gain more, and swing more." * (not s.learns_from_table) + gaps_in_words(
+        gloss = f"Asset {ASSETS} gains most, and swings most." * (not s.learns_from_table) + gaps_in_words(
             converged
         )
         decision = shares_chart(radii, decisions * is_exact[:, None], names, s.radius, gloss)
     else:
         assert isinstance(case.problem, Newsvendor)
         decision = order_chart(radii, decisions, case.sample, case.problem, s.radius)
-    truth = "on later rows" if s.learns_from_table else "true risk"
-    promise = Chart(
-        "What it promised, and what it delivered",
-        f"The certificate goes from {number(promised[0])} to {number(promised[-1])}, and the risk that was delivered "
-        f"from {number(delivered[0])} to {number(delivered[-1])}.",
-        [
-            along_radii(radii, promised * is_exact, "bound", "certificate"),
-            along_radii(radii, delivered * is_exact, "minimax", truth),
-        ],
-        with_landmarks(
-            promise_frame(radii, promised * is_exact, delivered * is_exact, s.radius),
-            radii,
-            {HELD_OUT: chosen},
-        ),
-    )
+    if not converged[here]:
+        raise ValueError(
+            "The solver did not converge at this radius. Try another, or look for an outlier in the data."
+        )
     panels: Panels = {
-        "headline": headline(_finding(s, promised[here], delivered[here], converged[here]), setup.story(s)),
+        "headline": headline(_finding(s, decisions[here], promised[here], delivered[here]), setup.story(s)),
         "decision": decision,
-        "promise": promise,
+        "promise": _promise_chart(s, radii, promised * is_exact, delivered * is_exact, chosen),
         "note": note(
             rich("The promise is the certificate: the worst-case risk round the sample."),
             rich("Holding out the sample's last rows picks ϱ = {radius}.", radius=chosen),
@@ -132,6 +151,13 @@ def _decide(s: Scenario, progress: Progress) -> Scene:
     }
     facts = {"certificate": promised[here], "true_risk": delivered[here], "held_out_radius": chosen}
     return Scene(panels, facts | {"largest_weight" if is_portfolio(s) else "quantity": decisions[here].max()})
+
+
+def _suited_radius(s: Scenario, progress: Progress) -> Scenario:
+    """The page's first radius suits the simulated data, and may be far off the scale of a table."""
+    if s.radius not in (DEFAULT.radius, STARTS["decisions"]["radius"]):
+        return s
+    return s.changed(radius=_held_out_radius(_case(s), _radius_stops(s), progress=progress))
 
 
 def _table_code(s: Scenario) -> str:
@@ -176,8 +202,9 @@ SECTION = Section(
         *setup.PRICES,
         "table",
     ),
-    more=(*setup.ORDER, "use_table", "return_units", "assets"),
+    more=(*setup.ORDER, "usual_radii", "use_table", "return_units", "assets"),
     snippet=_snippet,
+    on_table=_suited_radius,
     sweeps=("radius", "n"),
     stops=setup.STOPS | {"radius": _radius_stops, "n": lambda s: () if s.learns_from_table else setup.SIZES},
     values_in_effect={"n": lambda s: len(_case(s).sample)},

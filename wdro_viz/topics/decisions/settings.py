@@ -1,5 +1,6 @@
 """Settings of the Decisions page."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ from wdro_viz.settings.kinds import Choice, Names, Slider, as_options, setting
 
 MAX_ASSETS = 100
 
+_DEMAND = re.compile("demand|sales|sold|units|quantity|qty", re.I)
 _PRICES = (0.1, 0.2, 0.3, 0.5, 0.8, 1, 2, 5)
 
 
@@ -23,23 +25,26 @@ def _has_returns(s: Any) -> bool:
     return is_portfolio(s) and s.learns_from_table
 
 
-def _quantities(s: Any) -> tuple[str, ...]:
-    from wdro_viz.core.tables.series import quantity_columns
+def _columns(s: Any, kind: str) -> list[str]:
+    from wdro_viz.core.tables import series
 
-    return quantity_columns(s.table.frame, s.table.roles)
+    find = series.return_columns if kind == "returns" else series.quantity_columns
+    return list(s.table.latest(kind, (), lambda: find(s.table.frame, s.table.roles)))
 
 
 def chosen_assets(s: Any) -> tuple[str, ...]:
-    """By default every quantity, but for those whose gaps would cost many rows."""
-    named = tuple(name for name in _quantities(s) if name in s.assets)
-    return named or tuple(
-        name for name in _quantities(s) if s.table.roles.unused.get(name) in (None, "constant")
-    )
+    """By default all that look like returns, but for those whose gaps would cost many rows."""
+    from wdro_viz.core.tables.roles import GAPS
+
+    named = tuple(name for name in s.table.roles.numeric if name in s.assets)
+    return named or tuple(name for name in _columns(s, "returns") if s.table.roles.unused.get(name) != GAPS)
 
 
 def demand_column(s: Any) -> str:
-    usual = [name for name in _quantities(s) if name in s.table.roles.inputs] or _quantities(s)
-    return named_or_usual(s.demand_column, s.table.roles.numeric, *usual[-1:])
+    usual = sorted(
+        _columns(s, "quantities"), key=lambda name: (not _DEMAND.search(name), name in s.table.roles.unused)
+    )
+    return named_or_usual(s.demand_column, s.table.roles.numeric, *usual[:1])
 
 
 @dataclass(frozen=True)
@@ -75,11 +80,15 @@ class DecisionSettings:
     overage: float = setting(
         0.2, Slider("Cost of an unsold copy", 0.01, 1000, stops=_PRICES, when=_is_newsvendor)
     )
+    usual_radii: str = setting(
+        "all",
+        Choice("Usual radii to mark", {"all": "All three", "held-out": "The held-out one", "none": "None"}),
+    )
     assets: tuple[str, ...] = setting(
         (),
         Names(
             "Assets",
-            lambda s: as_options(_quantities(s)),
+            lambda s: as_options(s.table.roles.numeric),
             chosen_assets,
             when=_has_returns,
             belongs_to=("table",),

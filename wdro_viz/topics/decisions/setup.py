@@ -80,7 +80,8 @@ def middle(radii: Array) -> float:
 def story(s: Scenario) -> Markup:
     if is_portfolio(s):
         template = (
-            "The risk is the mean loss plus {aversion} times the CVaR of the worst {tail:%}. Lower is better."
+            "Risk here is the mean loss plus {aversion} × its CVaR over the worst {tail:%} of periods. Lower is "
+            "better, and a gain is a negative loss."
         )
         return rich(template, aversion=s.risk_aversion, tail=s.tail)
     return rich("The risk is the mean cost of lost sales and unsold copies. Lower is better.")
@@ -95,9 +96,17 @@ def about_simulation(s: Scenario) -> Markup:
     )
 
 
+def not_your_table(s: Scenario) -> Markup:
+    return rich("<b>These samples are simulated, and not from your table.</b>" * s.learns_from_table)
+
+
 def arguments(s: Scenario) -> dict[str, Any]:
     """What `out_of_sample` is told of the problem."""
-    return {name: value for name, value in vars(problem_of(s)).items() if name != "support"}
+    return {
+        name: value
+        for name, value in vars(problem_of(s)).items()
+        if name not in ("support", "more_quantities")
+    }
 
 
 def run_code(s: Scenario, radii: str, n: int | str, repeats: int = REPEATS) -> str:
@@ -105,15 +114,7 @@ def run_code(s: Scenario, radii: str, n: int | str, repeats: int = REPEATS) -> s
     return f"wv.out_of_sample({s.decision!r}, {radii}, n={n}, {more})"
 
 
-SIMULATED: tuple[Control, ...] = (
-    "decision",
-    Aside(
-        "decision",
-        lambda s: (
-            about_simulation(s) + rich(" Your table is used only under One sample." * s.learns_from_table)
-        ),
-    ),
-)
+SIMULATED: tuple[Control, ...] = ("decision", Aside("decision", about_simulation))
 PRICES: tuple[Control, ...] = ("risk_aversion", "tail", "underage", "overage")
 ORDER: tuple[Control, ...] = (
     "order",

@@ -33,22 +33,23 @@ def _dimensions(s: Scenario, _progress: Progress) -> Scene:
         radii / radii[0] for radii in (_covering(Newsvendor(), s.seed), _covering(MeanCVaR(), s.seed))
     )
     traces = [
-        marks.curve(SIZES, market, "deviation", f"{ASSETS} returns", marked=True),
-        marks.curve(SIZES, line, "data", "1 demand", marked=True),
+        marks.curve(SIZES, market, "deviation", f"{ASSETS} dimensions", marked=True),
+        marks.curve(SIZES, line, "data", "1 dimension", marked=True),
     ]
     chart = Chart(
-        f"In {ASSETS} dimensions the ball hardly shrinks",
+        f"In {ASSETS} dimensions, {SIZES[-1] // SIZES[0]} times the data only about halves the ball that holds P",
         f"It falls to {percent(line[-1])} of its first size in one dimension, and its lower bound to "
         f"{percent(market[-1])} in {ASSETS}.",
         traces,
         layout(
             _ACROSS,
-            axis(f"radius that holds P, as a share of that at n = {SIZES[0]}", (0, 1.05), tickformat=".0%"),
+            axis("share of its first radius", (0, 1.05), tickformat=".0%"),
         ),
-        "For the returns, a lower bound.",
+        f"At p = 1; in {ASSETS}, a lower bound.",
     )
     reading = rich(
-        "The distance from a sample to <i>P</i> falls only like <i>n</i><sup>−1/<i>d</i></sup> in <i>d</i> > 2 "
+        "The distance <i>W</i>₁ from a sample to the true law <i>P</i> falls only like "
+        "<i>n</i><sup>−1/<i>d</i></sup> in <i>d</i> > 2 "
         "dimensions: the curse of dimension. "
         "Lee and Raginsky bound the excess worst-case risk by the complexity of the class over √<i>n</i>, and "
         "never need the ball to hold <i>P</i>."
@@ -85,12 +86,13 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     )
     chart = Chart("Three ways to choose the radius", description, traces, layout(_ACROSS, up, right=150))
     template = (
-        "With {n} points a ball needs a radius of {bound}<c-adversary><b>{covering:2}</b></c> to hold <i>P</i>, "
-        "and "
+        "With {n} points a ball needs a radius of {bound}<c-adversary><b>{covering:2}</b></c> to contain the "
+        "true law; "
     )
+    is_found = np.isfinite(reliable[-1])
     template += (
-        "<c-highlight><b>{reliable:2}</b></c> to be 95% reliable."
-        if np.isfinite(reliable[-1])
+        "<c-highlight><b>{reliable:2}</b></c> is 95% reliable."
+        if is_found
         else "no radius tried is 95% reliable."
     )
     finding = rich(
@@ -99,7 +101,7 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     facts = {"covering_radius": covering[-1], "first_covering_radius": covering[0]}
     ends = {"first_reliable_radius": reliable[0], "reliable_radius": reliable[-1]}
     return Scene(
-        {"headline": headline(finding), "shrinking": chart},
+        {"headline": headline(finding, setup.not_your_table(s)), "shrinking": chart},
         facts | {name: None if np.isnan(radius) else radius for name, radius in ends.items()},
     )
 

@@ -160,7 +160,7 @@ def _validation(s: Scenario, progress: Progress) -> Scene:
         return Scene({"validation": _NOT_ASKED, "choice": ABSENT})
     found = _validated(s, progress)
     choice = rich("Cross-validation picks <b>ϱ = {radius}</b>.", radius=found.radius)
-    cautious = rich("Up to ϱ = {radius} does as well within a standard error.", radius=found.cautious_radius)
+    cautious = rich("The largest within a standard error of it is {radius}.", radius=found.cautious_radius)
     panels: Panels = {
         "validation": validation_chart(found, models.problem_of(s).ball.radius),
         "choice": note(

@@ -91,7 +91,7 @@ def _descent_chart(run: Run, step: int) -> Chart:
         marks.curve(steps[steps <= step], values[steps <= step], concept, name, showlegend=False),
         marks.labelled(
             marks.dots([step], now, concept, "now", 10, "circle", cliponaxis=False),
-            f"{name} = {number(now[0])}",
+            f"{name} = {number(now[0], 2)}",
         ),
     ]
     frame = layout(
