@@ -106,6 +106,8 @@ def dragging() -> Iterator[Row]:
             ("adversary", "Radius"),
             ("dual", "Price"),
             ("?loss=welsch&order=2", "Radius"),
+            ("networks", "Training step"),
+            ("decisions?section=samples", "Sample size"),
         ):
             page = _open(browser, f"{app.url}/{path}")
             slider = page.get_by_role("slider", name=name)

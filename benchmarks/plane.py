@@ -15,7 +15,7 @@ from wdro_viz.core.types import Array, Function
 
 ROWS, RADIUS, STEPS = 200, 0.25, 400
 # The attack's steps, its step length in radii, whether it starts from its last result, and Adam's rate.
-TUNINGS = list(product((1, 3, 10), (0.3, 1.5), (False, True), (0.015, 0.05)))
+TUNINGS = list(product((1, 3, 10), (0.3, 1.5), (False, True), (0.015, 0.04)))
 
 
 def _on_a_grid(score: Function, X: Array, y: Array, loss: str, order: float) -> float:
@@ -56,7 +56,7 @@ def _adversarial_training(
     network = nn.Sequential(nn.Linear(2, 16), nn.Tanh(), nn.Linear(16, 16), nn.Tanh(), nn.Linear(16, 1))
     points, labels = torch.tensor(X, dtype=torch.float32), torch.tensor(y[:, None], dtype=torch.float32)
     low, high = torch.tensor(BOX).T
-    optimiser = torch.optim.Adam(network.parameters(), rate, betas=(0.9, 0.99), fused=True)
+    optimiser = torch.optim.Adam(network.parameters(), rate, betas=(0.85, 0.99), fused=True)
     shifts, budget = torch.zeros_like(points), RADIUS * len(X) ** 0.5
 
     def loss(shifts: torch.Tensor) -> torch.Tensor:

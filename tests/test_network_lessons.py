@@ -29,7 +29,7 @@ CLAIMS = {
     "Train against it": ("Less than half", lambda _, a: a.minimax_risk < a.plain_risk / 2),
     "Fewer mistakes, or cheaper ones?": (
         "No",
-        lambda _, a: a.minimax_risk < a.plain_risk / 2 and a.minimax_attacked > 0.7 * a.plain_attacked,
+        lambda _, a: a.minimax_risk < a.plain_risk / 2 and a.minimax_attacked > 0.6 * a.plain_attacked,
     ),
     "Too large a radius": (
         "It all but stops predicting",

@@ -59,7 +59,11 @@ class _Vertices:
 
     def gradient(self) -> Array:
         """Of all but the penalty and the hinges in the basis."""
-        return self.costs + self.slopes[0] * (self.is_above[:, None].astype(float) @ self.hinges)[:, 0]
+        return (
+            self.costs
+            + self.slopes[0]
+            * (self.is_above[:, None, : self.n].astype(float) @ self.hinges[:, : self.n])[:, 0]
+        )
 
     def pivot(self, multipliers: Array, excess: Array, is_moving: Array) -> None:
         """Let go the hinge whose multiplier is furthest out of range, for the length of its edge."""
@@ -68,7 +72,11 @@ class _Vertices:
             excess * (excess > _TOLERANCE) / np.sqrt(np.einsum("bij,bij->bj", self.inverse, self.inverse))
         ).argmax(axis=1)
         edge, goes_up = self.inverse[rows, :, slot], multipliers[rows, slot] > 0
-        rates = (self.hinges @ (edge * np.where(goes_up, 1, -1)[:, None])[..., None])[..., 0]
+        way = edge * np.where(goes_up, 1, -1)[:, None]
+        weights, cap = way[:, : self.m], way[:, -1:]
+        rates = np.hstack(
+            [(self.hinges[:, : self.n] @ way[..., None])[..., 0], -weights, weights - cap, 0 * cap]
+        )
         self.is_above[rows, self.basis[rows, slot]] = goes_up & is_moving
         closing = np.where(self.is_above, -rates, rates)
         is_closing = closing > 1e-11 * np.abs(edge).max(axis=1, keepdims=True)

@@ -12,7 +12,7 @@ from wdro_viz.core.types import Array, Box, Function
 
 MAX_WIDTH, MAX_DEPTH = 128, 6
 
-_RATE = 0.05
+_RATE = 0.04
 
 
 class Activation(NamedTuple):

@@ -1,6 +1,6 @@
 """The adversary during training: quick and rough, but over the whole box.
 
-At each step a point takes the best of its own place, its last target and a place near that. Every few steps it
+At each step a point takes the best of its own place, its last target and a place near that. Every other step it
 also tries a coarse grid, shifted at random so that a model cannot hide its losses between the nodes.
 """
 
@@ -14,8 +14,8 @@ from wdro_viz.core.types import Array, Function
 
 BATCH = 500  # rows a step, where there are more
 
-_NODES = 28  # along each side
-_GRID_EVERY = 5  # steps
+_NODES = 20  # along each side
+_GRID_EVERY = 2  # steps
 _NUDGE = 0.1  # of log λ, when the moves overspend by the whole budget
 _LARGEST_NUDGE = 0.6
 _MAX_COST = 1e30

@@ -24,7 +24,7 @@ MAX_STEPS = 100_000
 TRAINABLE = {key: loss for key, loss in CATALOGUE.items() if isinstance(loss, ConvexLoss) and loss.classifies}
 
 _CHECKPOINTS = 20
-_MOMENTUM, _SQUARES = 0.9, 0.99  # the share of each of Adam's averages that a step keeps
+_MOMENTUM, _SQUARES = 0.85, 0.99  # the share of each of Adam's averages that a step keeps
 _NETWORK_NOTE = (
     "Training a network is not convex, so this is the model that it reached, and others may be better."
 )
