@@ -11,7 +11,11 @@ from playwright.sync_api import Browser, Locator, Page
 from benchmarks.stock import serve_stock
 from benchmarks.timing import Row
 from tests import harness
+from wdro_viz.core.types import ignore_progress
+from wdro_viz.figures.chart import Chart
+from wdro_viz.scenario import DEFAULT
 from wdro_viz.topics import TITLES, load_page
+from wdro_viz.views.page import Section
 
 REPEATS = 11
 
@@ -141,6 +145,12 @@ def _each_control(page: Page) -> Iterator[tuple[str, float, float]]:
                 yield key, first, last
 
 
+def _opens_on_a_chart(section: Section) -> bool:
+    return any(
+        isinstance(panel, Chart) for panel in section.parts[0](DEFAULT, ignore_progress).panels.values()
+    )
+
+
 def every_control() -> Iterator[Row]:
     """Every control of every section, each changed once, beside the stock page: the median and the slowest"""
     with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
@@ -148,7 +158,7 @@ def every_control() -> Iterator[Row]:
         floor = median(_stock_move(tiny, turn) for turn in range(REPEATS))
         for key, title in TITLES.items():
             timings = []
-            for section in load_page(key).sections:
+            for section in filter(_opens_on_a_chart, load_page(key).sections):
                 page = _open(browser, f"{app.url}/{key}?section={section.key}")
                 harness.settle(page)
                 for more in page.get_by_role("button", name="More").all():
