@@ -161,7 +161,7 @@ def every_control() -> Iterator[Row]:
             for section in filter(_opens_on_a_chart, load_page(key).sections):
                 page = _open(browser, f"{app.url}/{key}?section={section.key}")
                 harness.settle(page)
-                for more in page.get_by_role("button", name="More").all():
+                for more in page.get_by_role("button", name="More", exact=True).all():
                     more.click()
                     harness.settle(page)
                 timings += _each_control(page)

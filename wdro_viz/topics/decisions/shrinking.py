@@ -117,7 +117,7 @@ def _snippet(s: Scenario) -> str:
 
 SECTION = Section(
     "sizes",
-    "More data",
+    "As n grows",
     rows=(HEADLINE, Row(("shrinking", "dimension"), widths=(3, 2)), NOTE),
     parts=(_dimensions, _radii),
     controls=(*setup.SIMULATED, *setup.PRICES),

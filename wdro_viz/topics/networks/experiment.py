@@ -131,7 +131,7 @@ _RUN = Action(
 )
 SECTION = Section(
     "convergence",
-    "More data",
+    "As n grows",
     rows=(HEADLINE, Row(("curve",)), NOTE),
     parts=(_curve,),
     controls=(_RUN, *controls.SOURCE, "model", "radius"),
