@@ -33,13 +33,14 @@ def load(tab, text):
 
 
 def right_answer(step):
-    return f"{step.answer():.4f}".rstrip("0").rstrip(".") if step.guess else step.choices[step.correct - 1]
+    if not step.guess:
+        return step.choices[step.correct - 1]
+    return f"{step.answer():.4f}".rstrip("0").rstrip(".").replace("-", "−")  # as the keypad spells it
 
 
 def starter(tab, key):
-    return tab.page.locator(".wv-lesson-card", has_text=built_in(key).title).get_by_role(
-        "button", name="Start"
-    )
+    heading = tab.page.get_by_role("heading", name=built_in(key).title, exact=True)
+    return tab.page.locator(".wv-lesson-card", has=heading).get_by_role("button", name="Start")
 
 
 def check_step(tab, number, step):
@@ -84,9 +85,7 @@ def test_a_whole_lesson_by_mouse_alone(visit, key):
     for number, step in enumerate(steps, 1):
         if step.ask:
             for label in right_answer(step) if step.guess else [right_answer(step)]:
-                tab.bar.get_by_role(
-                    "button", name=label.replace("-", "−") if step.guess else label, exact=True
-                ).click()
+                tab.bar.get_by_role("button", name=label, exact=True).click()
             tab.click("Reveal →")
         check_step(tab, number, step)
         tab.click("Finish" if number == len(steps) else "Next →")
@@ -172,7 +171,7 @@ def test_a_theorem_is_a_step_of_words_and_mathematics(visit):
 def test_the_answer_sheet_survives_a_reload_and_has_the_name_just_typed(visit):
     tab = visit("lessons?lesson=exercises")
     tab.keyboard.type("1/2")
-    tab.press("Enter", *["PageDown"] * 19).page.reload()
+    tab.press("Enter", *["PageDown"] * 23).page.reload()
     assert "You got 1 of 12 right" in tab.settle().bar.inner_text()
     tab.page.get_by_role("textbox", name="Your name").click()
     tab.keyboard.type("Desk 7")
