@@ -63,7 +63,7 @@ def test_too_few_rows_to_hold_out_is_flagged():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [(("moons",), "Choose one of"), (("rare", 1), "n "), (("iris", 20, -1), "seed")]
+    ("arguments", "cause"), [(("clouds",), "Choose one of"), (("rare", 1), "n "), (("iris", 20, -1), "seed")]
 )
 def test_bad_arguments_name_the_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):

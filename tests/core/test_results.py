@@ -17,6 +17,7 @@ FRAME, SPECIES = (
     pd.Series(np.where(Y > 0, "iris", "rose"), name="kind"),
 )
 POINTS, SUPPORT, g = np.linspace(-2, 2, 300), (-3, 3), wv.guarantees
+BOX = [(-20, 20), (-20, 20)]
 
 
 def family():
@@ -46,6 +47,11 @@ MAKERS = {
     "two": lambda: g.two_hypotheses(repeats=50),
     "coupling": lambda: wv.shift.couple([0, 1], [3, 4, 5]),
     "radius": lambda: wv.shift.choose_radius(wv.shift.simulate("helps", 20)),
+    "plane": lambda: wv.worst_case("z1*z2", X[:9], 0.1, 2, BOX, weights=np.arange(9)),
+    "network": lambda: wv.train(FRAME, SPECIES, support=BOX, steps=20),
+    "kernel": lambda: wv.train(X, Y, "kernel", order=math.inf, support=BOX, steps=20),
+    "portfolio": lambda: wv.portfolio(X, 0.01),
+    "out of sample": lambda: wv.out_of_sample("newsvendor", [0.3, 0, 0.01], repeats=5),
     "target": lambda: wv.shift.learn(wv.shift.from_arrays(X[:, 0], Y, X[:, 1]), 0.1),
 }
 

@@ -40,7 +40,9 @@ def read_box(support: Any, points: Array) -> Box:
         raise ValueError(f"support is missing. Give support={form}.")
     sides = checks.finite_array("support", support)
     if sides.shape != (2, 2) or not (sides[:, 0] < sides[:, 1]).all():
-        raise ValueError(f"support must be {form}, with each low < high, not {support!r}.")
+        raise ValueError(
+            f"For points of shape {points.shape}, support must be {form}, with each low < high, not {support!r}."
+        )
     for low, high in sides:
         if checks.magnitude("support", high - low) < _THINNEST * max(abs(low), abs(high)):
             raise ValueError(
