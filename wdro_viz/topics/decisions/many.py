@@ -68,7 +68,7 @@ def _gain_in_words(run: OutOfSample) -> Markup:
 
 def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
     meanings = {
-        HELD_OUT: "Each sample picks its own ϱ, and many pick badly. No guarantee.",
+        HELD_OUT: "Each sample picks its own ϱ, by its last rows. No guarantee.",
         DEPENDABLE: "The least such ϱ of those tried. Finding it takes the true law P.",
         COVERING: "On a sample whose ball holds P, every promise is kept.",
     }
