@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.types import Array
 
 # Squares and products of numbers within this factor of 1 stay inside floating point.
@@ -115,7 +116,7 @@ def positive(name: str, value: Any) -> float:
     return magnitude(name, result)
 
 
-def generator(seed: Any, *stream: int) -> np.random.Generator:
+def generator(seed: Any, *stream: int) -> Draws:
     """The random numbers of a seed. Different `stream`s of one seed are independent."""
     checked = whole_number("seed", seed, 0, 2**53)
-    return np.random.default_rng([checked, *stream] if stream else checked)
+    return Draws([checked, *stream] if stream else checked)

@@ -256,6 +256,6 @@ def load(name: str, n: int = 20, seed: int = 0) -> Dataset:
     sizes = checks.whole_number("n", n, MIN_ROWS, MAX_ROWS), TEST_ROWS
     streams = checks.generator(seed).spawn(2)
     (X, y), (X_test, y_test) = (
-        preset.make(rng.normal(size=(size, preset.normals))) for rng, size in zip(streams, sizes, strict=True)
+        preset.make(rng.normal((size, preset.normals))) for rng, size in zip(streams, sizes, strict=True)
     )
     return Dataset(X, y, X_test, y_test, *names)

@@ -79,23 +79,22 @@ def monotone_pairing(a: Array, b: Array, weights_a: Array, weights_b: Array) -> 
     return Pairing(rows_a.take(moves - used_b), rows_b.take(used_b), masses.take(moves))
 
 
-def _simplex(costs: Array, weights_a: Array, weights_b: Array) -> tuple[Pairing, float]:
-    """POT's plan, and a floor on the cost of every plan. Any prices for the rows give one."""
+def network_simplex(costs: Array, weights_a: Array, weights_b: Array) -> tuple[Pairing, Array]:
+    """POT's plan, with its prices for the rows. A published site puts stored plans in its place."""
     import ot
 
     plan, log = ot.emd(weights_a, weights_b, costs, _MAX_PIVOTS, log=True)
-    floor = weights_a @ log["u"] + weights_b @ (costs - log["u"][:, None]).min(axis=0)
     rows, columns = (plan > _ROUNDING).nonzero()
-    return Pairing(rows, columns, plan[rows, columns]), float(floor)
+    return Pairing(rows, columns, plan[rows, columns]), log["u"]
 
 
 def _bottleneck_pairing(lengths: Array, weights_a: Array, weights_b: Array) -> Pairing:
     """The plan whose longest move is least, by bisection on the longest that is allowed."""
     allowed = np.unique(lengths[lengths >= max(lengths.min(axis=0).max(), lengths.min(axis=1).max())])
-    best = _simplex(lengths / (allowed[-1] or 1.0), weights_a, weights_b)[0]
+    best = network_simplex(lengths / (allowed[-1] or 1.0), weights_a, weights_b)[0]
     while (allowed := allowed[allowed < lengths[best[:2]].max()]).size:
         limit = allowed[allowed.size // 2]
-        tried = _simplex((lengths > limit).astype(float), weights_a, weights_b)[0]
+        tried = network_simplex((lengths > limit).astype(float), weights_a, weights_b)[0]
         is_within = lengths[tried[:2]] <= limit
         if (tried.masses[~is_within] < _LIGHTEST).all():
             best = Pairing(*(part[is_within] for part in tried))
@@ -113,7 +112,9 @@ def cheapest_pairing(lengths: Array, weights_a: Array, weights_b: Array, order: 
     for _ in range(_MOST_RESCALINGS):
         with np.errstate(over="ignore"):
             costs = np.minimum((lengths / unit) ** order, cap)
-        pairing, floor = _simplex(costs, weights_a, weights_b)
+        pairing, prices = network_simplex(costs, weights_a, weights_b)
+        # Any prices for the rows give a floor on the cost of every plan.
+        floor = weights_a @ prices + weights_b @ (costs - prices[:, None]).min(axis=0)
         used, longest = costs[pairing[:2]], lengths[pairing[:2]].max()
         cost = pairing.masses @ used
         # Where little mass moves, the gap cannot be smaller than the solver's own rounding.
@@ -136,6 +137,8 @@ def least_mean_length(lengths: Array) -> float:
 
 def distances(source: Array, target: Array) -> Array:
     """Euclidean, of shape (n, m). POT's own `dist` expands the square, which loses half the digits."""
+    if source.shape[1] == 2:  # NumPy is as quick here, and a browser has no SciPy
+        return np.sqrt(sum(np.subtract.outer(a, b) ** 2 for a, b in zip(source.T, target.T, strict=True)))
     from scipy.spatial.distance import cdist
 
     return cdist(source, target)

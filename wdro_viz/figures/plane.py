@@ -25,7 +25,7 @@ def drawn_rows(y: Array, classifies: bool, probabilities: Array | None = None) -
     rows = np.arange(y.size) if probabilities is None else np.flatnonzero(probabilities)
     if rows.size <= MAX_POINTS:
         return rows
-    chosen = np.random.default_rng(0).choice(y.size, MAX_POINTS, replace=False, p=probabilities)
+    chosen = np.random.RandomState(0).choice(y.size, MAX_POINTS, replace=False, p=probabilities)
     if classifies and np.ptp(y[chosen]) == 0:
         chosen[0] = rows[(y[rows] != y[chosen[0]]).argmax()]
     return np.unique(chosen)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.results import Fit
 from wdro_viz.core.shift import Coupling, Domains, Radius
 from wdro_viz.core.types import Array
@@ -20,7 +21,7 @@ MAX_DRAWN = 250
 
 def _drawn(count: int) -> Array:
     """Evenly spaced rows could fall in step with the labels."""
-    return np.sort(np.random.default_rng(0).permutation(count)[:MAX_DRAWN])
+    return np.sort(Draws(0).permutation(count)[:MAX_DRAWN])
 
 
 def _cloud(points: Array, concept: str, name: str, opacity: float, size: float = 6) -> Trace:

@@ -186,3 +186,18 @@ def test_the_squared_loss_takes_order_two_unless_told():
     assert model.order == 2 and model.coef.all()
     assert attack(X, y, model.coef, model.intercept, "squared").risk == model.risk
     assert wv.coefficient_path(X, y, [0.1], "squared").risks == pytest.approx([model.risk])
+
+
+@pytest.mark.parametrize(
+    ("loss", "order"), [("hinge", 1), ("logistic", 2), ("huber", 2), ("absolute", "inf")]
+)
+def test_numpy_alone_gives_the_fit_that_scipy_does(monkeypatch, loss, order):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 6)) * 10.0 ** np.arange(-3, 3)
+    X[:, 0] = X[:, 1]
+    y = np.sign(X[:, 3] + rng.normal(size=200))
+    expected = wv.fit(X, y, loss=loss, radius=0.05, order=float(order))
+    monkeypatch.setattr("wdro_viz.core.convex.matrices.HAS_SCIPY", False)
+    found = wv.fit(X, y, loss=loss, radius=0.05, order=float(order))
+    assert found.converged
+    assert found.risk == pytest.approx(expected.risk, rel=1e-7)

@@ -5,13 +5,12 @@ to `correct` towards the central path, to `follow` the corrected step, and to `a
 """
 
 import math
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from wdro_viz.core.convex.matrices import sparse_if_quicker
 from wdro_viz.core.types import Array
-
-_SPARSE_SIZE = 20_000  # entries from which a sparse product can beat a dense one
 
 
 class Constraint(Protocol):
@@ -86,11 +85,7 @@ class Inequalities(Orthant):
     def __init__(self, matrix: Array, offset: Array, start: Array, weight: float) -> None:
         slack = matrix @ start + offset
         super().__init__(slack, weight / slack.size / slack, weight / slack.size)
-        self.matrix: Any = matrix
-        if matrix.size > _SPARSE_SIZE and np.count_nonzero(matrix) < matrix.size / 20:
-            from scipy.sparse import csr_array
-
-            self.matrix = csr_array(matrix)
+        self.matrix = sparse_if_quicker(matrix)
 
     def linearise(self, matrix: Array, gradient: Array) -> None:
         product = (self.matrix.T * self._barrier_curvature()) @ self.matrix

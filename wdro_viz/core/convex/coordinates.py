@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wdro_viz.core.convex.matrices import cholesky
 from wdro_viz.core.convex.rows import weighted_gram
 from wdro_viz.core.problem import Atoms
 from wdro_viz.core.types import Array
@@ -55,8 +56,6 @@ def make_coordinates(
 
     A feature that varies less than the adversary can move it is of no use, so `ridge` is about the radius.
     """
-    from scipy.linalg.lapack import dpotrf
-
     (X, probabilities, y), count = sample, sample.positions.shape[1]
     assert y is not None
     design = np.ones((count + has_intercept, len(X)))
@@ -70,8 +69,8 @@ def make_coordinates(
     columns /= scale[:, None]
     gram /= np.multiply.outer(scale, scale)
     basis = np.diag(1 / scale)
-    factor, failed = dpotrf(gram + (ridge * basis) ** 2)
-    if whiten or failed or factor.diagonal().min() < _LEAST_PIVOT or not varies.all():
+    factor = cholesky(gram + (ridge * basis) ** 2)
+    if whiten or factor is None or factor.diagonal().min() < _LEAST_PIVOT or not varies.all():
         stacked = np.vstack([(columns[varies] * np.sqrt(probabilities)).T, ridge * basis[varies][:, varies]])
         _, singular, axes = np.linalg.svd(np.linalg.qr(stacked, mode="r"))
         # Directions as faint as the rounding of the data are noise, which a fit must not exploit.

@@ -1,12 +1,12 @@
 """A primal-dual interior-point method, with Mehrotra's corrector, for programs with few shared unknowns."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from wdro_viz.core.convex.cones import Constraint
+from wdro_viz.core.convex.matrices import factorise
 from wdro_viz.core.convex.rows import RowTerms
 from wdro_viz.core.types import Array, Progress
 
@@ -36,19 +36,6 @@ class Iterate:
 
 def tolerance(value: float) -> float:
     return TOLERANCE * max(value, _SMALLEST_RISK)
-
-
-def factorise(matrix: Array) -> Callable[[Array], Array]:
-    """A solver for this positive semi-definite matrix, which gains a ridge if rounding leaves it singular."""
-    from scipy.linalg.lapack import dpotrf, dpotrs
-
-    factor, failed = dpotrf(matrix)
-    for ridge in (1e-14, 1e-11, 1e-8):
-        if failed:
-            factor, failed = dpotrf(matrix + np.diag(ridge * matrix.diagonal() + 1e-100))
-    if failed:
-        raise FloatingPointError("the Newton matrix is not positive definite")
-    return lambda right_side: dpotrs(factor, right_side)[0]
 
 
 def _lengths(blocks: list[Constraint], step: Array, fraction: float) -> tuple[float, float]:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from wdro_viz.core.convex.coordinates import Coordinates
-from wdro_viz.core.convex.interior import Iterate, factorise, tolerance
+from wdro_viz.core.convex.interior import Iterate, tolerance
+from wdro_viz.core.convex.matrices import factorise
 from wdro_viz.core.convex.programs import least_squares
 from wdro_viz.core.convex.rows import weighted_gram
 from wdro_viz.core.convex.terms import Objective

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.types import Array, Progress
 
 
@@ -18,7 +17,7 @@ class Choices(NamedTuple):
 class DecisionProblem(Protocol):
     """Samples have the shape (samples, n, ...), and decisions that of `Choices`."""
 
-    def draw(self, n: int, repeats: int, rng: np.random.Generator) -> Array:
+    def draw(self, n: int, repeats: int, rng: Draws) -> Array:
         """Samples from the true law. A larger n keeps the earlier draws."""
 
     def choose(self, samples: Array, radii: Array, progress: Progress) -> Choices: ...
@@ -28,5 +27,5 @@ class DecisionProblem(Protocol):
 
     def true_risks(self, decisions: Array) -> Array: ...
 
-    def covering_radius(self, n: int, rng: np.random.Generator) -> float:
+    def covering_radius(self, n: int, rng: Draws) -> float:
         """How large a ball round a sample must be to hold the true law."""

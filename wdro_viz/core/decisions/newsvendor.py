@@ -9,6 +9,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.decisions.choices import Choices
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.line.bounds import RiskBounds, middle_best
 from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.populations import SHAPES, tidy
@@ -83,12 +84,12 @@ class Newsvendor:
     def true_risks(self, decisions: Array) -> Array:
         return np.array([self._losses(row, self.quantities) @ self.chances for row in decisions])
 
-    def draw(self, n: int, repeats: int, rng: np.random.Generator) -> Array:
+    def draw(self, n: int, repeats: int, rng: Draws) -> Array:
         return self.quantities[self.chances.cumsum()[:-1].searchsorted(rng.random((n, repeats)).T)]
 
-    def covering_radius(self, n: int, rng: np.random.Generator) -> float:
+    def covering_radius(self, n: int, rng: Draws) -> float:
         """The distance from the sample to the true law that 95% of 200 samples are within."""
-        counts = rng.multinomial(n, self.chances, size=200)
+        counts = rng.counts(np.full(200, n), self.chances)
         distances = [
             wasserstein(self.quantities, self.quantities, self.order, each, self.chances).distance
             for each in counts

@@ -14,6 +14,7 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.decisions.choices import Choices
 from wdro_viz.core.decisions.simplex import minimise
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.inputs import names_of, read_features
 from wdro_viz.core.losses.scores import Scores
 from wdro_viz.core.problem import AmbiguitySet, Atoms, ColumnNames, Problem
@@ -90,8 +91,8 @@ class MeanCVaR:
         certificates = self.risks_on(weights, samples) + self.steepest * radii[:, None] * weights.max(axis=2)
         return Choices(weights, certificates, (gaps <= _GAP * (1 + penalties.T))[rising])
 
-    def draw(self, n: int, repeats: int, rng: np.random.Generator) -> Array:
-        noise = rng.standard_normal((n, repeats, ASSETS + 1)).swapaxes(0, 1)
+    def draw(self, n: int, repeats: int, rng: Draws) -> Array:
+        noise = rng.normal((n, repeats, ASSETS + 1)).swapaxes(0, 1)
         return MEANS + OWN_SPREADS * noise[..., 1:] + SHARED_SPREAD * noise[..., :1]
 
     def true_risks(self, decisions: Array) -> Array:
@@ -101,7 +102,7 @@ class MeanCVaR:
         spreads = np.sqrt(SHARED_SPREAD**2 + decisions**2 @ OWN_SPREADS**2)
         return self.risk_aversion * depth * spreads - (1 + self.risk_aversion) * decisions @ MEANS
 
-    def covering_radius(self, n: int, rng: np.random.Generator) -> float:
+    def covering_radius(self, n: int, rng: Draws) -> float:
         """An estimated lower bound on the mean of W₁(P_n, P): at best, mass comes from the nearest sample point."""
         count = max(2, min(100, 10_000 // n))
         pairs = zip(self.draw(n, count, rng), self.draw(4000 // count, count, rng), strict=True)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.types import Array, Progress
 
 _TOLERANCE = 1e-10  # of a multiplier, with returns of size 1
@@ -36,7 +37,7 @@ class _Vertices:
         self.hinges[:, :n, :m], self.hinges[:, :n, m] = -returns, -1
         self.hinges[:, n:-1, :m], self.hinges[:, n + m : -1, -1] = np.vstack([-np.eye(m), np.eye(m)]), -1
         self.hinges[:, -1, :m] = 1
-        self.corners = np.concatenate([_JITTER * np.random.default_rng(0).random(n), np.zeros(2 * m), [1.0]])
+        self.corners = np.concatenate([_JITTER * Draws(0).random(n), np.zeros(2 * m), [1.0]])
         self.slopes = np.append(np.full(n, tail_weight / (tail * n)), np.full(2 * m + 1, np.inf))
         self.costs = np.column_stack(
             [-(1 - tail_weight) * returns.mean(axis=1), np.full(count, tail_weight), np.zeros(count)]

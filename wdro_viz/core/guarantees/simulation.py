@@ -89,7 +89,7 @@ def rademacher(
     for row, n in enumerate(counts):
         for start in range(0, repeats, _BATCH):
             progress(0.5 + 0.5 * (row + start / repeats) / len(counts))
-            drawn = generator.multinomial(n, np.tile(weights / 2, 2), min(_BATCH, repeats - start))
+            drawn = generator.counts(np.full(min(_BATCH, repeats - start), n), np.tile(weights / 2, 2))
             signed = np.subtract(*np.hsplit(drawn, 2)).T / n
             plain[row] += np.ptp(losses @ signed, axis=0).sum()
             sums = (table.reshape(-1, weights.size) @ signed).reshape(*table.shape[:2], -1)

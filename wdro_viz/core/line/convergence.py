@@ -111,7 +111,7 @@ def convergence(
     outcomes = []
     for start, report in in_turn(range(0, draws.size, batch), within(progress, 0.2, 1)):
         n = draws[start : start + batch]
-        weights = np.vstack([probabilities, generator.multinomial(n, probabilities) / n[:, None]])
+        weights = np.vstack([probabilities, generator.counts(n, probabilities) / n[:, None]])
         bounds = [
             ball.bounds(member, weights, radius, order)
             for member, _ in in_turn(scored, within(report, 0, 0.2))

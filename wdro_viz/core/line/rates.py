@@ -65,6 +65,14 @@ class NearTie(Result):
     exact_mean_excess: Array
 
 
+def _chance_of_minority(n: int, chance: float) -> float:
+    """That at most half of n trials succeed."""
+    successes = np.arange(1, n + 1)
+    logs = np.append(0, np.log((n + 1 - successes) / successes * (chance / (1 - chance))).cumsum())
+    masses = np.exp(logs - logs.max())
+    return float(masses[: n // 2 + 1].sum() / masses.sum())
+
+
 def near_tie(
     radius: float = 0.1, repeats: int = 200, seed: int = 0, progress: Progress = ignore_progress
 ) -> NearTie:
@@ -87,8 +95,6 @@ def near_tie(
         >>> round(float(run.exact_mean_excess[-1] * run.sizes[-1] ** 0.5), 2)
         0.17
     """
-    from scipy.special import bdtr
-
     if not 0 <= radius <= 0.5:
         raise ValueError("The near tie needs a radius from 0 to 0.5, so that neither risk reaches 1.")
     sizes = np.array(NEAR_TIE_SIZES)
@@ -103,5 +109,5 @@ def near_tie(
         sizes,
         np.concatenate([run.excess for run in runs]),
         np.concatenate([run.deviation for run in runs]),
-        leans * bdtr(sizes // 2, sizes, (1 + leans) / 2),
+        leans * [_chance_of_minority(n, (1 + lean) / 2) for n, lean in zip(sizes, leans, strict=True)],
     )

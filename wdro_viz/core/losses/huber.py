@@ -4,6 +4,7 @@ At p = 2, a shift s costs s²/(4u). The best is 2ua, which turns a²/2 into (1 �
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.types import Array
 
 _TINY = 1e-200  # stands for a residual of 0, which still needs a side to move to
+_ROOT_TOLERANCE = 1e-15
 
 
 def _surface(order: float, width: float, sizes: Array, u: float, weights: Array) -> Surface:
@@ -32,6 +34,22 @@ def _surface(order: float, width: float, sizes: Array, u: float, weights: Array)
     shared_slope = (weights * slopes * tilt).sum() / (2 if order == 2 else 1)
     total = float(weights @ (slopes * (sizes - bend * slopes / 2)))
     return Surface(total, weights * slopes, shared_slope, weights * is_inside / max(bend, _TINY), tilt)
+
+
+def _falling_root(function: Callable[[float], float], low: float, high: float) -> float:
+    """Where a falling function crosses 0, or `low` if it starts below. Ridders' method, which at least bisects."""
+    ends = [(low, function(low)), (high, function(high))]
+    while ends[0][1] > 0 > ends[1][1] and ends[1][0] - ends[0][0] > _ROOT_TOLERANCE * (1 - ends[0][0]):
+        (low, above), (high, below) = ends
+        at_middle = function(middle := (low + high) / 2)
+        guess = middle + (middle - low) * at_middle / math.hypot(
+            at_middle, math.sqrt(above) * math.sqrt(-below)
+        )
+        for place, value in sorted([(middle, at_middle), (guess, function(guess))]):
+            ends[int(value <= 0)] = place, value
+            if value <= 0:
+                break
+    return min(ends, key=lambda end: abs(end[1]))[0]
 
 
 class Huber(ConvexLoss):
@@ -61,8 +79,6 @@ class Huber(ConvexLoss):
         """At p = 2 each residual grows in proportion to the slope where it lands."""
         if ball.order != 2:
             return super().attack(scores, ball)
-        from scipy.optimize import brentq
-
         sizes, reach = np.maximum(np.abs(scores.values), _TINY), ball.radius * scores.dual_norm
 
         def slopes_at(log_bend: float) -> tuple[Array, float]:
@@ -74,10 +90,8 @@ class Huber(ConvexLoss):
         def overspending(log_bend: float) -> float:
             return -math.expm1(log_bend) * slopes_at(log_bend)[1] - reach
 
-        least = math.log(_TINY) - 1  # from here down, every slope is 1
-        slopes, rms_slope = slopes_at(
-            least if overspending(least) <= 0 else brentq(overspending, least, 0, xtol=1e-14)
-        )
+        # Below the smallest size, every slope is 1.
+        slopes, rms_slope = slopes_at(_falling_root(overspending, math.log(_TINY) - 1, 0.0))
         shifts = np.copysign(reach * (slopes / rms_slope), scores.values)
         multiplier = multiplier_at_order_two(scores.dual_norm * rms_slope, ball.radius)
         return ScorePlan(

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.records import Record
 from wdro_viz.core.types import Array, Box, Function
 
@@ -41,20 +42,18 @@ class Network(Record):
     spread: Array
 
     @classmethod
-    def start(
-        cls, X: Array, box: Box, widths: tuple[int, ...], activation: str, rng: np.random.Generator
-    ) -> "Network":
+    def start(cls, X: Array, box: Box, widths: tuple[int, ...], activation: str, rng: Draws) -> "Network":
         layers = [
             np.column_stack(
                 [
-                    rng.normal(size=(units, inputs)) * ACTIVATIONS[activation].gain / np.sqrt(inputs),
+                    rng.normal((units, inputs)) * ACTIVATIONS[activation].gain / np.sqrt(inputs),
                     np.zeros(units),
                 ]
             )
             for inputs, units in pairwise((2, *widths, 1))
         ]
         layers[0][:, :2] *= 1.5  # the first units' boundaries then start spread across the data
-        layers[0][:, 2] = rng.normal(size=widths[0])
+        layers[0][:, 2] = rng.normal(widths[0])
         layers[-1] *= 0.3  # and the score near 0
         # A feature that hardly varies is not magnified, as the adversary can still move along it.
         spread = np.maximum(X.std(axis=0), np.minimum(np.ptp(box, axis=1) / 8, X.std(axis=0).max() or np.inf))

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.plane.box import axes_of, lattice
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.types import Array, Function
@@ -25,7 +26,7 @@ _WALL = 1e6  # a toll that no loss repays
 class SparringPartner:
     """Places have shape (2, ...), and costs are in budgets. The problem's rows must have class −1 first."""
 
-    def __init__(self, problem: Problem, loss: Function, rng: np.random.Generator) -> None:
+    def __init__(self, problem: Problem, loss: Function, rng: Draws) -> None:
         ball, (positions, _, labels) = problem.ball, problem.sample
         self._loss, self._rng, self._order = loss, rng, ball.order
         self._low, self._high = np.transpose(ball.box)[..., None]
@@ -50,7 +51,7 @@ class SparringPartner:
         options = [
             sources,
             last,
-            *(last + reach * self._rng.standard_normal((6 if is_batch else 1, *last.shape))),
+            *(last + reach * self._rng.noise((6 if is_batch else 1, *last.shape))),
         ]
         if is_batch or step % _GRID_EVERY == 0:
             options.append(self._best_of_grid(score, sources, labels))

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.losses.base import ConvexLoss
 from wdro_viz.core.metric import power
@@ -67,7 +68,7 @@ def checkpoint_steps(steps: int) -> tuple[int, ...]:
     return tuple(sorted({round(steps * (index / _CHECKPOINTS) ** 2) for index in range(_CHECKPOINTS + 1)}))
 
 
-def _start(problem: Problem, recipe: Recipe, rng: np.random.Generator) -> Model:
+def _start(problem: Problem, recipe: Recipe, rng: Draws) -> Model:
     if recipe.model == "network":
         return Network.start(
             problem.sample.positions, problem.ball.box, (recipe.width,) * recipe.depth, recipe.activation, rng

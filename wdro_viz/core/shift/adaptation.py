@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.linear.fitting import as_fit, best_model
 from wdro_viz.core.linear.posing import ModelClass, loss_of, pose
 from wdro_viz.core.losses import SUPPORTED
@@ -35,9 +36,7 @@ class Radius(Result):
     target_allowance: float
 
 
-def sampling_error(
-    points: Array, generator: np.random.Generator, progress: Progress = ignore_progress
-) -> float:
+def sampling_error(points: Array, generator: Draws, progress: Progress = ignore_progress) -> float:
     """The W_1 distance from a sample to a random half of itself, which is half that between its halves.
 
     It estimates the usual distance from the sample to its population. It is no confidence bound.

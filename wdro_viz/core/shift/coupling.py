@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.inputs import feature_names, read_features
 from wdro_viz.core.transport import MAX_POINTS, Coupling, read_target, wasserstein
 from wdro_viz.core.types import Array
 
 
-def subsample(
-    name: str, size: int, most: int, generator: np.random.Generator
-) -> tuple[Array, tuple[str, ...]]:
+def subsample(name: str, size: int, most: int, generator: Draws) -> tuple[Array, tuple[str, ...]]:
     """At most `most` rows in order, and a note if that is not all of them."""
     if size <= most:
         return np.arange(size), ()
     note = f"Uses {most:,} random {name} rows of {size:,}."
-    return np.sort(generator.choice(size, most, replace=False)), (note,)
+    return np.sort(generator.permutation(size)[:most]), (note,)
 
 
 def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, seed: int = 0) -> Coupling:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks, datasets
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.shift.domains import Domains, from_arrays
 from wdro_viz.core.types import Array
 
@@ -39,9 +40,9 @@ class DriftExample:
     spread: tuple[float, float]
     drift: Drift
 
-    def draw(self, size: int, generator: np.random.Generator) -> tuple[Array, Array]:
+    def draw(self, size: int, generator: Draws) -> tuple[Array, Array]:
         labels = np.resize([1.0, -1.0], size)
-        return np.outer(labels, self.centre) + generator.normal(size=(size, 2)) * self.spread, labels
+        return np.outer(labels, self.centre) + generator.normal((size, 2)) * self.spread, labels
 
 
 PRESETS = {

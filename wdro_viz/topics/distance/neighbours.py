@@ -61,7 +61,7 @@ def sampling_distances(
         [
             [
                 distance(population._replace(probabilities=counts / n), population, order)
-                for counts in generator.multinomial(n, population.probabilities, repeats)
+                for counts in generator.counts(np.full(repeats, n), population.probabilities)
             ]
             for n, _ in in_turn(sizes, progress)
         ]

@@ -41,10 +41,10 @@ def _risk(run: Run, population: Run, progress: Progress) -> float:
 @cached
 def _risks(population: Run, *, progress: Progress) -> tuple[Array, float]:
     """The population's worst-case risk for each size and sample, and the least that any model reached."""
-    (problem, recipe), rng, risks = population, np.random.default_rng(population.recipe.seed), []
+    (problem, recipe), rng, risks = population, np.random.RandomState(population.recipe.seed), []
     labels = np.asarray(problem.sample.labels)
     for size, stage in in_turn(np.repeat(SIZES, REPEATS), within(progress, 0, 0.75)):
-        chosen = rng.integers(labels.size, size=size)
+        chosen = rng.randint(labels.size, size=size)
         risks.append(
             _risk(Run(replace(problem, sample=problem.sample.take(chosen)), recipe), population, stage)
         )
@@ -113,9 +113,9 @@ def _snippet(s: Scenario) -> str:
     code = controls.setup_code(s) + f"sizes, repeats = {SIZES}, {REPEATS}\n"
     code += controls.thinning_code("_test", data_of(s).y_test.size, _POPULATION)
     return code + s.run_experiment * (
-        f"rng, risks = np.random.default_rng({s.seed}), []\n"
+        f"rng, risks = np.random.RandomState({s.seed}), []\n"
         "for size in np.repeat(sizes, repeats):\n"
-        "    rows = rng.integers(len(y_test), size=size)\n"
+        "    rows = rng.randint(len(y_test), size=size)\n"
         "    model = wv.train(X_test[rows], y_test[rows], classes=(-1, 1), **recipe, **ball).hypothesis\n"
         "    risks.append(wv.attack_model(model, X_test, y_test, loss, **ball).risk)\n"
         f"best_risk = min(wv.train(X_test, y_test, **recipe, **ball, steps={_LONGER}).risk, *risks)\n"
