@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import browser, classroom, corners, decisions, fits, line, plane, transport
+from benchmarks import browser, classroom, corners, decisions, fits, line, plane, site, transport
 
 BENCHMARKS = {
     "lp": line.against_the_lp,
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "drag": browser.dragging,
     "controls": browser.every_control,
     "start": browser.start_up,
+    "site": site.rows,
     "classroom": classroom.rows,
     "corners": corners.rows,
 }

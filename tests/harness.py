@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,12 +68,9 @@ class Server:
 
 
 @contextmanager
-def serve(command: Sequence[str] = APP, folder: Path = ROOT) -> Iterator[Server]:
-    """Run a Streamlit command in `folder` on a free port, from when it listens until the block ends."""
-    port = free_port()
+def _listening(command: Sequence[str], port: int, folder: Path) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "log").open("w") as log:
-        options = ["--server.port", str(port), "--server.headless", "true"]
-        process = subprocess.Popen([*command, *options], cwd=folder, stdout=log, stderr=log)
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
         try:
             deadline = time.monotonic() + 120
             while not is_listening(port):
@@ -84,6 +81,23 @@ def serve(command: Sequence[str] = APP, folder: Path = ROOT) -> Iterator[Server]
         finally:
             process.kill()
             process.wait()
+
+
+def serve(command: Sequence[str] = APP, folder: Path = ROOT) -> AbstractContextManager[Server]:
+    """Run a Streamlit command in `folder` on a free port, from when it listens until the block ends."""
+    port = free_port()
+    return _listening([*command, "--server.port", str(port), "--server.headless", "true"], port, folder)
+
+
+def serve_files(folder: Path) -> AbstractContextManager[Server]:
+    """A plain static host."""
+    port = free_port()
+    return _listening([sys.executable, "-m", "http.server", "-b", "127.0.0.1", str(port)], port, folder)
+
+
+def wait_for_python(page: Page) -> None:
+    """Until a published site's Python has started."""
+    page.wait_for_selector('.wv-app[data-live="true"]', state="attached", timeout=90_000)
 
 
 def free_port() -> int:

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import closing, contextmanager
 from functools import cache
 
@@ -10,6 +11,7 @@ pytest.register_assert_rewrite("tests.browser.tab")
 from tests import harness  # noqa: E402
 from tests.browser.line import Line  # noqa: E402
 from tests.browser.tab import Tab  # noqa: E402
+from wdro_viz import cli  # noqa: E402
 
 
 def pytest_generate_tests(metafunc):
@@ -56,6 +58,23 @@ def forgetful_server():
     """It drops a visitor's session the moment that the connection goes, as any does after two minutes."""
     with quiet_server("--server.disconnectedSessionTTL", "0") as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def site_folder(tmp_path_factory):
+    """A web root, with the published site two folders down."""
+    if not shutil.which("npm"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Publishing needs Node.js.")
+    root = tmp_path_factory.mktemp("www")
+    cli.publish([str(root / "a course" / "wdro")])
+    return root
+
+
+@pytest.fixture(scope="session")
+def site(site_folder):
+    """The address of the published site."""
+    with harness.serve_files(site_folder) as server:
+        yield f"{server.url}/a%20course/wdro"
 
 
 @pytest.fixture

@@ -160,7 +160,7 @@ class Tab:
 
     def overflow(self):
         """How far the page can scroll: across, and down."""
-        main = self.page.get_by_test_id("stMain")
+        main = self.page.locator('[data-testid="stMain"], html:not(:has([data-testid="stMain"]))')
         return main.evaluate("e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]")
 
     def assert_same_marks(self, other):

@@ -51,9 +51,10 @@ def check_step(tab, number, step):
     assert not tab.page.locator(".wv-fault, .wv-veiled").count()
 
 
+@pytest.mark.parametrize("is_published", [False, True])
 @pytest.mark.parametrize("key", BUILT_IN)
-def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, key):
-    tab, steps = visit(), built_in(key).steps
+def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, request, key, is_published):
+    tab, steps = visit(base=request.getfixturevalue("site")) if is_published else visit(), built_in(key).steps
     tab.tab_to(tab.page.get_by_role("link", name="Lessons")).press("Enter")
     tab.tab_to(tab.page.get_by_role("checkbox", name="Talk mode")).press("Space")
     tab.tab_to(starter(tab, key)).press("Enter")

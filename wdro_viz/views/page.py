@@ -1,7 +1,7 @@
 """What a page is made of. A page is data and pure functions; a host draws it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.figures.chart import Chart
-from wdro_viz.scenario import KINDS, Scenario
+from wdro_viz.scenario import DEFAULT, KINDS, Scenario
 from wdro_viz.settings.kinds import Slider
 from wdro_viz.text import rich
 
@@ -120,6 +120,15 @@ class Gesture:
 
 
 @dataclass(frozen=True)
+class Presets:
+    """What a published site offers of a section that needs POT, which cannot run in a browser."""
+
+    settings: tuple[Mapping[str, Any], ...]  # each is solved when the site is published
+    fixed: tuple[str, ...]  # the keys of the controls that would lead elsewhere
+    words: str  # says what needs the full app
+
+
+@dataclass(frozen=True)
 class Section:
     """One screenful: it fits 1280x720 without scrolling."""
 
@@ -145,6 +154,7 @@ class Section:
     )
     lead: str = ""  # the panel of the leading picture, if it is not the first chart
     under: str = ""  # the section whose tab opens this one's
+    presets: Presets | None = None
 
     @property
     def settings(self) -> tuple[str, ...]:
@@ -162,6 +172,26 @@ class Section:
         kind = KINDS[name]
         assert isinstance(kind, Slider)
         return self.stops[name](scenario) if name in self.stops else kind.stops
+
+    def as_published(self) -> "Section":
+        """Without the controls that need POT. A link or another page may still have set them, hence the button."""
+        if (presets := self.presets) is None:
+            return self
+        defaults = {name: getattr(DEFAULT, name) for name in presets.fixed if name in KINDS}
+        back = Action(
+            "preset",
+            "Back to the preset",
+            lambda s, _: s.changed(**defaults),
+            lambda s: s != s.changed(**defaults),
+        )
+        controls, more, sweeps = (
+            tuple(each for each in offered if control_key(each) not in presets.fixed)
+            for offered in (self.controls, self.more, self.sweeps)
+        )
+        limit = Aside("presets", lambda _: rich("{words}", words=presets.words))
+        return replace(
+            self, controls=(*controls, back, limit), more=more, sweeps=tuple(map(control_key, sweeps))
+        )
 
     def scene(self, scenario: Scenario, progress: Progress = ignore_progress) -> Scene:
         """Every part at once."""

@@ -14,6 +14,7 @@ from wdro_viz.core.types import Progress, within
 from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
 from wdro_viz.views.page import Panels, Row, Section, Words
+from wdro_viz.visit.veil import veiled
 from wdro_viz.visit.wire import encode
 
 _MOST_SECONDS = 10.0  # of work on one slider's frames
@@ -56,18 +57,18 @@ def caption_of(section: Section, scenario: Scenario) -> str:
     return ", ".join(f"{name} = {value[:40]}" for name, value in values if value)
 
 
-def _packed(panels: Panels) -> dict[str, Any]:
-    return {name: vars(panel) for name, panel in panels.items()}
+def _packed(panels: Panels, hidden: Sequence[str]) -> dict[str, Any]:
+    return {name: vars(veiled(panel) if name in hidden else panel) for name, panel in panels.items()}
 
 
-def preview_of(section: Section, scenario: Scenario) -> dict[str, Any]:
+def preview_of(section: Section, scenario: Scenario, hidden: Sequence[str]) -> dict[str, Any]:
     with suppress(ValueError):  # the first part gives the reason
-        return _packed(section.preview(_for_panels(scenario)) if section.preview else {})
+        return _packed(section.preview(_for_panels(scenario)) if section.preview else {}, hidden)
     return {}
 
 
 def parts_of(
-    section: Section, scenario: Scenario, shown: Sequence[str], progress: Progress
+    section: Section, scenario: Scenario, shown: Sequence[str], hidden: Sequence[str], progress: Progress
 ) -> Iterator[dict[str, Any]]:
     """The panels on show, a part at a time. If the first part fails, its "fault" takes the whole board."""
     missing = set(shown)
@@ -80,14 +81,22 @@ def parts_of(
                 yield {"fault": vars(fault)}
                 return
             panels = dict.fromkeys(missing, fault)
-        yield {"panels": _packed({name: panel for name, panel in panels.items() if name in missing})}
+        yield {"panels": _packed({name: panel for name, panel in panels.items() if name in missing}, hidden)}
         missing -= panels.keys()
         if not missing:
             return
 
 
 @cached
-def frames_of(_signature: str, *, section: Section, scenario: Scenario, name: str, progress: Progress) -> str:
+def frames_of(
+    _signature: str,
+    *,
+    section: Section,
+    scenario: Scenario,
+    name: str,
+    hidden: Sequence[str],
+    progress: Progress,
+) -> str:
     """The first part at every stop of a slider. Frames repeat each other, so they compress very well."""
     stops, frames, began = section.stops_of(name, scenario), [], time.thread_time()
     for done, value in enumerate(stops):
@@ -96,5 +105,5 @@ def frames_of(_signature: str, *, section: Section, scenario: Scenario, name: st
         report = within(progress, done / len(stops), (done + 1) / len(stops))
         report(0.0)
         scene = section.parts[0](_for_panels(scenario).changed(**{name: value}), report)
-        frames.append([value, _packed(scene.panels)])
+        frames.append([value, _packed(scene.panels, hidden)])
     return base64.b64encode(zlib.compress(encode(frames), 1)).decode()

@@ -31,13 +31,13 @@ def _sidebar(visit: Visit, page: str, section: Section) -> list[Element | None]:
     question = rich(_WELCOME if is_welcoming else "<h1>{question}</h1>", question=load_page(page).question)
     made = [
         words("question", question, "signpost"),
-        *controls.elements_for(section.controls, visit, page, section),
+        *controls.elements_for(section.controls, visit, section),
     ]
     if any(row.is_detail for row in section.rows):
-        made += controls.elements_for(["details"], visit, page, section)
+        made += controls.elements_for(["details"], visit, section)
     made.append(_more(visit))
     if visit.more:
-        made += controls.elements_for(section.more, visit, page, section)
+        made += controls.elements_for(section.more, visit, section)
         made += [
             _opener("step", "Add this view to a lesson…", ""),
             button("reset", "Reset all", event("reset")),
@@ -46,7 +46,7 @@ def _sidebar(visit: Visit, page: str, section: Section) -> list[Element | None]:
     return [*made, tour if is_welcoming else None]
 
 
-def _strip(visit: Visit, page: str, section: Section) -> list[Element | None]:
+def _strip(visit: Visit, section: Section) -> list[Element | None]:
     """Talk mode's controls: the slider that is swept and the first few others, until "More" is pressed."""
     offered = [
         c for c in section.controls if not isinstance(c, Aside) and controls.is_shown(c, visit.scenario)
@@ -55,9 +55,9 @@ def _strip(visit: Visit, page: str, section: Section) -> list[Element | None]:
     rest = [control for control in offered if control not in first]
     return [
         menus.talk_menu(visit, section),
-        *controls.elements_for([control for control in offered if control in first], visit, page, section),
+        *controls.elements_for([control for control in offered if control in first], visit, section),
         _more(visit) if rest else None,
-        *controls.elements_for(rest if visit.more else (), visit, page, section),
+        *controls.elements_for(rest if visit.more else (), visit, section),
     ]
 
 
@@ -66,9 +66,9 @@ def control_panel(visit: Visit, view: tuple[str, Section] | None, step: Step | N
     if view and step:
         offered = view[1].controls + tuple(each for each in view[1].more if not isinstance(each, Aside))
         shown = [each for each in offered if control_key(each) in step.controls]
-        made = controls.elements_for(shown, visit, *view)
+        made = controls.elements_for(shown, visit, view[1])
     elif view:
-        made = _strip(visit, *view) if visit.scenario.talk else _sidebar(visit, *view)
+        made = _strip(visit, view[1]) if visit.scenario.talk else _sidebar(visit, *view)
     made.append(tools(visit, bool(view)) if visit.scenario.talk else None)
     is_shown = any(made) and "all" not in visit.scenario.hide
     return group("controls", *made, tag="section", label="Controls") if is_shown else None

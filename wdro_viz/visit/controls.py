@@ -19,8 +19,7 @@ from wdro_viz.settings.kinds import (
 )
 from wdro_viz.text import counted, number, rich
 from wdro_viz.views.page import Action, Aside, Control, Section, control_key
-from wdro_viz.visit.board import signature
-from wdro_viz.visit.elements import Element, button, checks, element, event, group, menu, words
+from wdro_viz.visit.elements import Element, button, checks, element, event, group, menu, text, words
 from wdro_viz.visit.state import Visit
 
 
@@ -36,13 +35,11 @@ def main_slider(section: Section) -> str:
     return (*section.sweeps, "radius")[0]
 
 
-def elements_for(
-    controls: Iterable[Control], visit: Visit, page: str, section: Section
-) -> list[Element | None]:
-    return [_element(each, visit, page, section) for each in controls if is_shown(each, visit.scenario)]
+def elements_for(controls: Iterable[Control], visit: Visit, section: Section) -> list[Element | None]:
+    return [_element(each, visit, section) for each in controls if is_shown(each, visit.scenario)]
 
 
-def _element(control: Control, visit: Visit, page: str, section: Section) -> Element | None:
+def _element(control: Control, visit: Visit, section: Section) -> Element | None:
     if isinstance(control, Action):
         return button(control.key, control.label, event("press", key=control.key))
     if isinstance(control, Aside):
@@ -51,11 +48,11 @@ def _element(control: Control, visit: Visit, page: str, section: Section) -> Ele
         return None
     kind = KINDS[control]
     if isinstance(kind, Slider):
-        return _slider(control, kind, visit.scenario, page, section)
+        return _slider(control, kind, visit.scenario, section)
     return _upload(control, visit.scenario) if isinstance(kind, Upload) else setting(control, visit)
 
 
-def _slider(name: str, kind: Slider, scenario: Scenario, page: str, section: Section) -> Element:
+def _slider(name: str, kind: Slider, scenario: Scenario, section: Section) -> Element:
     value, stops = getattr(scenario, name), list[float]()
     with suppress(ValueError):  # the board shows the reason
         stops = list(section.stops_of(name, scenario))
@@ -73,7 +70,7 @@ def _slider(name: str, kind: Slider, scenario: Scenario, page: str, section: Sec
         index=values.index(value),
         event=event("set", name=name),
         pinned=name == main_slider(section),
-        reel=signature(page, section, scenario, without=name) if name in section.sweeps else None,
+        is_swept=name in section.sweeps,
         eager=scenario.talk and name in section.sweeps[:1],
     )
 
@@ -92,6 +89,17 @@ def _upload(name: str, scenario: Scenario) -> Element:
         )
     opener = button("open", f"{KINDS[name].label}…", event("dialog", name=name))
     return group(name, opener, words("about", about), look="stack")
+
+
+def in_place_of_a_table(visit: Visit, section: Section) -> list[Element | None]:
+    """A published site has no table reader, so it offers the section's boxes for numbers."""
+    boxes = [
+        setting(name, visit)
+        for name in section.settings
+        if isinstance(KINDS[name], Numbers) and KINDS[name].when(visit.scenario)
+    ]
+    why = "Reading a table needs the full app: install wdro-viz and run it on your computer."
+    return [text("why", why + " Here you can paste numbers." * bool(boxes), "plain"), *boxes]
 
 
 def setting(name: str, visit: Visit) -> Element:

@@ -4,25 +4,26 @@ from wdro_viz.text import rich
 from wdro_viz.topics import GROUPS, load_page
 from wdro_viz.views.page import Section
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, words
+from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import MENU, Visit, link_to, opened
 
 
-def _link(key: str, visit: Visit) -> Element:
-    href = link_to(key, opened(key, visit.own_scenario, visit.page))
+def _link(key: str, visit: Visit, site: Site) -> Element:
+    href = link_to(key, opened(key, visit.own_scenario, visit.page), site)
     sends = event("page", value=key)
     return element("link", key, label=MENU[key], href=href, current=key == visit.page, event=sends)
 
 
-def navigation(visit: Visit) -> Element:
+def navigation(visit: Visit, site: Site) -> Element:
     """Links on a wide screen, and a menu on a narrow one."""
     entries = {}
     for key in MENU:
         name = next((name for name, pages in GROUPS.items() if key in pages), "")
         if not name:
-            entries[key] = _link(key, visit)
+            entries[key] = _link(key, visit, site)
         elif name not in entries:
             entries[name] = element(
-                "submenu", name, label=name, children=[_link(k, visit) for k in GROUPS[name]]
+                "submenu", name, label=name, children=[_link(k, visit, site) for k in GROUPS[name]]
             )
     narrow = menu("page", "Page", MENU, visit.page, event("page"), look="page-menu")
     brand = words("brand", rich("wdro-viz"), "brand")
@@ -54,7 +55,7 @@ def tabs(visit: Visit, shown: Section) -> Element | None:
             each.title,
             event("set", name="section", value=each.key),
             "minor" * bool(each.under),
-            pressed=each is shown,
+            pressed=each.key == shown.key,
         )
         for each in load_page(visit.page).sections
         if each.under in ("", shown.key, shown.under)

@@ -40,11 +40,12 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
     yield {"kind": "screen", "state": snapshot(visit), "files": [file.key for file in files], **screen}
 
     view = view_of(visit, site)
+    hidden = screen["board"]["veiled"] if view else ()
     if view and request.get("drawn") != screen["board"]["signature"]:
         shown = shown_panels(view[1], step_of(visit, site), visit.scenario)
-        if preview := board.preview_of(view[1], visit.scenario):
+        if preview := board.preview_of(view[1], visit.scenario, hidden):
             yield {"kind": "preview", "panels": preview}
-        for part in board.parts_of(view[1], visit.scenario, shown, site.progress):
+        for part in board.parts_of(view[1], visit.scenario, shown, hidden, site.progress):
             yield {"kind": "part", **part}
     yield {"kind": "done"}
 
@@ -53,7 +54,12 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
         # If they take too long, or some stop has no picture, the board follows on release.
         with suppress(ValueError):
             frames = board.frames_of(
-                reel, section=view[1], scenario=visit.scenario, name=name, progress=site.progress
+                reel,
+                section=view[1],
+                scenario=visit.scenario,
+                name=name,
+                hidden=hidden,
+                progress=site.progress,
             )
         yield {"kind": "frames", "reel": reel, "frames": frames}
     _look_ahead(visit, site)

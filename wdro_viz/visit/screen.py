@@ -7,7 +7,7 @@ from wdro_viz.lessons import Step, glossary
 from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.settings.kinds import Upload
 from wdro_viz.views.page import Section
-from wdro_viz.visit import board, lesson_events, menus, sharing
+from wdro_viz.visit import board, controls, lesson_events, menus, sharing
 from wdro_viz.visit.control_panel import control_panel, tools
 from wdro_viz.visit.elements import Element, element, event, group, notices
 from wdro_viz.visit.lesson_screens import lesson_bar, lesson_list
@@ -23,7 +23,9 @@ _DIALOGS = {
 
 
 def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | None:
-    if isinstance(KINDS.get(visit.dialog), Upload):
+    if isinstance(KINDS.get(visit.dialog), Upload) and site.is_published:
+        title, content = KINDS[visit.dialog].label, controls.in_place_of_a_table(visit, section)
+    elif isinstance(KINDS.get(visit.dialog), Upload):
         from wdro_viz.visit.table_dialog import table_dialog  # loads pandas
 
         title, content = KINDS[visit.dialog].label, table_dialog(visit, site)
@@ -57,11 +59,14 @@ def _board(visit: Visit, site: Site, page: str, section: Section, step: Step | N
     if step and not scenario.revealed:
         # Hide what would give the answer away. With `then`, the picture itself is the question.
         veiled = step.veil or (() if step.then else shown)
+    veil = "".join(f" ?{name}" for name in veiled)
     return {
         "section": f"{page}/{section.key}",
         "view": view_name(visit, site),
-        "signature": f"{board.signature(page, section, scenario)} {' '.join(shown)}",
-        "reels": {name: board.signature(page, section, scenario, without=name) for name in section.sweeps},
+        "signature": f"{board.signature(page, section, scenario)} {' '.join(shown)}{veil}",
+        "reels": {
+            name: board.signature(page, section, scenario, without=name) + veil for name in section.sweeps
+        },
         "rows": [vars(row) for row in board.rows_of(section, shown, is_wide=scenario.talk or bool(step))],
         "lead": section.main_panel if section.main_panel in shown else shown[-1],
         "veiled": veiled,
@@ -74,7 +79,7 @@ def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
     scenario, view, step = visit.scenario, view_of(visit, site), step_of(visit, site)
     lesson, is_full_screen = find_lesson(scenario.lesson, visit, site), scenario.talk and bool(view or step)
     elements = [
-        None if is_full_screen or "menu" in scenario.hide else menus.navigation(visit),
+        None if is_full_screen or "menu" in scenario.hide else menus.navigation(visit, site),
         None if is_full_screen or "all" in scenario.hide or not (view or step) else tools(visit, bool(view)),
     ]
     if view or step:
@@ -92,7 +97,7 @@ def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
     else:
         elements.append(lesson_list(visit, site))
     return {
-        "link": link_to(visit.page, scenario),
+        "link": link_to(visit.page, scenario, site),
         "title": f"{MENU[visit.page]} · wdro-viz",
         "talk": scenario.talk,
         "palette": _PALETTE,

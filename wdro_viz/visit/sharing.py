@@ -15,12 +15,13 @@ from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit, link_to
 
 MAX_LINK = 60_000  # the server refuses a request line much longer than this
+_MAX_PUBLISHED_LINK = 8_000  # and many static hosts one longer than this
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _PRIVATE = "Only this computer can open the app. Start it with wdro-viz --classroom to let others in."
 
 
 def _is_private(site: Site) -> bool:
-    return urlsplit(site.address).hostname in LOOPBACK
+    return urlsplit(site.address).hostname in LOOPBACK and not site.is_published
 
 
 def _qr_code(link: str) -> Element | None:
@@ -35,6 +36,8 @@ def _qr_code(link: str) -> Element | None:
 
 def invitation(site: Site) -> Element | None:
     """How the audience gets in."""
+    if not site.address:
+        return None
     if _is_private(site):
         return text("invitation", _PRIVATE, "invitation")
     return group("invitation", _qr_code(site.address), text("address", site.address, "plain"))
@@ -48,13 +51,13 @@ def _hideable(section: Section) -> dict[str, str]:
 
 def share(visit: Visit, site: Site, _page: str, section: Section) -> list[Element | None]:
     shared = replace(visit.scenario, hide=visit.share_hide)
-    link = site.address + link_to(visit.page, shared, in_full=True)
+    link = site.address + link_to(visit.page, shared, site, in_full=True)
     warnings = {
         "Your uploaded data cannot travel with the link. Whoever opens it must load the table too.": shared.tables,
-        "Your uploaded lesson cannot travel with the link. Serve it with wdro-viz --lesson FILE.": shared.lesson
+        "Your uploaded lesson cannot travel with the link. Serve or publish it with --lesson FILE.": shared.lesson
         == "own",
-        "This link is too long to open. Use fewer points of your own, or share them as a table.": len(link)
-        > MAX_LINK,
+        "This link is too long to open. Use fewer points of your own, or share them as a file.": len(link)
+        > (_MAX_PUBLISHED_LINK if site.is_published else MAX_LINK),
     }
     hidden = checks(
         "hide", "Hide, for embedding in a course page", _hideable(section), shared.hide, event("share-hide")
@@ -67,7 +70,7 @@ def share(visit: Visit, site: Site, _page: str, section: Section) -> list[Elemen
         hidden,
     )
     # The same view without the defaults, which never change: the full link would not scan from a projector.
-    return [group("halves", _qr_code(site.address + link_to(visit.page, shared)), details)]
+    return [group("halves", _qr_code(site.address + link_to(visit.page, shared, site)), details)]
 
 
 def python(visit: Visit, site: Site, page: str, section: Section) -> list[Element | None]:

@@ -71,11 +71,12 @@ def step_of(visit: Visit, site: Site) -> Step | None:
 
 def view_of(visit: Visit, site: Site) -> tuple[str, Section] | None:
     """The page and the section whose panels are on show. The list of lessons and a step of words have none."""
-    if step := step_of(visit, site):
-        return (step.page, step.view) if step.page else None
-    return (
-        None if visit.page == LESSONS else (visit.page, load_page(visit.page).section(visit.scenario.section))
-    )
+    step = step_of(visit, site)
+    page = step.page if step else visit.page
+    if page in ("", LESSONS):
+        return None
+    section = step.view if step else load_page(page).section(visit.scenario.section)
+    return page, section.as_published() if site.is_published else section
 
 
 def view_name(visit: Visit, site: Site) -> str:
@@ -97,10 +98,14 @@ def opened(page: str, scenario: Scenario, leaving: str = "") -> Scenario:
     return scenario.changed(section=OPENINGS.get(page, ""), details=False)
 
 
-def link_to(page: str, scenario: Scenario, in_full: bool = False) -> str:
+def path_of(page: str, site: Site) -> str:
+    return "" if page == HOME else page + "/" * site.is_published
+
+
+def link_to(page: str, scenario: Scenario, site: Site, in_full: bool = False) -> str:
     """The address of a view, relative to the home page."""
     parameters = scenario.to_link(in_full) | ({HAD_TABLE: "1"} if scenario.tables else {})
-    return f"{'' if page == HOME else page}?{urlencode(parameters, safe=',')}"
+    return f"{path_of(page, site)}?{urlencode(parameters, safe=',')}"
 
 
 def _packed(value: Any) -> Any:

@@ -4,7 +4,7 @@ import { send } from "./visit.js";
 const LEAST_GAP_MS = 100; // browsers ignore a page that writes its history too often
 const ONE_EDIT_MS = 1000; // changes to one control within this time share an entry in the history
 
-const home = new URL(".", location.href);
+const home = new URL(".", document.baseURI);
 const embedding = [...new URLSearchParams(location.search)].filter(([name]) => name.startsWith("embed"));
 let timer = 0;
 let last = { at: -Infinity, cause: "" };
@@ -13,12 +13,15 @@ export const isEmbedded = embedding.length > 0;
 export const absolute = (link) => new URL(link, home).href;
 export const isWriting = () => timer !== 0;
 
+/** The event that opens the address. On a published site a page is a folder. */
+export const opening = () => ({ type: "open", page: location.pathname.slice(home.pathname.length).split("/")[0], query: location.search.slice(1) });
+
 export function followHistory() {
   const open = (event) => {
     event.stopImmediatePropagation(); // the host must not turn the page too
     clearTimeout(timer);
     timer = 0;
-    send({ type: "open", page: location.pathname.slice(home.pathname.length), query: location.search.slice(1) });
+    send(opening());
   };
   addEventListener("popstate", open, { capture: true });
 }

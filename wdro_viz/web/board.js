@@ -1,8 +1,7 @@
 // The board lays out a section's panels, and shows precomputed frames while a slider is held.
 import { element } from "./dom.js";
-import { veiled } from "./look.js";
 import { Panel } from "./panel.js";
-import { isPending, send } from "./visit.js";
+import { isPending, pending, send } from "./visit.js";
 import { decode, inflate } from "./wire.js";
 
 const MOST_REELS = 4;
@@ -67,7 +66,13 @@ export async function receiveFrames({ reel, frames }) {
   if (scrub) queuePaint();
 }
 
-export const hasFrames = (reel) => reels.has(reel);
+export const hasFrames = (name) => reels.has(board?.reels[name]);
+
+/** Dim the board while Python has yet to apply a change, unless frames already show all that has changed. */
+export function markBehind() {
+  const isShown = ({ type, name }) => root.classList.contains("wv-scrubbing") && type === "set" && name === scrub?.name;
+  root.classList.toggle("wv-behind", !pending().every(isShown));
+}
 
 export function scrubTo(name, value = null, isHeld = false) {
   scrub = name && { name, value, isHeld };
@@ -127,15 +132,15 @@ function paint(mainOnly = false) {
   const reel = scrub && board.reels[scrub.name];
   const frame = !fault && reels.get(reel)?.get(scrub.value);
   holdHeights(Boolean(frame));
+  markBehind();
   // Names what is on show, for tests and benchmarks. A frame is the picture that Python will draw.
   root.dataset.painted = frame ? `${reel} ${scrub.value}` : (held(names()[0])?.signature ?? "");
   let mainDrawn = false;
   for (const name of names()) {
-    const [isVeiled, whole] = [board.veiled.includes(name), frame?.[name] ?? held(name)?.content];
-    const content = isVeiled ? veiled(whole) : whole;
+    const content = frame?.[name] ?? held(name)?.content;
     const isStale = !frame?.[name] && (Boolean(scrub) || held(name)?.signature !== board.signature);
     const panel = panels.get(name);
-    panel.mark(isStale, isVeiled, board.caption);
+    panel.mark(isStale, board.veiled.includes(name), board.caption);
     // While frames fly, only the main chart is redrawn every time.
     const isLater = mainDrawn && name !== board.lead;
     if (content?.data && isLater && mainOnly) continue;

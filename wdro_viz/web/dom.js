@@ -50,3 +50,5 @@ export function dropdown(opener, list) {
   show(false);
   return root;
 }
+
+export const afterPaint = (action) => requestAnimationFrame(() => setTimeout(action));

@@ -43,16 +43,3 @@ export function sized(layout, width, height) {
   const axes = { xaxis: { ...xaxis, range: round(xaxis.range, across) }, yaxis: { ...yaxis, range: round(yaxis.range, up), scaleanchor: undefined } };
   return { ...layout, ...axes, margin, width, height };
 }
-
-const veils = new WeakMap();
-
-/** A chart as a class sees it while it predicts: the axes and what is given, without the answer. */
-export function veiled(content) {
-  if (!content?.data) return content;
-  if (!veils.has(content)) {
-    // The rest stays, unseen, so that the axes are those of the answer.
-    const data = content.data.map((trace) => (trace.meta?.given ? trace : { ...trace, opacity: 0, showscale: false, text: undefined }));
-    veils.set(content, { title: "What do you predict?", gloss: "", description: "The answer is hidden.", data, layout: { ...content.layout, shapes: [] } });
-  }
-  return veils.get(content);
-}

@@ -49,8 +49,8 @@ function keepAnswers(answers) {
 const nextButton = () => content.querySelector('.wv-lesson [data-key="next"]');
 
 function showStatus() {
-  const { isBehind, isSettled, isLate } = status();
-  root.classList.toggle("wv-behind", isBehind);
+  const { isSettled, isLate } = status();
+  board.markBehind();
   root.dataset.settled = String(isSettled && !isWriting());
   waiting.textContent = isLate ? "Waiting for the server. Nothing that you do is lost." : "";
   if (isSettled) prepareFrames();

@@ -1,5 +1,5 @@
 // One panel: words, or a chart that plotly updates in place.
-import { element, iconButton } from "./dom.js";
+import { afterPaint, element, iconButton } from "./dom.js";
 import { enableHandles } from "./handles.js";
 import { drawLabels, placeLabels } from "./labels.js";
 import { look, sized, styled } from "./look.js";
@@ -37,6 +37,7 @@ export class Panel {
       if (this.stage.clientWidth !== this.width || this.stage.clientHeight !== this.height) this.redraw();
     });
     this.watch.observe(this.stage);
+    if (!window.Plotly) plotlyLoaded.then(() => (this.latest?.later ? afterPaint(() => this.redraw()) : this.redraw()));
   }
 
   fullscreenButton() {
@@ -53,7 +54,7 @@ export class Panel {
 
   // With `later`, the browser first gets to paint the main chart.
   show(content, view, later) {
-    this.latest = { content, view };
+    this.latest = { content, view, later };
     const isCurrent = content === this.content && this.traces === content?.data && view === this.view;
     if (isCurrent || this.handles.held()) return;
     [this.content, this.traces, this.view] = [content, content?.data, view];
@@ -67,7 +68,7 @@ export class Panel {
       this.words.tabIndex = content?.style === "card" ? 0 : -1;
     } else if (later) {
       this.plot.dataset.drawn = false;
-      requestAnimationFrame(() => setTimeout(() => this.content === content && this.update()));
+      afterPaint(() => this.content === content && this.update());
     } else {
       this.update();
     }
@@ -122,7 +123,7 @@ export class Panel {
   }
 
   redraw() {
-    if (!window.Plotly) return void plotlyLoaded.then(() => this.redraw());
+    if (!window.Plotly) return;
     [this.width, this.height] = [this.stage.clientWidth, this.stage.clientHeight];
     this.outline = null;
     if (!this.traces) return;

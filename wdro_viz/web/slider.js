@@ -47,14 +47,14 @@ class Slider {
   }
 
   get wantsFrames() {
-    const { reel, eager } = this.latest;
-    return reel && !hasFrames(reel) && (eager || this.playing || this.root.matches(":hover, :focus-within"));
+    const { key, is_swept, eager } = this.latest;
+    return is_swept && !hasFrames(key) && (eager || this.playing || this.root.matches(":hover, :focus-within"));
   }
 
   update(spec) {
     this.latest = spec;
     this.root.classList.toggle("wv-pinned", spec.pinned);
-    this.player.hidden = !spec.reel || spec.values.length < 2;
+    this.player.hidden = !spec.is_swept || spec.values.length < 2;
     if (this.isMoved || this.playing || isPending(spec.event)) return;
     this.stops = spec;
     this.input.max = String(spec.values.length - 1);
@@ -92,7 +92,7 @@ class Slider {
     hold(this.finish);
     this.playing = setInterval(() => {
       prepareFrames();
-      if (!hasFrames(this.latest.reel)) return setText(this.value, "wait…");
+      if (!hasFrames(this.latest.key)) return setText(this.value, "wait…");
       if (this.input.value === this.input.max && !isAtStart) return this.commit();
       this.input.valueAsNumber = isAtStart ? 0 : this.input.valueAsNumber + 1;
       isAtStart = false;

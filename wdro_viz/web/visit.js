@@ -30,6 +30,8 @@ export function connect(post, hooks) {
 
 export const status = () => ({ isBehind: outbox.length > 0, isSettled: isDone && !outbox.length && !unsent.size, isLate });
 
+export const pending = () => outbox;
+
 /** Whether Python has yet to apply an event of this type and name. Until then, its control keeps the user's value. */
 export const isPending = ({ type, name = undefined }) => outbox.some((event) => event.type === type && event.name === name);
 
@@ -62,6 +64,13 @@ export function offer(name, bytes, size = bytes.length) {
 /** Ask for the frames of a slider, once nothing more pressing is under way. */
 export function prepare(reel, drawn) {
   if (isDone && !outbox.length && !request.reel) ask({ reel, drawn });
+}
+
+/** Ask for the screen again, as something outside the visit has changed it. Gives false if other work is under way. */
+export function refresh() {
+  const isFree = status().isSettled && !request.reel;
+  if (isFree) ask();
+  return isFree;
 }
 
 function ask(extras = {}) {

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from wdro_viz.core.linear.attacking import risks_of
 from wdro_viz.core.shift import TargetScore
+from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.core.types import Progress, in_turn, within
 from wdro_viz.figures.shift import boundaries_chart, coupling_chart, radius_chart
 from wdro_viz.scenario import Scenario
@@ -24,6 +25,7 @@ from wdro_viz.views.page import (
     Control,
     Page,
     Panels,
+    Presets,
     Row,
     Scene,
     Section,
@@ -169,6 +171,14 @@ _TABLES: tuple[Control, ...] = (
     "drift_label",
 )
 _PRESET_MOTIONS = {f"drift_{motion}": partial(setup.motion_of, motion) for motion in MOTIONS}
+_PRESETS = Presets(
+    (
+        *({"drift": name} for name in PRESETS),
+        *({"drift": GAPMINDER, "drift_years": year - YEARS[0]} for year in YEARS),
+    ),
+    fixed=(*_MOTIONS, "drift_n", "drift_flip", "seed", NEW_SAMPLE.key),
+    words="This site holds the presets. Moving the target, new samples and your own tables need the full app.",
+)
 
 PAGE = Page(
     "Can unlabelled target data choose the radius?",
@@ -183,6 +193,7 @@ PAGE = Page(
             snippet=_coupling_code,
             sweeps=(*_MOTIONS, "drift_years"),
             values_in_effect=_PRESET_MOTIONS,
+            presets=_PRESETS,
         ),
         Section(
             "risk",
@@ -195,6 +206,7 @@ PAGE = Page(
             sweeps=("drift_radius",),
             stops={"drift_radius": setup.radius_stops},
             values_in_effect={**_PRESET_MOTIONS, "drift_radius": setup.radius_of},
+            presets=_PRESETS,
         ),
     ),
 )
