@@ -4,11 +4,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from wdro_viz.ui import assets, server, shell
+from wdro_viz.ui import assets, classroom, server, shell
 
 
 def main() -> None:
     shell.navigate(Path(__file__).parent / "pages")
 
 
-app = st.App(main, routes=assets.ROUTES, lifespan=server.lifespan)
+app = st.App(main, routes=[*assets.ROUTES, *classroom.ROUTES], lifespan=server.lifespan)

@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import browser, classroom, corners, decisions, fits, line, plane, site, transport
+from benchmarks import browser, classroom, corners, decisions, fits, line, plane, site, transport, votes
 
 BENCHMARKS = {
     "lp": line.against_the_lp,
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "start": browser.start_up,
     "site": site.rows,
     "classroom": classroom.rows,
+    "votes": votes.rows,
     "corners": corners.rows,
 }
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-LESSON_VARIABLE = "WDRO_VIZ_LESSON"
+LESSON_VARIABLE, CLASSROOM_VARIABLE = "WDRO_VIZ_LESSON", "WDRO_VIZ_CLASSROOM"
 
 
 def app_path() -> Path:
@@ -72,12 +72,13 @@ def streamlit_arguments(arguments: Sequence[str] | None = None) -> list[str]:
 
         if not (found := local_addresses()):
             parser.exit(2, "wdro-viz: this computer is on no network. Join one, or leave out --classroom.\n")
-        print("Classroom mode: anyone on this network can open the app. Give out the URL below.")
+        print("Classroom mode: anyone on this network can open the app.")
         if len(found) > 1:
             others = ", ".join(f"{address} ({name})" for address, name in found[1:])
             print(
                 f"It is on {found[0][1]}. If the room cannot reach it, add --browser.serverAddress with {others}."
             )
+        os.environ[CLASSROOM_VARIABLE] = "1"
         ours = ["--server.address", "0.0.0.0", "--browser.serverAddress", found[0][0]]
     return ["run", str(app_path()), *ours, *passed_on]
 

@@ -42,6 +42,7 @@ def test_the_classroom_announces_the_real_network_and_lists_the_rest(monkeypatch
     )
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: dict.fromkeys(entries, SimpleNamespace(isup=True)))
+    monkeypatch.setenv(cli.CLASSROOM_VARIABLE, "")  # so that it is put back
     arguments = cli.streamlit_arguments(["--classroom"])
     assert arguments[2:] == ["--server.address", "0.0.0.0", "--browser.serverAddress", "192.168.7.7"]
     assert f"10.0.0.1 ({other})" in capsys.readouterr().out

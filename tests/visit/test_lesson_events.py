@@ -35,7 +35,7 @@ def test_a_step_with_no_question_has_its_words_and_charts_at_one_setting(visitor
 
 def test_a_guess_needs_no_question(visitor):
     one = load(visitor("lessons"), f'{HEAD}{STEP}guess = "risk"\n')
-    assert one.element("own/1", "answer") and "0.7 is right" in answer(one, "0.7").do("lesson-forward").words
+    assert "Your answer" in one.words and "0.7 is right" in answer(one, "0.7").do("lesson-forward").words
 
 
 @pytest.mark.parametrize("more", ["", "&loss=band&radius=0.1"])

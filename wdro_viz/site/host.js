@@ -5,7 +5,7 @@ import { receiveFrames } from "../web/board.js";
 import { afterPaint, element, setText } from "../web/dom.js";
 import { root, start } from "../web/main.js";
 import { plotlyLoaded } from "../web/plotly.js";
-import { receive, refresh } from "../web/visit.js";
+import { isIdle, receive, refresh } from "../web/visit.js";
 import { decode } from "../web/wire.js";
 
 const SHOW_AFTER_MS = 150;
@@ -33,7 +33,7 @@ function hear({ data }) {
   } else if (data.isLive) {
     root.dataset.live = String((isLive = true));
     say(asked.isDone ? "" : "Computing…");
-    refresh(); // a stored screen cannot know the site's address
+    if (isIdle()) refresh(); // a stored screen cannot know the site's address
     navigator.serviceWorker?.register(absolute("offline.js")).catch(() => {}); // a frame may be denied storage
   } else if (data.loaded) {
     say("Starting Python…", 0.9 * data.loaded);

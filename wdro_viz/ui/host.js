@@ -1,7 +1,10 @@
 // Streamlit as the host of a visit: one element holds the app and carries its requests, and others bring messages.
+import { absolute } from "../web/address.js";
 import { root, setDark, start } from "../web/main.js";
-import { receive } from "../web/visit.js";
+import { isIdle, receive, refresh } from "../web/visit.js";
 import { decode } from "../web/wire.js";
+
+const NEWS_MS = 400;
 
 let post = null;
 const waiting = []; // Streamlit may draw a message's element before the app's own
@@ -20,6 +23,15 @@ const dismiss = () => {
   if (dialog?.textContent.includes("Connection error")) dialog.querySelector('[aria-label="Close"]')?.["click"]();
 };
 new MutationObserver(dismiss).observe(document.body, { childList: true });
+
+// Only its own browser can start a Streamlit run, so the teacher's looks out for new votes.
+(async function followVotes(seen) {
+  const isWatching = root.querySelector(".wv-room, .wv-desk");
+  const news = isWatching ? await fetch(absolute("class-news")).then((reply) => reply.text(), () => seen) : seen;
+  const isDue = news !== seen && isIdle();
+  if (isDue) refresh();
+  setTimeout(followVotes, NEWS_MS, isDue ? news : seen);
+})("");
 
 start((request) => post("request", request));
 

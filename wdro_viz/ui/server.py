@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit import config, net_util
 from threadpoolctl import threadpool_limits
 
+from wdro_viz.ui import classroom
 from wdro_viz.visit.sharing import LOOPBACK
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -37,7 +38,12 @@ def announce() -> None:
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     path = st.get_option("server.baseUrlPath").strip("/")
     address = f"{scheme}://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}/{path}"
-    print(f"\n  wdro-viz is at {address.rstrip('/')}\n  Press Ctrl+C to stop it.\n", flush=True)
+    address = address.rstrip("/")
+    print(f"\n  wdro-viz is at {address}")
+    if room := classroom.the_room():
+        address = f"{address}/{classroom.TEACH}/{room.key}"
+        print(f"  The teacher's link, to keep off the projector: {address}")
+    print("  Press Ctrl+C to stop it.\n", flush=True)
     if not st.get_option("server.headless"):
         opener = Timer(0, webbrowser.open, [address])
         opener.daemon = True
@@ -49,4 +55,5 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     spare_the_processor()
     keep_to_this_network()
     announce()
-    yield
+    with classroom.opened():
+        yield

@@ -13,7 +13,7 @@ from streamlit import runtime
 
 from wdro_viz.cli import LESSON_VARIABLE
 from wdro_viz.lessons import Lesson, read_lesson
-from wdro_viz.ui import assets
+from wdro_viz.ui import assets, classroom
 from wdro_viz.ui.progress import ProgressBar
 from wdro_viz.ui.turns import TURNS, Stage
 from wdro_viz.visit import MENU, Shelf, Site, arrival, respond
@@ -61,8 +61,10 @@ def show(script: str) -> None:
     with TURNS.joined():
         progress = ProgressBar()
         shelf = st.session_state.setdefault("shelf", Shelf())
+        most, room = st.get_option("server.maxUploadSize") * 10**6, classroom.the_room()
+        is_teacher = bool(room and room.admits(st.context.cookies.get(classroom.TEACHER_COOKIE)))
         site = Site(
-            _home_address(), _served_lesson(), st.get_option("server.maxUploadSize") * 10**6, shelf, progress
+            _home_address(), _served_lesson(), most, shelf, progress, room=room, is_teacher=is_teacher
         )
         with st.container(key="wv-messages"):
             for place, message in enumerate(chain([{"kind": "heard"}], respond(request, site))):

@@ -5,6 +5,7 @@ import re
 
 from wdro_viz.core.numerals import FINITE
 
+LONGEST_ANSWER = 40
 _TOLERANCE = 0.02
 _ANSWER = re.compile(rf"({FINITE})(?:/({FINITE}))?(%)?")
 

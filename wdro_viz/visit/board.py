@@ -1,9 +1,7 @@
 """The board: a section's panels in their rows, and the frames that let a slider's drag run without Python."""
 
-import base64
 import hashlib
 import time
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,8 +12,8 @@ from wdro_viz.core.types import Progress, within
 from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
 from wdro_viz.views.page import Panels, Row, Section, Words
+from wdro_viz.visit import wire
 from wdro_viz.visit.veil import veiled
-from wdro_viz.visit.wire import encode
 
 _MOST_SECONDS = 10.0  # of work on one slider's frames
 
@@ -61,9 +59,12 @@ def _packed(panels: Panels, hidden: Sequence[str]) -> dict[str, Any]:
     return {name: vars(veiled(panel) if name in hidden else panel) for name, panel in panels.items()}
 
 
-def preview_of(section: Section, scenario: Scenario, hidden: Sequence[str]) -> dict[str, Any]:
+def preview_of(
+    section: Section, scenario: Scenario, shown: Sequence[str], hidden: Sequence[str]
+) -> dict[str, Any]:
     with suppress(ValueError):  # the first part gives the reason
-        return _packed(section.preview(_for_panels(scenario)) if section.preview else {}, hidden)
+        panels = section.preview(_for_panels(scenario)) if section.preview else {}
+        return _packed({name: panel for name, panel in panels.items() if name in shown}, hidden)
     return {}
 
 
@@ -106,4 +107,4 @@ def frames_of(
         report(0.0)
         scene = section.parts[0](_for_panels(scenario).changed(**{name: value}), report)
         frames.append([value, _packed(scene.panels, hidden)])
-    return base64.b64encode(zlib.compress(encode(frames), 1)).decode()
+    return wire.packed(frames)

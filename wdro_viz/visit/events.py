@@ -10,7 +10,7 @@ from wdro_viz.scenario import DEFAULT, KINDS, LINKED, Scenario
 from wdro_viz.settings.kinds import Names, is_typed
 from wdro_viz.topics import OPENINGS, STARTS
 from wdro_viz.views.page import Action, Gesture
-from wdro_viz.visit import lesson_events, table_events
+from wdro_viz.visit import lesson_events, table_events, teaching
 from wdro_viz.visit.files import Missing
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import HAD_TABLE, HOME, LESSONS, MENU, Visit, opened, view_name, view_of
@@ -22,7 +22,7 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
     """Arrive by a link, or by Back or Forward."""
     page, parameters = page if page in MENU else HOME, dict(parse_qsl(query, keep_blank_values=True))
     if page == HOME and not parameters and site.served_lesson:
-        return lesson_events.go_to(visit, site, "file", 1)
+        return teaching.resumed(lesson_events.go_to(visit, site, "file", 1), site)
     visit = replace(lesson_events.leave(visit, site), rejected={}, dialog="", draft=None)
     scenario, faults = visit.scenario.with_link(STARTS.get(page, {}) | parameters)
     if not parameters:  # a bare address opens the page as the menu does
@@ -37,7 +37,7 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
         words = " ".join(faults[:_MOST_FAULTS])
         linked = linked.with_notice(f"Part of this link could not be used, so defaults stand in. {words}")
     if page == LESSONS and scenario.lesson:
-        return lesson_events.follow_link(visit, site, linked, list(parameters))
+        return teaching.resumed(lesson_events.follow_link(visit, site, linked, list(parameters)), site)
     return replace(linked, scenario=replace(scenario, lesson="", step=1, revealed=False))
 
 
@@ -139,7 +139,9 @@ _HANDLERS: dict[str, Callable[..., Visit]] = {
     "more": lambda visit, _site: replace(visit, more=not visit.more),
     "dialog": _show_dialog,
     "share-hide": lambda visit, _site, value: replace(visit, share_hide=KINDS["hide"].read(value)),
-    "lesson-start": lesson_events.start,
+    "lesson-start": lambda visit, site, **where: teaching.resumed(
+        lesson_events.start(visit, site, **where), site
+    ),
     "lesson-leave": lesson_events.leave,
     "lesson-forward": lesson_events.forward,
     "lesson-back": lesson_events.back,
@@ -147,6 +149,9 @@ _HANDLERS: dict[str, Callable[..., Visit]] = {
     "lesson-name": lesson_events.sign,
     "lesson-restore": lesson_events.restore,
     "lesson-load": lesson_events.load,
+    "class-start": teaching.start,
+    "class-steer": teaching.steer,
+    "class-end": teaching.end,
     "table-file": table_events.choose_file,
     "table-option": table_events.set_option,
     "table-role": table_events.set_role,

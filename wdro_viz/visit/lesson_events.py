@@ -6,12 +6,12 @@ from typing import Any
 from wdro_viz.lessons import MAX_BYTES, check_numbers
 from wdro_viz.scenario import DEFAULT, LINKED
 from wdro_viz.settings.tables import File
-from wdro_viz.visit.answers import read_number
+from wdro_viz.visit.answers import LONGEST_ANSWER, read_number
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import LESSONS, Visit, find_lesson, step_of, view_name
 
 _CHECKING_SECONDS = 2.0
-_LONGEST_ANSWER, _LONGEST_NAME = 40, 100
+_LONGEST_NAME = 100
 
 
 def answer_key(visit: Visit) -> str:
@@ -31,13 +31,13 @@ def go_to(visit: Visit, site: Site, key: str, number: int, revealed: bool = Fals
     return replace(visit, page=LESSONS, before_lesson=visit.own_scenario).starting_from(settings)
 
 
-def start(visit: Visit, site: Site, lesson: str, step: int = 1) -> Visit:
+def start(visit: Visit, site: Site, lesson: str, step: int = 1, revealed: bool = False) -> Visit:
     """From the first step on, earlier answers are forgotten."""
     answers, marked = (
         {key: text for key, text in given.items() if step > 1 or not key.startswith(f"{lesson}/")}
         for given in (visit.answers, visit.marked)
     )
-    return go_to(replace(visit, answers=answers, marked=marked), site, lesson, step)
+    return go_to(replace(visit, answers=answers, marked=marked), site, lesson, step, revealed)
 
 
 def leave(visit: Visit, site: Site) -> Visit:
@@ -76,7 +76,7 @@ def back(visit: Visit, site: Site) -> Visit:
 def answer(visit: Visit, site: Site, view: str, value: Any) -> Visit:
     if view != view_name(visit, site) or visit.scenario.revealed:
         return visit
-    return replace(visit, answers={**visit.answers, answer_key(visit): str(value)[:_LONGEST_ANSWER]})
+    return replace(visit, answers={**visit.answers, answer_key(visit): str(value)[:LONGEST_ANSWER]})
 
 
 def sign(visit: Visit, _site: Site, value: str) -> Visit:
@@ -119,6 +119,10 @@ def follow_link(visit: Visit, site: Site, linked: Visit, given: list[str]) -> Vi
     lesson = find_lesson(scenario.lesson, visit, site)
     if lesson is None:
         outside = replace(linked, scenario=replace(scenario, lesson="", step=1, revealed=False))
+        if site.holds_back(scenario.lesson):
+            return outside.with_notice(
+                "The teacher is giving this lesson now. It opens again when the class ends."
+            )
         return outside.with_notice("This link's lesson is not on this server. Load its file below.")
     opened = go_to(
         replace(visit, notices=linked.notices), site, scenario.lesson, scenario.step, scenario.revealed

@@ -3,14 +3,13 @@
 from markupsafe import Markup
 
 from wdro_viz.lessons import BUILT_IN, FOLDER, MAX_BYTES, Lesson, Step, glossary
-from wdro_viz.scenario import Scenario
 from wdro_viz.text import counted, rich
-from wdro_viz.visit import controls
+from wdro_viz.visit import controls, teaching
 from wdro_viz.visit.answers import is_right
-from wdro_viz.visit.board import signature
-from wdro_viz.visit.elements import Element, button, element, event, group, notices, words
+from wdro_viz.visit.elements import Element, Event, button, element, event, group, notices, text, words
 from wdro_viz.visit.lesson_events import answer_key
 from wdro_viz.visit.score import score_card
+from wdro_viz.visit.script import Script
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import Visit, find_lesson, view_name
 
@@ -45,6 +44,7 @@ def lesson_list(visit: Visit, site: Site) -> Element:
     return group(
         "lessons",
         words("opening", rich(opening), "prose"),
+        teaching.desk(site),
         group(
             "cards", *(_card(key, lesson, visit, at == 0) for at, (key, lesson) in enumerate(found.items()))
         ),
@@ -60,7 +60,9 @@ def lesson_list(visit: Visit, site: Site) -> Element:
                     label="The talk as a file to start from",
                     name="lesson.toml",
                     text=example,
-                ),
+                )
+                if "talk" in found
+                else None,
                 element("file", "lesson", label="Load a lesson", most=MAX_BYTES, event=event("lesson-load")),
                 controls.setting("talk", visit),
             ),
@@ -74,81 +76,78 @@ def lesson_list(visit: Visit, site: Site) -> Element:
     )
 
 
-def _filled(step: Step, template: str, scenario: Scenario, site: Site) -> Markup:
-    try:
-        return step.fill(template, scenario, site.progress)
-    except ValueError as error:
-        return rich("<b>These words cannot be shown:</b> {error}", error=str(error))
-
-
-def _verdict(step: Step, typed: str, site: Site) -> Markup:
-    try:
-        right = is_right(typed, step.answer(site.progress))
-    except ValueError as error:
-        return rich("This answer cannot be marked: {error}", error=str(error))
+def _verdict(script: Script, typed: str) -> Markup:
+    if script.solution is None:
+        return rich("This answer cannot be marked: {error}", error=script.fault)
+    right = is_right(typed, script.solution)
     template = "<c-minimax><b>✓ {x} is right.</b></c>" if right else "<c-adversary><b>✗ Not {x}.</b></c>"
     return rich(template, x=typed.strip())
 
 
-def _answers(step: Step, visit: Visit, site: Site) -> list[Element | None]:
-    given, revealed = visit.answers.get(answer_key(visit), ""), visit.scenario.revealed
-    sends = event("lesson-answer", view=view_name(visit, site))
+def answers(
+    step: Step, script: Script, given: str, sends: Event, revealed: bool, is_open: bool
+) -> list[Element | None]:
+    """The choices, or the box for a number. After the reveal they are marked."""
     if step.guess and revealed:
-        return [words("verdict", _verdict(step, given, site), "verdict") if given.strip() else None]
+        return [words("verdict", _verdict(script, given), "verdict") if given.strip() else None]
     if step.guess:
-        return [element("answer", answer_key(visit), label="Your answer", value=given, event=sends)]
+        return [
+            element("answer", repr(sends), label="Your answer", value=given, event=sends) if is_open else None
+        ]
     made: list[Element | None] = []
-    for number, choice in enumerate(step.choices, 1):
+    for number, choice in enumerate(script.choices, 1):
         picked, right = given == str(number), revealed and number == step.correct
         mark = "✓ " if right else "✗ " if revealed and picked and step.correct else ""
-        state = {"pressed": picked, "disabled": revealed, "then_focus": "next"}
-        made.append(
-            button(
-                str(number), mark + step.heading(choice), sends | {"value": number}, "right" * right, **state
-            )
-        )
+        state = {"pressed": picked, "disabled": not is_open, "then_focus": "next"}
+        made.append(button(str(number), mark + choice, sends | {"value": number}, "right" * right, **state))
     return made
 
 
-def lesson_bar(lesson: Lesson, step: Step, visit: Visit, site: Site) -> Element:
-    scenario, before, after = visit.scenario, step.scenario(False), step.scenario(True)
-    revealed, count = scenario.revealed, len(lesson.steps)
-    outcome = Markup()
-    if revealed and not step.page:
-        outcome = _filled(step, f"{step.reveal} {step.live}".strip(), after, site)
-    elif revealed:
-        # The live words would only repeat the reveal until a control has moved.
-        here, there = (signature(step.page, step.view, at, without="talk") for at in (scenario, after))
-        live = "" if step.reveal and here == there else _filled(step, step.live, scenario, site)
-        outcome = Markup(" ").join(filter(None, (_filled(step, step.reveal, after, site), live)))
-    onward = "Finish" if revealed and scenario.step >= count else "Next →" if revealed else "Reveal →"
-    heading = rich(
-        "<h1><small>{at} of {count}</small> {title}</h1>",
-        at=scenario.step,
-        count=count,
-        title=step.heading(step.title),
+def lesson_words(
+    script: Script, asked: list[Element | None], *below: Element | None, live: bool = True
+) -> Element:
+    question = words("ask", script.question, "question")
+    return group(
+        "lesson-words",
+        words("say", script.say, "said"),
+        question and group("ask", question, group("choices", *asked)),
+        words("reveal", script.outcome, "said"),
+        *below,
+        live=live,
     )
+
+
+def lesson_bar(lesson: Lesson, step: Step, script: Script, visit: Visit, site: Site) -> Element:
+    scenario, has_class = visit.scenario, teaching.is_presenting(visit, site)
+    revealed = scenario.revealed
+    onward = button("next", "Next →" if revealed else "Reveal →", event("lesson-forward"), "primary")
+    if revealed and scenario.step >= len(lesson.steps):
+        onward = button("next", "Finish", event("class-end" if has_class else "lesson-leave"), "primary")
     is_first = scenario.step == 1 and not (revealed and step.question)
-    question = words("ask", _filled(step, step.question, before, site), "question")
+    given, sends = (
+        visit.answers.get(answer_key(visit), ""),
+        event("lesson-answer", view=view_name(visit, site)),
+    )
+    # In a class it is the phones that answer.
+    asked = answers(step, script, "" if has_class else given, sends, revealed, not (revealed or has_class))
+    score = None
+    if step.score:
+        score = (
+            text("score", "Each phone shows its own score.", "said")
+            if has_class
+            else score_card(lesson, visit, site)
+        )
     return group(
         "lesson",
         group(
             "lesson-head",
-            words("heading", heading, "lesson-title"),
+            words("heading", script.heading, "lesson-title"),
+            teaching.opener(visit, site),
             button("leave", "Leave", event("lesson-leave"), "quiet"),
             button("back", "← Back", event("lesson-back"), disabled=is_first),
-            button(
-                "next", onward, event("lesson-leave" if onward == "Finish" else "lesson-forward"), "primary"
-            ),
+            onward,
         ),
-        group(
-            "lesson-words",
-            words("say", _filled(step, step.say, before, site), "said"),
-            question and group("ask", question, group("choices", *_answers(step, visit, site))),
-            words("reveal", outcome, "said"),
-            score_card(lesson, visit, site) if step.score else None,
-            live=not step.score,
-        ),
+        lesson_words(script, asked, score, live=not step.score),
         look="lesson" if step.page else "lesson slide",
         tag="section",
         label="Lesson step",

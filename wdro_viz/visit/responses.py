@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from wdro_viz.visit import board
+from wdro_viz.visit import board, teaching, wire
 from wdro_viz.visit.events import advance
 from wdro_viz.visit.files import Missing
 from wdro_viz.visit.screen import screen_of, shown_panels
@@ -41,12 +41,18 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
 
     view = view_of(visit, site)
     hidden = screen["board"]["veiled"] if view else ()
-    if view and request.get("drawn") != screen["board"]["signature"]:
-        shown = shown_panels(view[1], step_of(visit, site), visit.scenario)
-        if preview := board.preview_of(view[1], visit.scenario, hidden):
+    room = site.room if teaching.is_presenting(visit, site) else None
+    is_owed = bool(room and room.slide and not room.slide.is_whole)  # to the phones
+    if view and (request.get("drawn") != screen["board"]["signature"] or is_owed):
+        shown, parts = shown_panels(view[1], step_of(visit, site), visit.scenario), tuple[str, ...]()
+        if preview := board.preview_of(view[1], visit.scenario, shown, hidden):
             yield {"kind": "preview", "panels": preview}
         for part in board.parts_of(view[1], visit.scenario, shown, hidden, site.progress):
+            if room:
+                room.draw(screen["board"]["signature"], parts := (*parts, wire.packed(part)), is_whole=False)
             yield {"kind": "part", **part}
+        if room:
+            room.draw(screen["board"]["signature"], parts, is_whole=True)
     yield {"kind": "done"}
 
     if view and (reel := screen["board"]["reels"].get(name := request.get("reel", ""))):

@@ -7,10 +7,12 @@ from wdro_viz.lessons import Step, glossary
 from wdro_viz.scenario import KINDS, Scenario
 from wdro_viz.settings.kinds import Upload
 from wdro_viz.views.page import Section
-from wdro_viz.visit import board, controls, lesson_events, menus, sharing
+from wdro_viz.visit import board, controls, lesson_events, menus, sharing, teaching
 from wdro_viz.visit.control_panel import control_panel, tools
 from wdro_viz.visit.elements import Element, element, event, group, notices
 from wdro_viz.visit.lesson_screens import lesson_bar, lesson_list
+from wdro_viz.visit.room import Slide
+from wdro_viz.visit.script import script_of
 from wdro_viz.visit.site import Site
 from wdro_viz.visit.state import MENU, Visit, find_lesson, link_to, step_of, view_name, view_of
 
@@ -22,9 +24,15 @@ _DIALOGS = {
 }
 
 
-def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | None:
-    if isinstance(KINDS.get(visit.dialog), Upload) and site.is_published:
-        title, content = KINDS[visit.dialog].label, controls.in_place_of_a_table(visit, section)
+def _dialog(
+    visit: Visit, site: Site, view: tuple[str, Section] | None, slide: Slide | None
+) -> Element | None:
+    if visit.dialog == teaching.DIALOG and slide:
+        title, content = "Join the class", teaching.dialog(slide, site)
+    elif view is None:
+        return None
+    elif isinstance(KINDS.get(visit.dialog), Upload) and site.is_published:
+        title, content = KINDS[visit.dialog].label, controls.in_place_of_a_table(visit, view[1])
     elif isinstance(KINDS.get(visit.dialog), Upload):
         from wdro_viz.visit.table_dialog import table_dialog  # loads pandas
 
@@ -32,18 +40,13 @@ def _dialog(visit: Visit, site: Site, page: str, section: Section) -> Element | 
     elif visit.dialog in _DIALOGS:
         title, build = _DIALOGS[visit.dialog]
         try:
-            content = build(visit, site, page, section)
+            content = build(visit, site, *view)
         except ValueError as error:
             content = [notices([str(error)])]
     else:
         return None
-    return element(
-        "dialog",
-        visit.dialog,
-        label=title,
-        event=event("dialog", name=""),
-        children=list(filter(None, content)),
-    )
+    closing = event("dialog", name="")
+    return element("dialog", visit.dialog, label=title, event=closing, children=list(filter(None, content)))
 
 
 def shown_panels(section: Section, step: Step | None, scenario: Scenario) -> tuple[str, ...]:
@@ -74,35 +77,53 @@ def _board(visit: Visit, site: Site, page: str, section: Section, step: Step | N
     }
 
 
+def framed(
+    link: str, title: str, elements: list[Element | None], plan: dict[str, Any] | None
+) -> dict[str, Any]:
+    """A screen of these elements, with the plan of its board."""
+    return {
+        "link": link,
+        "title": f"{title} · wdro-viz",
+        "talk": False,
+        "palette": _PALETTE,
+        "elements": list(filter(None, elements)),
+        "board": plan,
+        "glossary": glossary(),
+        "answers": None,
+    }
+
+
 def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
-    """All but the panels themselves, which follow a part at a time."""
+    """All but the panels themselves, which follow a part at a time. In a class, the phones are taken along."""
     scenario, view, step = visit.scenario, view_of(visit, site), step_of(visit, site)
     lesson, is_full_screen = find_lesson(scenario.lesson, visit, site), scenario.talk and bool(view or step)
+    plan = _board(visit, site, *view, step) if view else None
+    above, beside, slide = (
+        menus.tabs(visit, view[1]) if view and not (step or scenario.talk) else None,
+        None,
+        None,
+    )
+    if lesson and step:
+        script = script_of(lesson, step, scenario, site.progress)
+        above = lesson_bar(lesson, step, script, visit, site)
+        slide = teaching.show(visit, site, script, plan) if teaching.is_presenting(visit, site) else None
+        beside = teaching.panel(slide, site) if slide else sharing.invitation(site) if step.share else None
     elements = [
         None if is_full_screen or "menu" in scenario.hide else menus.navigation(visit, site),
         None if is_full_screen or "all" in scenario.hide or not (view or step) else tools(visit, bool(view)),
+        teaching.way_back(site),
     ]
     if view or step:
-        above = lesson_bar(lesson, step, visit, site) if lesson and step else None
-        if view and not (step or scenario.talk):
-            above = menus.tabs(visit, view[1])
-        invitation = sharing.invitation(site) if step and step.share else None
-        showing = group("showing", element("board", "board"), invitation) if view else invitation
+        showing = group("showing", element("board", "board"), beside) if view else beside
         main = group("main", above, notices(() if visit.dialog else visit.notices), showing, tag="main")
         look = "wide" if step or scenario.talk else "bench"
         elements += [
             group("bench", control_panel(visit, view, step), main, look=look),
-            view and _dialog(visit, site, *view),
+            _dialog(visit, site, view, slide),
         ]
     else:
         elements.append(lesson_list(visit, site))
-    return {
-        "link": link_to(visit.page, scenario, site),
-        "title": f"{MENU[visit.page]} · wdro-viz",
+    return framed(link_to(visit.page, scenario, site), MENU[visit.page], elements, plan) | {
         "talk": scenario.talk,
-        "palette": _PALETTE,
-        "elements": list(filter(None, elements)),
-        "board": view and _board(visit, site, *view, step),
-        "glossary": glossary(),
         "answers": lesson_events.kept(visit) if lesson and lesson.is_scored else None,
     }

@@ -1,6 +1,7 @@
 """Take a view away: as a link with its QR code, as Python, or as a lesson step."""
 
 from dataclasses import replace
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from wdro_viz.lessons import step_as_toml
@@ -24,7 +25,8 @@ def _is_private(site: Site) -> bool:
     return urlsplit(site.address).hostname in LOOPBACK and not site.is_published
 
 
-def _qr_code(link: str) -> Element | None:
+@lru_cache(maxsize=4)  # a class's is drawn after every vote
+def qr_code(link: str) -> Element | None:
     import segno
 
     try:
@@ -40,7 +42,7 @@ def invitation(site: Site) -> Element | None:
         return None
     if _is_private(site):
         return text("invitation", _PRIVATE, "invitation")
-    return group("invitation", _qr_code(site.address), text("address", site.address, "plain"))
+    return group("invitation", qr_code(site.address), text("address", site.address, "plain"))
 
 
 def _hideable(section: Section) -> dict[str, str]:
@@ -70,7 +72,7 @@ def share(visit: Visit, site: Site, _page: str, section: Section) -> list[Elemen
         hidden,
     )
     # The same view without the defaults, which never change: the full link would not scan from a projector.
-    return [group("halves", _qr_code(site.address + link_to(visit.page, shared, site)), details)]
+    return [group("halves", qr_code(site.address + link_to(visit.page, shared, site)), details)]
 
 
 def python(visit: Visit, site: Site, page: str, section: Section) -> list[Element | None]:

@@ -26,7 +26,7 @@ class Visit:
     rejected: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     notices: tuple[str, ...] = ()  # shown until the next event
     more: bool = False  # whether the further controls are unfolded
-    dialog: str = ""  # "share", "python", "step", or the setting of a table
+    dialog: str = ""  # "share", "python", "step", "class", or the setting of a table
     share_hide: tuple[str, ...] = ()
     draft: Reading | None = None  # the table in the dialog
     own_lesson: File | None = None
@@ -36,6 +36,7 @@ class Visit:
     # Each answer as it stood at its first reveal. Going back to change one does not change the score.
     marked: Mapping[str, str] = field(default_factory=dict)
     student: str = ""  # the name for the answer sheet
+    is_presenting: bool = False  # whether the phones of a class follow this visit, if it is the teacher's
 
     @property
     def own_scenario(self) -> Scenario:
@@ -56,6 +57,8 @@ class Visit:
 
 
 def find_lesson(key: str, visit: Visit, site: Site) -> Lesson | None:
+    if site.holds_back(key):
+        return None
     if key in BUILT_IN:
         return built_in(key)
     if key == "own" and visit.own_lesson:

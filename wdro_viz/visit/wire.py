@@ -2,6 +2,7 @@
 
 import binascii
 import json
+import zlib
 from typing import Any
 
 import numpy as np
@@ -23,3 +24,8 @@ def encode(data: Any) -> bytes:
     return json.dumps(
         data, default=_as_json, separators=(",", ":"), allow_nan=False, check_circular=False
     ).encode()
+
+
+def packed(data: Any) -> str:
+    """The same, compressed, as base64."""
+    return binascii.b2a_base64(zlib.compress(encode(data), 1), newline=False).decode()

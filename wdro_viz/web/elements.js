@@ -41,7 +41,7 @@ function button() {
     Object.assign(root, { ariaPressed: spec.pressed ?? null, ariaExpanded: spec.expanded ?? null });
     root.onclick = () => {
       send(spec.event);
-      if (spec.then_focus) root.closest("section").querySelector(`[data-key="${spec.then_focus}"]`)["focus"]();
+      if (spec.then_focus) root.closest("section").querySelector(`[data-key="${spec.then_focus}"]`)?.["focus"]();
     };
   };
   return { root, update };

@@ -66,12 +66,10 @@ export function prepare(reel, drawn) {
   if (isDone && !outbox.length && !request.reel) ask({ reel, drawn });
 }
 
-/** Ask for the screen again, as something outside the visit has changed it. Gives false if other work is under way. */
-export function refresh() {
-  const isFree = status().isSettled && !request.reel;
-  if (isFree) ask();
-  return isFree;
-}
+/** Ask for the screen again, as something outside the visit may have changed it. */
+export const refresh = () => ask();
+
+export const isIdle = () => status().isSettled && !request.reel;
 
 function ask(extras = {}) {
   clearTimeout(batchTimer);
