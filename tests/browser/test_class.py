@@ -70,7 +70,7 @@ def test_phones_follow_and_vote_twice(teach, visit, running):
     assert bars(teacher.click("Show the votes")) == pytest.approx([0.5, 0, 0.5], abs=0.01)
     teacher.click("Vote again")
     for phone in phones:
-        sees(phone, "Vote again.").click("70%")
+        sees(phone, "answer again").click("70%")
     sees(teacher, "2 of 2 have voted again").click("Show the votes")
     assert bars(teacher) == pytest.approx([0.5, 0, 0, 0, 0.5, 1], abs=0.01) and teacher.overflow() == [0, 0]
 
@@ -88,12 +88,27 @@ def test_the_address_on_the_projector_gives_no_power_and_a_wanderer_finds_the_wa
     assert "The teacher is giving this lesson now" in student.notices
     student.page.get_by_role("link", name="Join the class").click()
     sees(student, "What is the worst-case risk").type("Your answer", "1/2")
-    sees(student, "Your vote of 1/2 is in").page.get_by_role("link", name="Explore on your own").click()
-    sees(student, "Moving the data").page.get_by_role("link", name="Join the class").click()
+    sees(student, "Your vote of 1/2 is in").page.get_by_role("link", name="on your own").click()
+    sees(student, "Where to start").page.get_by_role("link", name="Join the class").click()
     sees(student, "Your vote of 1/2 is in")
     teacher.page.reload()
     sees(teacher, "1 of 1 has voted").press("PageDown")
     sees(student, "✓ 1/2 is right")
+
+
+def test_a_number_is_cast_only_by_the_vote_button_and_a_clicker_shows_the_bars(teach, visit):
+    teacher, phone = teach("exercises").click("On with the lesson"), visit("join", **PHONE)
+
+    def tap(*keys):
+        for key in keys:
+            phone.page.get_by_role("button", name=key, exact=True).tap()
+        return phone.settle()
+
+    assert "is in" not in tap("0", ".").bar.inner_text()
+    assert "Your vote of 0.5 is in" in tap("5", "Vote").bar.inner_text()
+    assert "Your vote of 0.5 is in" in tap("⌫", "7").bar.inner_text()
+    assert bars(sees(teacher, "1 of 1").press("b")) == [1]
+    assert "not counted" not in sees(phone, "Your vote of 0.5 stands").bar.inner_text()
 
 
 def test_a_vote_cast_with_no_signal_arrives_and_the_phone_catches_up(teach, visit, server):
@@ -129,7 +144,9 @@ def test_a_whole_lesson_fits_the_projector_with_both_votes_on_show(teach, server
                     teacher.click("Vote again" if round_ == "1" else "Show the votes")
                 teacher.press("PageDown")
             assert teacher.overflow() == [0, 0]
-            assert room.evaluate("e => e.scrollHeight <= e.clientHeight + 1"), step.title
+            assert room.evaluate(
+                "e => [e, ...e.children].every(box => box.scrollHeight <= box.clientHeight + 2)"
+            ), step.title
             teacher.press("PageDown")
 
 

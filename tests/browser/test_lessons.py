@@ -55,6 +55,8 @@ def check_step(tab, number, step):
 @pytest.mark.parametrize("key", BUILT_IN)
 def test_a_whole_lesson_by_keyboard_alone_fits_in_talk_mode(visit, request, key, is_published):
     tab, steps = visit(base=request.getfixturevalue("site")) if is_published else visit(), built_in(key).steps
+    if is_published:
+        harness.wait_for_python(tab.page)
     tab.tab_to(tab.page.get_by_role("link", name="Lessons")).press("Enter")
     tab.tab_to(tab.page.get_by_role("checkbox", name="Talk mode")).press("Space")
     tab.tab_to(starter(tab, key)).press("Enter")

@@ -9,7 +9,7 @@ import pytest
 
 from tests import harness
 from tests.browser import facts
-from tests.browser.tab import WORDS
+from tests.browser.tab import WORDS, Tab
 from wdro_viz import cli
 from wdro_viz.topics import TITLES
 
@@ -126,9 +126,31 @@ def test_a_link_with_other_settings_shows_no_stored_numbers(published):
     assert release().headline != published().headline
 
 
+def test_the_menu_and_a_trackers_link_need_no_python(published):
+    tab, _ = without_python(published)
+    first = tab.open("explore/?fbclid=abc").headline
+    tab.unfold("Dual")
+    with tab.page.expect_navigation():
+        tab.page.get_by_role("link", name="Dual").click()
+    assert tab.settle().page.title() == "Dual · wdro-viz"
+    tab.page.go_back()
+    assert tab.settle().headline == first
+
+
+@pytest.mark.parametrize("file", ["pyodide.asm.wasm", "library.zip", "app.zip"])
+def test_a_download_that_fails_says_so_and_can_be_tried_again(published, file):
+    tab = published(None)
+    tab.page.context.route(f"**/{file}", lambda route: route.abort(), times=1)
+    tab.page.goto(f"{tab.base}/?radius=0.2")
+    tab.page.get_by_text("Python could not start").wait_for()
+    assert "Moving the data by 0.2" in tab.click("Try again").headline
+    tab.problems.clear()  # the worker's error
+
+
 @pytest.mark.firefox
 def test_long_work_gives_way_to_the_next_change(published):
     tab = published("networks/?section=convergence")
+    harness.wait_for_python(tab.page)
     tab.page.get_by_role("button", name="Run").click()
     tab.page.get_by_role("progressbar").wait_for()
     tab.page.get_by_role("link", name="Explore").click()
@@ -141,6 +163,7 @@ def test_long_work_gives_way_to_the_next_change(published):
 
 def test_pages_are_folders_in_links_in_the_history_and_in_the_qr_code(published):
     tab = published()
+    harness.wait_for_python(tab.page)
     tab.click("Dual", "link").slider("Radius").press("ArrowRight")
     headline = tab.settle().headline
     assert tab.url.startswith(f"{tab.base}/dual/?")
@@ -173,6 +196,8 @@ def test_what_needs_the_full_app_says_so_and_leaves_a_way_on(published, visit):
     assert tab.click("Back to the preset").headline == visit("shift").headline
     assert tab.page.get_by_text("need the full app").is_visible() and not tab.slider("Shift right").count()
     assert tab.pick("Drift", "Gapminder").headline == visit("shift?drift=gapminder").headline
+    tab.click("Explore", "link").click("New sample").click("Domain shift", "link")
+    assert tab.headline == visit("shift?drift=gapminder").headline and tab.link["seed"] == "0"
     tab.click("Adversary", "link").click("More").click("Your own table")
     dialog = tab.page.get_by_role("dialog")
     assert "needs the full app" in dialog.inner_text()
@@ -220,4 +245,9 @@ def test_a_site_opens_on_its_own_lesson_and_shows_a_new_publishing(visit, tmp_pa
         tab.page.reload()  # now a link with settings, so Python computes it
         assert tab.settle().bar.inner_text() == said
         cli.publish([str(tmp_path / "site")])
-        assert "Moving the data" in tab.open("").pick("Loss", "Hinge").headline
+        later = Tab(tab.page.context.new_page(), base)
+        assert "Moving the data" in later.open("").pick("Loss", "Hinge").headline
+        tab.page.get_by_role("button", name="Save chart").first.click()
+        with tab.page.expect_download() as saved:
+            tab.page.get_by_role("button", name="HTML").click()
+        assert "plotly.js" in Path(saved.value.path()).read_text()

@@ -86,7 +86,11 @@ def test_the_count_shows_at_once_and_the_bars_only_when_the_teacher_chooses(teac
         student.vote(2).vote(choice)
     assert "<b>3 of 4</b> have voted" in teacher.send().words
     assert bar_counts(teacher.do("lesson-forward").words) == bar_counts(students[0].look().text) == []
-    assert bar_counts(Student(room, "mine", is_teacher=True).text) == [1, 0, 2]
+    own_screen = Student(room, "mine", is_teacher=True)
+    assert (bar_counts(own_screen.text), bar_counts(own_screen.send({"type": "peek"}).text)) == (
+        [],
+        [1, 0, 2],
+    )
     assert bar_counts(press(teacher, "bars").words) == bar_counts(students[3].look().text) == [1, 0, 2]
     assert "<img src=x>" not in teacher.words + students[3].text
 
@@ -107,7 +111,7 @@ def test_a_browser_counts_once_and_finds_its_vote_again(teacher, room):
     assert "Your vote is in" in Student(room, "a").text
     Student(room, "a").vote(3).vote(7).vote("<b>")
     assert "allow cookies" in Student(room, "").vote(2).text
-    Student(room, "mine", is_teacher=True).vote(2)
+    Student(room, "mine", is_teacher=True).send({"type": "vote", "ballot": room.slide.ballot, "value": 2})
     assert bar_counts(press(teacher, "bars").words) == [0, 0, 1]
 
 
@@ -172,6 +176,51 @@ def test_a_reload_carries_on_and_another_tab_leaves_the_class_alone(teacher, roo
     assert "secret" in press(reloaded, "back").do("lesson-forward").words and "secret" in student.look().text
 
 
+def test_a_forgotten_tab_never_pulls_the_phones_back(teacher, room, visitor):
+    other = visitor(teacher.screen["link"], room=room, is_teacher=True, served_lesson=QUIZ)
+    other.do("lesson-forward").do("lesson-forward")
+    student = Student(room, "a").vote("0.5")
+    assert "Bring the class here" in teacher.send().words  # as it looks for new votes
+    assert "Your vote of 0.5 is in" in student.look().text
+
+
+def test_going_back_keeps_a_revealed_vote_closed_unless_the_teacher_opens_it(teacher, room):
+    student = Student(room, "a").vote(1)
+    teacher.do("lesson-forward").do("lesson-back")
+    assert "not counted" in student.vote(2).text
+    assert room.slide.poll.rounds == [{"a": "1"}]
+    press(teacher, "reopen")
+    assert "not counted" not in student.look().text
+    student.vote(2)
+    assert room.slide.poll.rounds == [{"a": "2"}]
+
+
+def test_a_second_vote_needs_a_first_and_can_be_taken_back_while_it_is_empty(teacher, room):
+    assert not teacher.element("again", "button")
+    student = Student(room, "a").vote(1)
+    press(press(teacher.send(), "again"), "again")
+    assert "Your vote is in" in student.look().text
+    undo = press(teacher, "again").element("again", "button")["event"]
+    student.vote(2)
+    teacher.send(undo)
+    assert room.slide.poll.rounds == [{"a": "1"}, {"a": "2"}]
+
+
+def test_an_uploaded_lesson_survives_the_teachers_reload(room, visitor):
+    teacher = visitor("lessons", room=room, is_teacher=True)
+    lesson = 'version = 1\ntitle = "Mine"\n[[step]]\ntitle = "Only here"\npage = "dual"'
+    teacher.do("lesson-load", value=teacher.offer(lesson)).do("class-start")
+    reloaded = visitor(teacher.screen["link"], room=room, is_teacher=True)
+    assert "Only here" in reloaded.words and "Class…" in reloaded.words
+    assert "Only here" not in visitor(teacher.screen["link"], room=room).words
+
+
+def test_the_teacher_is_told_when_a_restart_has_ended_the_class(teacher):
+    teacher.options |= {"room": Room(), "is_teacher": False}
+    teacher.restart()
+    assert "server was restarted" in teacher.do("lesson-forward").words
+
+
 def numbers_in(data):
     """All but whole numbers, from messages as they were sent."""
     if isinstance(data, dict) and "float64" in data:
@@ -221,11 +270,12 @@ def test_typed_answers_are_grouped_marked_scored_and_saved(teacher, room):
         "abcdefghijk", ["1/3", "33,33%", "0.5", ".5", "1/2", "1", "2", "3", "4", "5", "=A1"], strict=True
     ):
         last = Student(room, name).vote(typed)
-    assert "not a number yet" in last.text and "<b>10 of 11</b>" in teacher.send().words
+    assert "not a number" in last.text and "Your vote of 5 is in" in Student(room, "j").vote("1/").text
+    assert "<b>10 of 11</b>" in teacher.send().words
     assert bar_counts(press(teacher, "bars").words) == [2, 3, 1, 1, 1, 2] and "✓" not in teacher.words
     assert "✓ 0.333" in teacher.do("lesson-forward").words
     teacher.do("lesson-forward")
-    assert "<b>2 of 2</b> right" in first.look().text and "<b>0 of 2</b> right" in last.look().text
+    assert "<b>2 of 2</b> right" in first.look().text and "answered none" in last.look().text
 
     text = press(teacher, "next").element("votes", "download")["text"]
     assert text == tally.as_csv(room.sittings) and room.sitting is None

@@ -154,7 +154,7 @@ class Numbers(Kind):
         if isinstance(raw, str):
             raw = self._split(raw) if len(raw) <= 40 * self.most else range(self.most + 1)
         if not isinstance(raw, list | tuple) or len(raw) > self.most:
-            raise ValueError(f"must be a list of at most {self.most:,} numbers; load more as a table")
+            raise ValueError(f"must be a list of at most {self.most:,} numbers; only a table can hold more")
         if len(raw) % self.columns:
             raise ValueError(f"must have {self.columns} numbers in each row")
         return tuple(map(self._entry, raw))

@@ -12,18 +12,18 @@ async function keepAll() {
   await self.skipWaiting();
 }
 
+// The version before stays, as a tab that is still open may need its files.
 async function dropOlder() {
-  for (const name of await caches.keys()) if (name.startsWith(`wdro-viz ${scope} `) && name !== store) await caches.delete(name);
+  const older = (await caches.keys()).filter((name) => name.startsWith(`wdro-viz ${scope} `) && name !== store);
+  await Promise.all(older.slice(0, -1).map((name) => caches.delete(name)));
   await self.clients.claim();
 }
-
-const kept = (address) => caches.match(address, { cacheName: store });
 
 // A page comes from the network if it can, so that a site that was published again shows at once.
 // It is asked for without its settings, which a host has no use for, and may find too long.
 async function page(address) {
   const fresh = await fetch(address, { cache: "no-cache", signal: AbortSignal.timeout(SLOW_MS) }).then(async (response) => response.ok && new Response(await response.blob(), response)).catch(() => null);
-  return fresh || (await kept(address)) || fetch(address);
+  return fresh || (await caches.match(address, { cacheName: store })) || fetch(address);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(keepAll()));
@@ -34,5 +34,5 @@ self.addEventListener("fetch", (event) => {
   if (!event.request.url.startsWith(scope)) return;
   if (SITE.pages.includes(path)) event.respondWith(page(path));
   else if (SITE.pages.includes(`${path}/`)) event.respondWith(Response.redirect(`${path}/${search}`));
-  else if (SITE.files.includes(path)) event.respondWith(kept(path).then((found) => found ?? fetch(event.request)));
+  else if (path.startsWith("./files-")) event.respondWith(caches.match(path).then((found) => found ?? fetch(event.request)));
 });

@@ -17,8 +17,8 @@ from wdro_viz.core import transport
 from wdro_viz.core.types import Array
 
 _NOT_STORED = (
-    "These settings need a transport solver that cannot run in a browser. This site holds the presets; "
-    "for the rest, install wdro-viz and run it on your computer."
+    "These settings need a transport solver that cannot run in a browser. This site holds only the presets, and "
+    "the steps of a lesson that is published with it. For the rest, install wdro-viz and run it on your computer."
 )
 
 

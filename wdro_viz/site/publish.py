@@ -8,14 +8,18 @@ from markupsafe import Markup
 
 from wdro_viz import web
 from wdro_viz.lessons import BUILT_IN, Lesson, built_in, read_lesson
-from wdro_viz.scenario import DEFAULT
+from wdro_viz.scenario import DEFAULT, LINKED
 from wdro_viz.site import bundle, folder, plans, runtime, worker
 from wdro_viz.topics import TITLES, load_page
 from wdro_viz.visit import MENU, Site, arrival, respond
-from wdro_viz.visit.state import path_of
+from wdro_viz.visit.state import HAD_TABLE, path_of
 from wdro_viz.visit.wire import encode
 
 _PLOTLY = "dist/plotly-cartesian.min.js"
+_FROM_DISK = Markup(
+    '<script>if (location.protocol === "file:") document.write("<p style=margin:3rem>This site needs a web server. '
+    'In its folder, run <code>python3 -m http.server -b 127.0.0.1</code> and open http://127.0.0.1:8000")</script>'
+)
 _NOTICES = Path(__file__).with_name("notices.txt")
 
 
@@ -57,7 +61,7 @@ def _page(home: str, files: str, scripts: list[str], stored: dict[str, Any]) -> 
     hints.append(Markup('<link rel="preload" href="{}/plotly/plotly.min.js" as="script">').format(files))
     data = Markup(encode(stored).decode().replace("<", "\\u003c"))
     answer = Markup('<script type="application/json" id="wv-stored">{}</script>').format(data)
-    return web.bare_page(files, "site/host.js", home, Markup("\n").join([*hints, answer]))
+    return web.bare_page(files, "site/host.js", home, Markup("\n").join([*hints, answer, _FROM_DISK]))
 
 
 def site_files(lesson_file: bytes | None) -> dict[str, bytes]:
@@ -75,14 +79,16 @@ def site_files(lesson_file: bytes | None) -> dict[str, bytes]:
 
     name = f"files-{web.fingerprint(assets)}"
     fetched = sum(len(content) for path, content in python.items() if not path.endswith(".js"))
+    common = {"bytes": fetched, "parameters": [*LINKED, "v", HAD_TABLE]}
     pages = {
-        path_of(page, site): _page(
-            "../" if path_of(page, site) else "./",
+        path: _page(
+            "../" if path else "./",
             name,
             scripts,
-            {"messages": messages, "frames": frames and f"{name}/frames/{page}.json", "bytes": fetched},
+            common | {"messages": messages, "frames": frames and f"{name}/frames/{page}.json"},
         )
         for page, (messages, frames) in answers.items()
+        for path in (path_of(page, site), f"{page}/")  # the home page has both
     }
     files = {f"{name}/{path}": content for path, content in assets.items()}
     listed = {

@@ -13,11 +13,17 @@ function countDownloads(total) {
       onward.enqueue(chunk);
     },
   });
+  // Pyodide only logs a download that fails, and would leave the page waiting.
+  const fail = (error) => {
+    reportError(error);
+    throw error;
+  };
   self.fetch = async (address) => {
-    const response = await download(address);
-    if (!response.ok) throw new Error(`${response.url} is missing (${response.status})`);
+    const [response, { readable, writable }] = [await download(address).catch(fail), counter()];
+    if (!response.ok) fail(new Error(`${response.url} is missing (${response.status})`));
+    response.body.pipeTo(writable).catch(reportError);
     // Some hosts do not know this type, and a browser compiles nothing without it.
-    return new Response(response.body.pipeThrough(counter()), { headers: { "Content-Type": "application/wasm" } });
+    return new Response(readable, { headers: { "Content-Type": "application/wasm" } });
   };
 }
 

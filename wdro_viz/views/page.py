@@ -127,6 +127,9 @@ class Presets:
     fixed: tuple[str, ...]  # the keys of the controls that would lead elsewhere
     words: str  # says what needs the full app
 
+    def restored(self, scenario: Scenario) -> Scenario:
+        return scenario.changed(**{name: getattr(DEFAULT, name) for name in self.fixed if name in KINDS})
+
 
 @dataclass(frozen=True)
 class Section:
@@ -174,15 +177,14 @@ class Section:
         return self.stops[name](scenario) if name in self.stops else kind.stops
 
     def as_published(self) -> "Section":
-        """Without the controls that need POT. A link or another page may still have set them, hence the button."""
+        """Without the controls that need POT. A link may still have set them, hence the button."""
         if (presets := self.presets) is None:
             return self
-        defaults = {name: getattr(DEFAULT, name) for name in presets.fixed if name in KINDS}
         back = Action(
             "preset",
             "Back to the preset",
-            lambda s, _: s.changed(**defaults),
-            lambda s: s != s.changed(**defaults),
+            lambda s, _: presets.restored(s),
+            lambda s: s != presets.restored(s),
         )
         controls, more, sweeps = (
             tuple(each for each in offered if control_key(each) not in presets.fixed)

@@ -16,7 +16,7 @@ def edited(points: Array, gesture: Gesture, new_class: str) -> list[float]:
     if gesture.action == "add":
         if len(points) == MAX_EDITED:
             raise ValueError(
-                f"At most {MAX_EDITED} points can be edited. Remove one, or load more as a table."
+                f"At most {MAX_EDITED} points can be edited. Remove one; only a table can hold more."
             )
         nearest = points[np.linalg.norm(points[:, :2] - place, axis=1).argmin(), 2]
         label = nearest if new_class == "nearest" else int(new_class)

@@ -53,7 +53,10 @@ def _turn_to(visit: Visit, site: Site, value: str) -> Visit:
         else opened(page, visit.scenario, visit.page)
     )
     scenario = scenario.changed(section=section or OPENINGS.get(page, ""))
-    return replace(visit, page=page, scenario=scenario, dialog="", draft=None)
+    visit = replace(visit, page=page, scenario=scenario, dialog="", draft=None)
+    # A setting that came along, such as a new seed, must not leave a published page without its picture.
+    presets = (view := view_of(visit, site)) and site.is_published and view[1].presets
+    return replace(visit, scenario=presets.restored(scenario)) if presets else visit
 
 
 def _fault_of(scenario: Scenario, visit: Visit, site: Site) -> str:

@@ -48,7 +48,12 @@ def leave(visit: Visit, site: Site) -> Visit:
     if lesson := find_lesson(scenario.lesson, visit, site):
         is_finished = scenario.step >= len(lesson.steps) and scenario.revealed
         bookmarks[scenario.lesson] = 1 if is_finished else scenario.step
-    return replace(visit.starting_from(visit.before_lesson), bookmarks=bookmarks, before_lesson=DEFAULT)
+    return replace(
+        visit.starting_from(visit.before_lesson),
+        bookmarks=bookmarks,
+        before_lesson=DEFAULT,
+        is_presenting=False,
+    )
 
 
 def forward(visit: Visit, site: Site) -> Visit:

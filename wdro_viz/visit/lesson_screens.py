@@ -85,14 +85,16 @@ def _verdict(script: Script, typed: str) -> Markup:
 
 
 def answers(
-    step: Step, script: Script, given: str, sends: Event, revealed: bool, is_open: bool
+    step: Step, script: Script, given: str, sends: Event, revealed: bool, is_open: bool, submit: str = ""
 ) -> list[Element | None]:
-    """The choices, or the box for a number. After the reveal they are marked."""
+    """The choices, or the box for a number. A button named `submit` is then the only way to send one."""
     if step.guess and revealed:
         return [words("verdict", _verdict(script, given), "verdict") if given.strip() else None]
     if step.guess:
         return [
-            element("answer", repr(sends), label="Your answer", value=given, event=sends) if is_open else None
+            element("answer", repr(sends), label="Your answer", value=given, event=sends, submit=submit)
+            if is_open
+            else None
         ]
     made: list[Element | None] = []
     for number, choice in enumerate(script.choices, 1):

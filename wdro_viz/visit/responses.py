@@ -31,7 +31,9 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
         visit = restore(request["state"], site.shelf) if request["state"] else Visit()
         for event in request["events"]:
             visit = advance(visit, event, site)
-        screen = screen_of(visit, site)
+        has_acted = bool(request["events"])
+        visit = teaching.checked(visit, site, has_acted)
+        screen = screen_of(visit, site, has_acted)
     except Missing as missing:
         yield {"kind": "needs", "key": missing.file.key, "offset": missing.offset}
         return

@@ -25,7 +25,7 @@ class Poll:
     rounds: list[dict[str, str]] = field(default_factory=lambda: [{}])
     shown: int = 0  # how many rounds have their bars on show
     solution: float | None = None  # of a typed answer, once it has been revealed
-    was_revealed: bool = False
+    was_revealed: bool = False  # which closes it, even if the teacher goes back
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Slide:
     revealed: bool
     script: Script
     board: dict[str, Any] | None
-    onward: str  # a link for those who would rather explore
+    onward: str  # the view's own link, once that gives nothing away
     asked_at: float  # when the teacher's request arrived
     parts: tuple[str, ...] = ()  # of the board, compressed
     is_whole: bool = False
@@ -73,7 +73,9 @@ class Slide:
 
     @property
     def is_open(self) -> bool:
-        return self.poll is not None and not self.revealed and self.poll.shown < len(self.poll.rounds)
+        return (
+            self.poll is not None and not self.poll.was_revealed and self.poll.shown < len(self.poll.rounds)
+        )
 
 
 class Room:
@@ -82,7 +84,7 @@ class Room:
         self.sittings: list[Sitting] = []
         self.sitting: Sitting | None = None
         self.slide: Slide | None = None
-        self.news = 0  # counts the changes that only the teacher is told of
+        self.news = 0  # counts changes, for the teacher's browser to look out for
         # Called with whether the change concerns everyone.
         self.on_change: Callable[[bool], None] = lambda _is_for_all: None
         self.lock = threading.RLock()
@@ -101,7 +103,7 @@ class Room:
 
     def end(self) -> None:
         with self.lock:
-            self.sitting = self.slide = None
+            self.sitting, self.slide, self.news = None, None, self.news + 1
         self.on_change(True)
 
     def show(self, slide: Slide) -> None:
@@ -115,7 +117,7 @@ class Room:
                     poll.solution, poll.was_revealed = slide.script.solution, True
             if before and before.signature == slide.signature:
                 slide = replace(slide, parts=before.parts, is_whole=before.is_whole)
-            self.slide = slide
+            self.slide, self.news = slide, self.news + 1
         if before is None or replace(before, asked_at=slide.asked_at) != slide:
             self.on_change(True)
 
@@ -126,12 +128,16 @@ class Room:
                 self.slide = replace(self.slide, parts=parts, is_whole=is_whole or self.slide.is_whole)
         self.on_change(True)
 
-    def steer(self, number: int, rounds: int, shown: int) -> None:
-        """Have a step's poll be in this round, with the bars of `shown` rounds on show."""
+    def steer(self, number: int, rounds: int, shown: int, reopens: bool) -> None:
+        """Have a step's poll be in this round, with the bars of `shown` rounds on show. No vote is dropped."""
         with self.lock:
             if self.sitting and (poll := self.sitting.polls.get(number)):
                 poll.rounds += [{} for _ in range(len(poll.rounds), min(rounds, ROUNDS))]
+                while len(poll.rounds) > max(rounds, 1) and not poll.rounds[-1]:
+                    poll.rounds.pop()
                 poll.shown = max(0, min(shown, len(poll.rounds)))
+                poll.was_revealed &= not reopens
+                self.news += 1
         self.on_change(True)
 
     def _tell_teacher(self) -> None:

@@ -93,8 +93,8 @@ def framed(
     }
 
 
-def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
-    """All but the panels themselves, which follow a part at a time. In a class, the phones are taken along."""
+def screen_of(visit: Visit, site: Site, has_acted: bool = False) -> dict[str, Any]:
+    """All but the panels, which follow a part at a time. A teacher who `has_acted` takes the phones along."""
     scenario, view, step = visit.scenario, view_of(visit, site), step_of(visit, site)
     lesson, is_full_screen = find_lesson(scenario.lesson, visit, site), scenario.talk and bool(view or step)
     plan = _board(visit, site, *view, step) if view else None
@@ -106,7 +106,10 @@ def screen_of(visit: Visit, site: Site) -> dict[str, Any]:
     if lesson and step:
         script = script_of(lesson, step, scenario, site.progress)
         above = lesson_bar(lesson, step, script, visit, site)
-        slide = teaching.show(visit, site, script, plan) if teaching.is_presenting(visit, site) else None
+        if site.room and teaching.is_presenting(visit, site):
+            if has_acted:
+                teaching.show(visit, site, script, plan)
+            slide = site.room.slide
         beside = teaching.panel(slide, site) if slide else sharing.invitation(site) if step.share else None
     elements = [
         None if is_full_screen or "menu" in scenario.hide else menus.navigation(visit, site),

@@ -63,6 +63,8 @@ def find_lesson(key: str, visit: Visit, site: Site) -> Lesson | None:
         return built_in(key)
     if key == "own" and visit.own_lesson:
         return site.shelf.lesson(visit.own_lesson)
+    if key == "own" and site.is_teacher and site.room and site.room.sitting and site.room.sitting.key == key:
+        return site.room.sitting.lesson  # a reload has lost the file
     return site.served_lesson if key == "file" else None
 
 

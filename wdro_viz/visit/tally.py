@@ -13,11 +13,13 @@ from wdro_viz.visit.answers import is_right, read_number
 from wdro_viz.visit.room import Poll, Sitting, Slide
 
 _MOST_BARS = 6
-_ROUND_NAMES = ("First vote", "Second vote")
+_KEY = '<p class="wv-{look}">{name}{total}</p>'
+_LABEL = '<dt class="{look}">{mark}{label}</dt>'
+_BAR = '<dd class="wv-{look}"><span><i style="width:{width}%"></i></span>{count}</dd>'
 
 
 def counts(votes: Mapping[str, str]) -> Counter[float]:
-    """By a choice's number, or by the number that was typed. What is not a number is not a vote."""
+    """By a choice's number, or by the number that was typed."""
     return Counter(value for value in map(read_number, list(votes.values())) if value is not None)
 
 
@@ -54,43 +56,36 @@ def bars(slide: Slide, shown: int) -> Markup:
     """The first `shown` rounds. A bar's length is its share of its own round."""
     if not (poll := slide.poll) or not shown:
         return Markup()
-    rounds = [counts(votes) for votes in poll.rounds[:shown]]
-    looks = ["earlier"] * (shown - 1) + ["latest"]
+    rounds, looks = [counts(votes) for votes in poll.rounds[:shown]], ["earlier"] * (shown - 1) + ["latest"]
+    names = ("First vote: ", "Second vote: ") if len(poll.rounds) > 1 else ("",)
     key = Markup().join(
-        rich(
-            '<p class="wv-{look}">{name}: {total}</p>',
-            look=look,
-            name=name,
-            total=counted(votes.total(), "answer"),
-        )
-        for look, name, votes in zip(looks, _ROUND_NAMES, rounds, strict=False)
+        rich(_KEY, look=look, name=name, total=counted(votes.total(), "answer"))
+        for look, name, votes in zip(looks, names, rounds, strict=False)
     )
-    bar = '<dd class="wv-{look}"><span><i style="width:{width}%"></i></span>{count}</dd>'
-    rows = Markup().join(
-        rich(
-            '<dt class="{look}">{mark}{label}</dt>', look="wv-correct" * right, mark="✓ " * right, label=label
-        )
-        + Markup().join(
-            rich(bar, look=look, width=f"{100 * count / max(votes.total(), 1):.1f}", count=count)
+    rows, lines = _rows(slide, poll, rounds), []
+    for label, right, tallies in rows:
+        lines.append(rich(_LABEL, look="wv-correct" * right, mark="✓ " * right, label=label))
+        lines += [
+            rich(_BAR, look=look, width=f"{100 * count / max(votes.total(), 1):.1f}", count=count)
             for look, count, votes in zip(looks, tallies, rounds, strict=True)
-        )
-        for label, right, tallies in _rows(slide, poll, rounds)
+        ]
+    look = "wv-compact" * bool(poll.step.guess or len(rows) > 3)
+    return rich('{key}<dl class="{look}">{lines}</dl>', key=key, look=look, lines=Markup().join(lines))
+
+
+def score(sitting: Sitting, voter: str) -> Markup:
+    """How a browser's last votes fared, on the questions whose answers have been revealed."""
+    asked = [poll for poll in sitting.polls.values() if poll.was_revealed and _is_right(poll, 0) is not None]
+    given = [(poll, [read_number(votes[voter]) for votes in poll.rounds if voter in votes]) for poll in asked]
+    marks = [bool(_is_right(poll, values[-1] or 0)) for poll, values in given if values]
+    if not marks:
+        return rich("You answered none of the questions.")
+    missed = rich(", and did not answer {rest} more", rest=len(asked) - len(marks)) * (
+        len(asked) > len(marks)
     )
     return rich(
-        '{key}<dl class="{look}">{rows}</dl>', key=key, look="wv-typed" * bool(poll.step.guess), rows=rows
+        "You got <b>{right} of {count}</b> right{missed}.", right=sum(marks), count=len(marks), missed=missed
     )
-
-
-def score(sitting: Sitting, voter: str) -> tuple[int, int]:
-    """How many of a browser's last votes were right, of the questions whose answers have been revealed."""
-    marks = []
-    for poll in list(sitting.polls.values()):
-        if poll.was_revealed and (poll.step.correct or poll.solution is not None):
-            given = [
-                value for votes in poll.rounds if (value := read_number(votes.get(voter, ""))) is not None
-            ]
-            marks.append(bool(given and _is_right(poll, given[-1])))
-    return sum(marks), len(marks)
 
 
 def _as_text(words: str) -> str:
@@ -110,7 +105,7 @@ def _lines(sitting: Sitting) -> Iterator[list[object]]:
         for round_, votes in enumerate(poll.rounds, 1):
             tally = counts(votes)
             for value in (range(1, len(step.choices) + 1) or sorted(tally)) if tally else ():
-                answer = _as_text(step.choices[int(value) - 1]) if step.choices else value
+                answer = _as_text(step.choices[int(value) - 1]) if step.choices else f"{value:.6g}"
                 yield [
                     *about,
                     round_,

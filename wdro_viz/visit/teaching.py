@@ -14,6 +14,9 @@ from wdro_viz.visit.state import Visit, find_lesson, link_to, step_of
 
 JOIN = "join"  # the path of the phones' page
 DIALOG = "class"
+_RESTARTED = (
+    "The class has stopped, as the server was restarted. Open the new teacher's link, and reload this page."
+)
 
 
 def _room(site: Site) -> Room:
@@ -22,9 +25,13 @@ def _room(site: Site) -> Room:
     return site.room
 
 
+def _is_being_given(visit: Visit, site: Site) -> bool:
+    sitting, key = site.room and site.is_teacher and site.room.sitting, visit.scenario.lesson
+    return bool(sitting and sitting.key == key and sitting.lesson == find_lesson(key, visit, site))
+
+
 def is_presenting(visit: Visit, site: Site) -> bool:
-    sitting = site.room and site.is_teacher and site.room.sitting
-    return visit.is_presenting and bool(sitting and sitting.key == visit.scenario.lesson)
+    return visit.is_presenting and _is_being_given(visit, site)
 
 
 def start(visit: Visit, site: Site) -> Visit:
@@ -40,29 +47,37 @@ def end(visit: Visit, site: Site) -> Visit:
     return replace(lesson_events.leave(visit, site), is_presenting=False, dialog="")
 
 
-def steer(visit: Visit, site: Site, step: int, rounds: int, shown: int) -> Visit:
-    _room(site).steer(step, rounds, shown)
+def steer(visit: Visit, site: Site, step: int, rounds: int, shown: int, reopens: bool = False) -> Visit:
+    _room(site).steer(step, rounds, shown, reopens)
     return visit
 
 
 def resumed(visit: Visit, site: Site) -> Visit:
-    """A teacher who arrives just where the class is, as after a reload, carries on with it."""
-    slide, at = site.room and site.is_teacher and site.room.slide, visit.scenario
-    if slide and (slide.sitting.key, slide.number, slide.revealed) == (at.lesson, at.step, at.revealed):
-        return replace(visit, is_presenting=True)
-    return visit
+    """A teacher who is just where the class is, as after a reload, carries on with it. Anywhere else they do not."""
+    slide, at = site.room and site.room.slide, visit.scenario
+    is_there = bool(slide and (slide.number, slide.revealed) == (at.step, at.revealed))
+    return replace(visit, is_presenting=is_there and _is_being_given(visit, site))
 
 
-def show(visit: Visit, site: Site, script: Script, board: dict[str, Any] | None) -> Slide | None:
+def checked(visit: Visit, site: Site, has_acted: bool) -> Visit:
+    """Without a class that has ended, or that another tab has taken elsewhere."""
+    if not visit.is_presenting:
+        return visit
+    if _is_being_given(visit, site) and (has_acted or resumed(visit, site).is_presenting):
+        return visit
+    visit = replace(visit, is_presenting=False, dialog="" if visit.dialog == DIALOG else visit.dialog)
+    return visit if site.is_teacher else visit.with_notice(_RESTARTED)
+
+
+def show(visit: Visit, site: Site, script: Script, board: dict[str, Any] | None) -> None:
     """Take the phones to the teacher's step."""
     room, step, scenario = _room(site), step_of(visit, site), visit.scenario
     if room.sitting and step:
-        # The step's own view would give its answer away.
         view = replace(scenario, lesson="", step=1, revealed=False, talk=False, hide=())
-        onward = link_to(step.page, view, site) if step.page and scenario.revealed else "./"
+        # Until the reveal, the step's own view would give the answer away, and so might the home page.
+        onward = link_to(step.page, view, site) if step.page and scenario.revealed else ""
         plan = board and board | {"reels": {}}
         room.show(Slide(room.sitting, scenario.step, scenario.revealed, script, plan, onward, site.asked_at))
-    return room.slide
 
 
 def _address(site: Site) -> Element | None:
@@ -79,18 +94,22 @@ def _buttons(slide: Slide) -> list[Element | None]:
         return []
     rounds = len(poll.rounds)
 
-    def steering(key: str, label: str, rounds: int, shown: int) -> Element:
-        return button(key, label, event("class-steer", step=slide.number, rounds=rounds, shown=shown))
+    def steering(key: str, label: str, **wanted: int) -> Element:
+        state = {"step": slide.number, "rounds": rounds, "shown": poll.shown} | wanted
+        return button(key, label, event("class-steer", **state))
 
-    is_shown = poll.shown == rounds
-    return [
-        steering(
-            "bars", "Hide the votes" if is_shown else "Show the votes", rounds, 0 if is_shown else rounds
-        ),
-        steering("again", "Vote again", rounds + 1, poll.shown)
-        if rounds < ROUNDS and not slide.revealed
-        else None,
+    made: list[Element | None] = [
+        steering("bars", "Hide the votes", shown=0)
+        if poll.shown == rounds
+        else steering("bars", "Show the votes", shown=rounds)
     ]
+    if poll.was_revealed:
+        made += [] if slide.revealed else [steering("reopen", "Reopen the vote", shown=0, reopens=True)]
+    elif rounds > 1 and not poll.rounds[-1]:
+        made.append(steering("again", "Cancel this vote", rounds=rounds - 1))
+    elif rounds < ROUNDS and poll.rounds[-1]:
+        made.append(steering("again", "Vote again", rounds=rounds + 1))
+    return made
 
 
 def panel(slide: Slide, site: Site) -> Element:
@@ -99,7 +118,7 @@ def panel(slide: Slide, site: Site) -> Element:
     if poll:
         count = rich(
             "<b>{voted} of {all}</b> {verb} voted{again}.",
-            voted=(voted := tally.counts(poll.rounds[-1]).total()),
+            voted=(voted := len(poll.rounds[-1])),
             all=len(slide.sitting.voters),
             verb="has" if voted == 1 else "have",
             again=" again" * (len(poll.rounds) > 1),
@@ -108,7 +127,7 @@ def panel(slide: Slide, site: Site) -> Element:
     return group(
         "room",
         words("bars", bars, "bars") if bars else qr_code(site.address + JOIN),
-        None if bars else _address(site),
+        _address(site) if slide.is_open or not bars else None,
         None if poll and poll.shown == len(poll.rounds) else words("count", count, "count", role="status"),
         group("line", *_buttons(slide)),
         tag="section",
@@ -127,17 +146,15 @@ def _saving(room: Room) -> Element | None:
 
 def dialog(slide: Slide, site: Site) -> list[Element | None]:
     how = "Scan the code, or type this address. Votes are anonymous."
-    watch = (
-        '<a href="{path}" target="_blank">Watch the votes come in</a>, in a window that the class cannot see.'
-    )
+    watch = 'To see the votes before the class does, <a href="{path}" target="_blank">open this</a> on a second screen.'
     details = group(
         "stack",
         text("how", how, "plain"),
         _address(site),
         text("joined", _joined(slide), "count", role="status"),
         button("on", "On with the lesson", event("dialog", name=""), "primary"),
-        group("line", _saving(_room(site)), button("end", "End the class", event("class-end"))),
         words("watch", rich(watch, path=JOIN)),
+        group("line", _saving(_room(site)), button("end", "End the class", event("class-end"))),
     )
     return [group("halves", qr_code(site.address + JOIN), details, look="halves joining")]
 
@@ -148,9 +165,9 @@ def opener(visit: Visit, site: Site) -> Element | None:
         return None
     if is_presenting(visit, site):
         return button("class", "Class…", event("dialog", name=DIALOG), "quiet")
-    is_this_lesson = site.room.sitting and site.room.sitting.key == visit.scenario.lesson
+    label = "Move the class to this lesson" if site.room.sitting else "Invite the class"
     return button(
-        "class", "Bring the class here" if is_this_lesson else "Invite the class", event("class-start")
+        "class", "Bring the class here" if _is_being_given(visit, site) else label, event("class-start")
     )
 
 

@@ -92,30 +92,34 @@ export function box(first) {
 }
 
 // An exercise's answer. The keypad is for those with a pointer and no keyboard.
-export function answer({ label, event }) {
-  const input = element("input", { type: "text", ariaLabel: label, placeholder: "a number, fraction or %", autocomplete: "off" });
-  const { commit, touch, show } = typing(input, () => event);
+export function answer({ label, event, submit, value }) {
+  const input = element("input", { type: "text", value, ariaLabel: label, placeholder: "a number, fraction or %", autocomplete: "off" });
+  // A vote that is half typed must not count, so it waits for its button.
+  const typed = submit ? null : typing(input, () => event);
+  const finish = () => send(submit ? { ...event, value: input.value } : { type: "lesson-forward" });
   input.onkeydown = (press) => {
     if (press.key !== "Enter") return;
     press.preventDefault();
-    send({ type: "lesson-forward" });
+    finish();
   };
   const keypad = element("span", { className: "wv-keypad", role: "group", ariaLabel: "Keypad" });
   for (const key of KEYPAD) {
     const onclick = () => {
       input.value = key === "⌫" ? input.value.slice(0, -1) : input.value + key;
-      touch();
-      commit();
+      typed?.touch();
+      typed?.commit();
     };
     keypad.append(element("button", { type: "button", className: "wv-button", tabIndex: -1, textContent: key, onclick }));
   }
+  const root = element("span", { className: "wv-answer" }, input, keypad);
+  if (submit) root.append(element("button", { type: "button", className: "wv-button wv-primary", textContent: submit, onclick: finish }));
   let isNew = true;
-  const update = ({ value }) => {
-    show(value);
+  const update = (spec) => {
+    typed?.show(spec.value);
     if (isNew && !matchMedia("(pointer: coarse)").matches) input.focus();
     isNew = false;
   };
-  return { root: element("span", { className: "wv-answer" }, input, keypad), update, dispose: commit };
+  return { root, update, dispose: typed?.commit };
 }
 
 export function file(first) {

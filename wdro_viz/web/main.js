@@ -10,6 +10,7 @@ import { connect, pause, send, status } from "./visit.js";
 
 const TURNS = { PageDown: "lesson-forward", PageUp: "lesson-back" };
 const ARROW_TURNS = { ArrowRight: "lesson-forward", ArrowLeft: "lesson-back" };
+const BLANK_KEYS = ["b", "B", "."]; // what a clicker's third button sends
 
 const content = element("div", { className: "wv-content" });
 const waiting = element("div", { className: "wv-offline", role: "status" });
@@ -62,6 +63,9 @@ function turnPage(event) {
   const usesArrows = event.target.matches?.(
     '[type=range], :is([type=text], [type=number], textarea):not(.wv-answer :placeholder-shown), .wv-stage:has(.wv-ring:not([hidden])), option',
   );
+  if (BLANK_KEYS.includes(event.key) && !event.target.matches?.("[type=text], [type=number], textarea, select")) {
+    content.querySelector('.wv-room button[data-key="bars"]')?.["click"]();
+  }
   const type = TURNS[event.key] ?? (usesArrows ? undefined : ARROW_TURNS[event.key]);
   if (!type) return;
   event.preventDefault();

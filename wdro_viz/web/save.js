@@ -51,7 +51,9 @@ async function saveImage(panel, format) {
 }
 
 async function savePage(panel) {
-  const library = await (await fetch(plotlyUrl)).text();
+  const reply = await fetch(plotlyUrl).catch(() => null);
+  if (!reply?.ok) return alert("The chart could not be saved, as part of the app did not load. Reload the page, and try again.");
+  const library = await reply.text();
   const { data, layout } = await arranged(panel, SIZES[choice.size](panel));
   const yaxis = { ...layout.yaxis, scaleanchor: panel.content.layout.yaxis.scaleanchor };
   const filling = choice.size === "As on screen" && { width: undefined, height: undefined, yaxis };
