@@ -35,8 +35,12 @@ class Tab:
         self.page, self.base, self.problems = page, base, []
         self.keyboard, self.mouse = page.keyboard, page.mouse
         page.set_default_timeout(30_000)
-        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.on("pageerror", self._note_error)
         page.on("request", self._check_request)
+
+    def _note_error(self, error):
+        if "The operation was aborted" not in str(error):  # as Firefox says of a stream when its page is left
+            self.problems.append(str(error))
 
     def _check_request(self, request):
         address = urlsplit(request.url)

@@ -27,7 +27,7 @@ new MutationObserver(dismiss).observe(document.body, { childList: true });
 // Only its own browser can start a Streamlit run, so the teacher's looks out for new votes.
 (async function followVotes(seen) {
   const isWatching = root.querySelector(".wv-room, .wv-desk");
-  const news = isWatching ? await fetch(absolute("class-news")).then((reply) => reply.text(), () => seen) : seen;
+  const news = isWatching ? await fetch(absolute("class-news")).then((reply) => reply.text()).catch(() => seen) : seen;
   const isDue = news !== seen && isIdle();
   if (isDue) refresh();
   setTimeout(followVotes, NEWS_MS, isDue ? news : seen);
