@@ -65,17 +65,16 @@ def _cvxpy_curve(key: str, order: float, atoms: tuple) -> None:
         cp.Problem(cp.Minimize(objective)).solve(solver=cp.CLARABEL)
 
 
-def _our_curve(key: str, order: float, atoms: tuple) -> None:
-    family = [wv.hypothesis(key, theta) for theta in np.linspace(-1, 1, 101)]
+def _our_curve(loss: object, order: float, atoms: tuple) -> None:
+    family = [wv.hypothesis(loss, theta) for theta in np.linspace(-1, 1, 101)]
     wv.convergence(family, atoms, RADIUS, order, SUPPORT, SIZES, REPEATS)
 
 
 def convergence_curves() -> Iterator[Row]:
     """A convergence curve beside one CVXPY solve a sample: 7 sizes, 100 repeats, 101 hypotheses, 200 atoms"""
+    callables = {"hinge": lambda margin: np.maximum(1 - margin, 0), "absolute": np.abs, "squared": np.square}
     for key, order in (("hinge", 1), ("absolute", 1), ("squared", 2)):
         atoms = wv.population("bell", SUPPORT, labelled=key == "hinge")
-        ours, theirs = (
-            best_of(runs, partial(curve, key, order, atoms))[0]
-            for runs, curve in ((5, _our_curve), (1, _cvxpy_curve))
-        )
-        yield f"{key}, p = {order}", ours, theirs
+        theirs = best_of(1, partial(_cvxpy_curve, key, order, atoms))[0]
+        for name, loss in ((key, key), (f"{key} as a callable", callables[key])):
+            yield f"{name}, p = {order}", best_of(5, partial(_our_curve, loss, order, atoms))[0], theirs

@@ -16,6 +16,7 @@ from tests.oracles.portfolio import parametrised_portfolio
 from wdro_viz.core.decisions import portfolio, simplex
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import MeanCVaR
+from wdro_viz.core.draws import Draws
 
 
 def awkward_returns(seed):
@@ -61,7 +62,7 @@ def test_the_portfolio_is_cvxpys_and_its_worst_case_attains_its_risk(seed):
 
 @pytest.mark.parametrize(("unit", "shift"), [(1e-12, 0), (100, 0), (1e12, 0), (1e-4, 1)])
 def test_units_make_no_difference(unit, shift):
-    returns = MeanCVaR().draw(40, 1, np.random.default_rng(0))[0]
+    returns = MeanCVaR().draw(40, 1, Draws(0))[0]
     usual, other = wv.portfolio(returns, 0.01), wv.portfolio(unit * returns + shift, unit * 0.01)
     assert other.weights == approx(usual.weights, abs=1e-8) and (other.risk + 11 * shift) / unit == approx(
         usual.risk
@@ -111,7 +112,7 @@ def test_the_market_has_its_known_risks():
         tol=1e-12,
     )
     assert (best.fun, market.true_risks(np.full(10, 0.1))) == approx((-1.351939, -1.073464), abs=1e-6)
-    many = market.draw(400_000, 1, np.random.default_rng(0))
+    many = market.draw(400_000, 1, Draws(0))
     assert market.risks_on(best.x[None, None], many).item() == approx(best.fun, abs=0.01)
 
 

@@ -8,6 +8,7 @@ from scipy.special import rel_entr
 import wdro_viz as wv
 from wdro_viz.core.ambiguity import BALLS
 from wdro_viz.core.divergences import DivergenceBall
+from wdro_viz.core.draws import Draws
 
 both = pytest.mark.parametrize("ball", ["kl", "chi2"])
 DIVERGENCES = {
@@ -141,7 +142,7 @@ def test_a_further_set_is_one_definition_and_converges_by_the_same_code(ball, mo
     assert solve(ball, atoms, 0.3, weights, family[0]).risk == pytest.approx(exact[0], abs=1e-6)
 
     run = wv.convergence(family, (atoms, weights), 0.3, 1, (-3, 3), [15], 6, seed=2, ambiguity=ball)
-    samples = np.random.default_rng(2).multinomial([15] * 6, weights) / 15
+    samples = Draws(2).counts(np.full(6, 15), weights) / 15
     risks = np.array([[by_cvxpy(ball, f(atoms), sample, 0.3) for f in family] for sample in samples])
     assert run.risks == pytest.approx(exact, abs=1e-6)
     assert run.deviation[0] == pytest.approx(np.abs(risks - exact).max(axis=1), abs=1e-6)

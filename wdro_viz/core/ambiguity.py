@@ -25,8 +25,15 @@ class Ball(Protocol):
     def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
         """The dual's integrand for a result of `solve`, at a flat list of places."""
 
-    def bounds(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> RiskBounds:
-        """The worst-case risks for many weightings, shape (rows, points)."""
+    def bounds(
+        self,
+        scored: ScoredPoints,
+        weights: Array,
+        radius: float,
+        order: float,
+        like: RiskBounds | None = None,
+    ) -> RiskBounds:
+        """The worst-case risks for many weightings, shape (rows, points). Those of a similar hypothesis may help."""
 
 
 _DEFINED: tuple[Ball, ...] = (WassersteinBall(), KULLBACK_LEIBLER, CHI_SQUARED)

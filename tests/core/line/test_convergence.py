@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import wdro_viz as wv
+from wdro_viz.core.draws import Draws
 
 SUPPORT = (-3, 3)
 
@@ -22,7 +23,7 @@ def test_every_sample_matches_its_own_solves(key, order):
     run = wv.convergence(family, atoms, 0.15, order, SUPPORT, sizes, repeats, seed=5)
 
     arranged = np.lexsort((atoms.positions, np.ones(200) if atoms.labels is None else atoms.labels))
-    counts = np.random.default_rng(5).multinomial(sizes.repeat(repeats), atoms.probabilities[arranged])
+    counts = Draws(5).counts(sizes.repeat(repeats), atoms.probabilities[arranged])
 
     def risks(weights):
         found = (
@@ -40,6 +41,16 @@ def test_every_sample_matches_its_own_solves(key, order):
     assert run.deviation.ravel() == pytest.approx(np.abs(empirical - truth).max(axis=1), abs=2e-7 * span)
     assert empirical[np.arange(8), run.chosen.ravel()] == pytest.approx(empirical.min(axis=1), abs=2e-7)
     assert run.excess == pytest.approx(truth[run.chosen] - truth.min(), abs=2e-8)
+
+
+@pytest.mark.parametrize("order", [1, 1.5, 2, 7])
+def test_a_risk_does_not_depend_on_the_hypothesis_before_it(order):
+    """Each starts from its neighbour's prices, which here are no guide at all."""
+    family = ["1e6 * abs(z)", "1e-6 * (z >= 1)", "0 * z", "exp(3 * z)", "welsch", "1e4 * sin(5 * z)", "band"]
+    atoms = wv.population("skewed", SUPPORT)
+    alone = [wv.worst_case(loss, atoms[0], 0.2, order, SUPPORT, atoms[1]).risk for loss in family]
+    run = wv.convergence(family, atoms, 0.2, order, SUPPORT, [10, 1000], repeats=5)
+    assert run.risks == pytest.approx(alone, rel=1e-7, abs=1e-8)
 
 
 def test_squared_loss_excess_follows_its_asymptotic_formula():

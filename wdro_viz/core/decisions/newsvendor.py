@@ -109,8 +109,8 @@ class Newsvendor:
         def scored(index: int) -> ScoredPoints:
             return ScoredPoints(_hypothesis(self.formula, float(quantities[index])), points)
 
-        def bounds_at(radius: float, index: int) -> RiskBounds:
-            return WassersteinBall().bounds(scored(index), weights, radius, self.order)
+        def bounds_at(radius: float, index: int, like: RiskBounds | None) -> RiskBounds:
+            return WassersteinBall().bounds(scored(index), weights, radius, self.order, like)
 
         tolerance = _TOLERANCE * max(self.underage, self.overage) * (self.support[1] - self.support[0])
         chosen = quantities[:-1].searchsorted(np.quantile(samples, self.critical_share, axis=1))
@@ -124,20 +124,23 @@ class Newsvendor:
 
 
 def _least(
-    bounds_at: Callable[[int], RiskBounds], quantities: Array, guesses: Array, tolerance: float
+    bounds_at: Callable[[int, RiskBounds | None], RiskBounds],
+    quantities: Array,
+    guesses: Array,
+    tolerance: float,
 ) -> tuple[Array, Array]:
     """Each sample's best step, and its risk. That is convex in the quantity, so a window that holds a dip is enough."""
     last, bounds = quantities.size - 1, dict[int, RiskBounds]()
     low, high = max(guesses.min() - 1, 0), min(guesses.max() + 1, last)
     while True:
-        window = [
-            bounds.get(index) or bounds.setdefault(index, bounds_at(index)) for index in range(low, high + 1)
-        ]
+        for index in range(low, high + 1):
+            bounds[index] = bounds.get(index) or bounds_at(index, bounds.get(index - 1))
+        window = [bounds[index] for index in range(low, high + 1)]
         lower, upper = np.array([each.lower for each in window]), np.array([each.upper for each in window])
         may_be_least = lower <= upper.min(axis=0) + tolerance
         is_open = may_be_least & (upper - lower > tolerance / 4)
         if is_open.any():
-            for index in np.flatnonzero(is_open.any(axis=1)):
+            for index in np.flatnonzero(is_open.any(axis=1)).tolist():
                 window[index].tighten(np.flatnonzero(is_open[index]), 48)
             continue
         wider = max(low - 3 * may_be_least[0].any(), 0), min(high + 3 * may_be_least[-1].any(), last)

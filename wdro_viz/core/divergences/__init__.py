@@ -60,7 +60,14 @@ class DivergenceBall:
             level = np.where(mass[:, None] < 1, level, trial)
         return level
 
-    def bounds(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> RiskBounds:
+    def bounds(
+        self,
+        scored: ScoredPoints,
+        weights: Array,
+        radius: float,
+        order: float,
+        like: RiskBounds | None = None,
+    ) -> RiskBounds:
         return (
             TiltSearch(self, scored.losses, weights, radius)
             if radius

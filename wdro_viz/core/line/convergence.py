@@ -112,10 +112,9 @@ def convergence(
     for start, report in in_turn(range(0, draws.size, batch), within(progress, 0.2, 1)):
         n = draws[start : start + batch]
         weights = np.vstack([probabilities, generator.counts(n, probabilities) / n[:, None]])
-        bounds = [
-            ball.bounds(member, weights, radius, order)
-            for member, _ in in_turn(scored, within(report, 0, 0.2))
-        ]
+        bounds: list[RiskBounds] = []
+        for member, _ in in_turn(scored, within(report, 0, 0.2)):
+            bounds.append(ball.bounds(member, weights, radius, order, like=bounds[-1] if bounds else None))
         lower, upper = _tighten_contenders(bounds, scales, report)
         risks = lower[:, 0]
         plain = losses @ weights[1:].T

@@ -61,9 +61,17 @@ class WassersteinBall:
         _, envelope = moves_at(at_z, np.array([multiplier]), radius, order)
         return at_z.points.listed(envelope[0] + multiplier * power(radius, order))
 
-    def bounds(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> RiskBounds:
+    def bounds(
+        self,
+        scored: ScoredPoints,
+        weights: Array,
+        radius: float,
+        order: float,
+        like: RiskBounds | None = None,
+    ) -> RiskBounds:
         if radius == 0:
             return ExactRisks(weights @ scored.losses)
         if order == math.inf:
             return ExactRisks(weights @ scored.losses_at(scored.best_within(radius)))
-        return PriceSearch(scored, weights, Metric.of(order, radius, scored.diameter))
+        opening = like.likely_prices() if isinstance(like, PriceSearch) else None
+        return PriceSearch(scored, weights, Metric.of(order, radius, scored.diameter), opening)
