@@ -10,9 +10,12 @@ import pytest
 
 from tests import harness
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI"), reason="installs every dependency three times; set CI=true to run"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not os.environ.get("CI"), reason="installs every dependency three times; set CI=true to run"
+    ),
+]
 
 FIRST_VISIT = """
 from streamlit.testing.v1 import AppTest

@@ -13,6 +13,8 @@ from tests.browser.tab import WORDS, Tab
 from wdro_viz import cli
 from wdro_viz.topics import TITLES
 
+pytestmark = pytest.mark.slow  # publishing alone takes half a minute
+
 # Runs Python on the site's own interpreter and archive.
 RUN = """async (source) => {
   const folder = new URL("../python/", document.querySelector("script[type=module]").src).href;

@@ -98,6 +98,7 @@ def test_weight_decay_is_tuned_and_can_match_robust_training():
     assert "about level in loss" in finding(scene("comparison", model="kernel", norm_bound=1))
 
 
+@pytest.mark.slow
 def test_the_experiment_waits_to_be_asked_and_its_code_gives_its_numbers():
     section = load_page("networks").section("convergence")
     asked = START.changed(run_experiment=True, width=4, depth=1)
