@@ -53,4 +53,7 @@ def test_the_command_runs_from_another_folder(source, tmp_path):
             with direct.open(f"{server.url}/{path}") as reply:
                 assert reply.status == 200
         assert f"is at {server.url}" in server.log.read_text()
+    if source == "wheel":
+        run(programs / "wdro-viz", "publish", "site", folder=tmp_path)
+        assert "0.703" in (tmp_path / "site" / "index.html").read_text()
     shutil.rmtree(tmp_path / "env")
