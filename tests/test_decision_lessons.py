@@ -73,6 +73,7 @@ def facts(step, is_revealed, seed):
 
 
 @pytest.mark.parametrize("title", STEPS)
+@pytest.mark.slow
 def test_the_claim_holds(title):
     step, (choice, holds) = STEPS[title], CLAIMS[title]
     assert (step.choices[step.correct - 1] if step.choices else None) == choice

@@ -82,6 +82,7 @@ def test_phones_follow_and_vote_twice(teach, visit, running):
 
 
 @pytest.mark.firefox
+@pytest.mark.slow
 def test_the_address_on_the_projector_gives_no_power_and_a_wanderer_finds_the_way_back(teach, visit):
     teacher = teach("exercises").click("On with the lesson")
     student = visit(teacher.url + "&revealed=true")

@@ -210,6 +210,7 @@ def test_arrows_turn_the_page_after_a_point_was_dragged(visit):
 
 
 @pytest.mark.firefox
+@pytest.mark.slow
 def test_the_piles_can_be_dragged_and_their_mass_played(visit):
     tab = visit("distance?pile_a=0+1&pile_b=4+5")
     (first, _), (second, y) = sorted(tab.points("piles", "pileB"))

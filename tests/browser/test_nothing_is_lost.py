@@ -11,6 +11,7 @@ LESSON = 'version = 1\ntitle = "Mine"\n' + "".join(
 
 
 @pytest.mark.firefox
+@pytest.mark.slow
 def test_a_menu_keeps_its_pick_while_the_pointer_rests_on_a_slider(visit):
     tab = visit("learning?classifier=logistic")
     tab.pick("Loss", "Hinge")
@@ -58,6 +59,7 @@ def test_half_typed_text_goes_before_the_next_event(visit):
 
 
 @pytest.mark.firefox
+@pytest.mark.slow
 def test_back_and_forward(visit):
     tab = visit()
     entries = tab.page.evaluate("history.length")

@@ -42,6 +42,7 @@ def over_seeds(section, **settings):
 
 
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
+@pytest.mark.slow
 def test_robustness_helps_with_a_fragile_feature(loss):
     facts = over_seeds("attack", dataset="fragile", classifier=loss, test_drift=0.5)
     for name in ("attacked", "drifted"):
@@ -50,6 +51,7 @@ def test_robustness_helps_with_a_fragile_feature(loss):
 
 
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
+@pytest.mark.slow
 def test_robustness_hurts_a_small_close_class(loss):
     facts = over_seeds("fit", dataset="rare", classifier=loss)
     assert (facts["minimax_test"] == 0.2).all()

@@ -89,6 +89,7 @@ def test_the_gradient_attack_is_said_to_miss_only_when_it_does():
     assert "misses little or nothing" in finding(found) and "ringed" not in found.panels["note"].html
 
 
+@pytest.mark.slow
 def test_weight_decay_is_tuned_and_can_match_robust_training():
     facts = scene("comparison").facts
     assert (
@@ -146,6 +147,7 @@ def test_two_columns_of_a_table():
 
 
 @pytest.mark.parametrize("rows", [6, 90, 4000])
+@pytest.mark.slow
 def test_the_code_for_a_table_gives_the_same_numbers(rows, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table(rows).to_csv("mine.csv", index=False)

@@ -53,6 +53,7 @@ def test_a_class_with_both_ends_learns_the_0_1_loss_at_a_large_radius():
     assert not curve["meta"]["csv"]["mean"][2:].any()
 
 
+@pytest.mark.slow
 def test_the_class_does_not_flatter_plain_erm():
     support, scene = (-3, 3), wv.view("convergence", repeats=500)
     even = [wv.hypothesis("band", theta) for theta in np.linspace(*support, 601)]

@@ -27,6 +27,7 @@ def random_event(rng, visitor):
 
 
 @pytest.mark.parametrize("start", [*TITLES, *(f"lessons?lesson={key}" for key in BUILT_IN)])
+@pytest.mark.slow
 def test_events_one_by_one_or_all_at_once_to_a_new_server_give_one_screen(visitor, start, caplog):
     rng, slow, sent = random.Random(start), visitor(start), []
     for _ in range(12):

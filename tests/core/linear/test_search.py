@@ -97,6 +97,7 @@ def test_a_search_of_many_rows_stays_within_its_gap():
 
 @pytest.mark.parametrize("loss", ["zero-one", "ramp"])
 @pytest.mark.parametrize(("radius", "order"), [(0, 1), (0.05, 1), (0.15, 2), (0.2, INF)])
+@pytest.mark.slow
 def test_whole_weights_are_repeated_rows(loss, radius, order):
     X, y = make_data(loss, 30, 2)
     X, counts = (
