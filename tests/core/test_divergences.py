@@ -9,6 +9,8 @@ import wdro_viz as wv
 from wdro_viz.core.ambiguity import BALLS
 from wdro_viz.core.divergences import DivergenceBall
 from wdro_viz.core.draws import Draws
+from wdro_viz.core.line.shifts import ScoredClass
+from wdro_viz.core.types import ignore_progress
 
 both = pytest.mark.parametrize("ball", ["kl", "chi2"])
 DIVERGENCES = {
@@ -125,9 +127,12 @@ def test_many_weightings_are_bracketed_and_settle(ball):
     points = np.linspace(-2, 2.5, 30)
     weights = np.random.default_rng(1).multinomial(12, np.full(30, 1 / 30), 40) / 12
     exact = np.array([solve(ball, points, 0.9, row, "welsch").risk for row in weights])
-    bounds = BALLS[ball].bounds(solve(ball, points, 0, loss="welsch").scored, weights, 0.9, 1)
-    assert (bounds.lower <= exact + 1e-12).all() and (exact <= bounds.upper + 1e-12).all()
-    assert settle(bounds, 0) == pytest.approx(exact, abs=1e-11)
+    scored = ScoredClass.of([wv.hypothesis("welsch")], solve(ball, points, 0).scored.points, ignore_progress)
+    bounds = BALLS[ball].bounds(scored, weights, 0.9, 1)
+    while (is_open := bounds.upper > bounds.lower).any():
+        assert (bounds.lower <= exact + 1e-12).all() and (exact <= bounds.upper + 1e-12).all()
+        bounds.tighten(is_open, 128, ignore_progress)
+    assert bounds.lower[0] == pytest.approx(exact, abs=1e-11)
 
 
 @pytest.mark.parametrize("ball", ["kl", "chi2", "cubic"])
@@ -147,10 +152,3 @@ def test_a_further_set_is_one_definition_and_converges_by_the_same_code(ball, mo
     assert run.risks == pytest.approx(exact, abs=1e-6)
     assert run.deviation[0] == pytest.approx(np.abs(risks - exact).max(axis=1), abs=1e-6)
     assert risks[np.arange(6), run.chosen[0]] == pytest.approx(risks.min(axis=1), abs=1e-6)
-
-
-def settle(bounds, tolerance):
-    """Every risk within `tolerance`."""
-    while (rows := np.flatnonzero(bounds.upper - bounds.lower > tolerance)).size:
-        bounds.tighten(rows, effort=128)
-    return bounds.lower

@@ -5,6 +5,7 @@ from typing import Protocol
 from wdro_viz.core.divergences import CHI_SQUARED, KULLBACK_LEIBLER
 from wdro_viz.core.line.bounds import RiskBounds
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.shifts import ScoredClass
 from wdro_viz.core.line.wasserstein import WassersteinBall
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
@@ -25,15 +26,8 @@ class Ball(Protocol):
     def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
         """The dual's integrand for a result of `solve`, at a flat list of places."""
 
-    def bounds(
-        self,
-        scored: ScoredPoints,
-        weights: Array,
-        radius: float,
-        order: float,
-        like: RiskBounds | None = None,
-    ) -> RiskBounds:
-        """The worst-case risks for many weightings, shape (rows, points). Those of a similar hypothesis may help."""
+    def bounds(self, scored: ScoredClass, weights: Array, radius: float, order: float) -> RiskBounds:
+        """The worst-case risks of a class under many weightings, shape (weightings, points)."""
 
 
 _DEFINED: tuple[Ball, ...] = (WassersteinBall(), KULLBACK_LEIBLER, CHI_SQUARED)

@@ -122,15 +122,19 @@ def secant_price(dear: Any, spent: Any, cheap: Any, overspent: Any) -> Any:
     return cheap * (dear / cheap) ** (1 / (1 - np.log(spent) / np.log(overspent)))
 
 
+def opening_prices(scale: Any, metric: Metric, diameter: float) -> list[Any]:
+    guess = scale * min(max(metric.unit / diameter, 4 * FREE), 0.25)
+    # Irrational factors keep the first prices off the ties that round data make.
+    return [0.5772 * guess, math.pi * guess]
+
+
 def optimal_plan(scored: Movable, weights: Array, metric: Metric) -> TransportPlan:
     noise = 4 * _EPS * (weights @ np.abs(scored.losses) + scored.local_scale)
     nominal, free, nothing = float(weights @ scored.losses), FREE * scored.local_scale, np.zeros(weights.size)
     # No price above the loss's range can overspend.
     under = _Response(2 * scored.scale, np.float64(0), 0.0, scored.positions, nothing, nothing)
     over = best = None
-    guess = scored.local_scale * min(max(metric.unit / scored.diameter, 4 * FREE), 0.25)
-    # Irrational factors keep the first prices off the ties that round data make.
-    prices = [0.5772 * guess, math.pi * guess]
+    prices = opening_prices(scored.local_scale, metric, scored.diameter)
 
     def responses(prices: list[float]) -> Iterator[_Response]:
         tried = np.array(prices)

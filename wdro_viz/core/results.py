@@ -110,7 +110,8 @@ class WorstCase(Result):
     @cached_property
     def scored(self) -> "ScoredPoints":
         """The loss as traced, at the sorted points: all that further solves on this interval need."""
-        from wdro_viz.core.line.scoring import Points, ScoredPoints
+        from wdro_viz.core.line.points import Points
+        from wdro_viz.core.line.scoring import ScoredPoints
 
         return ScoredPoints(self.hypothesis, Points.of(self.problem.sample, self.problem.ball.interval))
 

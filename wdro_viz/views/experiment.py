@@ -1,6 +1,7 @@
 """The convergence experiment that a scenario describes."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from markupsafe import Markup
@@ -8,8 +9,10 @@ from markupsafe import Markup
 from wdro_viz.cache import cached
 from wdro_viz.core.line.convergence import Convergence, convergence
 from wdro_viz.core.line.family import uses_theta
+from wdro_viz.core.line.hypothesis import hypothesis
 from wdro_viz.core.line.minimax import thetas_around
 from wdro_viz.core.line.rates import NearTie, fitted_slope
+from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.types import Progress, in_turn, within
 from wdro_viz.scenario import Scenario
@@ -62,10 +65,13 @@ def run(problem: Problem, design: Design, seed: int, *, progress: Progress) -> C
         thetas = set(np.linspace(*support, design.even).tolist())
         for centre, stage in in_turn(design.centres(problem), within(progress, 0, 0.15)):
             thetas.update(thetas_around(least_theta(centre, progress=stage), support, design.crowd).tolist())
-    family = [
-        line.hypothesis_at(problem, theta)
-        for theta, _ in in_turn(sorted(thetas), within(progress, 0.15, 0.2))
-    ]
+    # Shifts of a catalogue loss share one trace. A formula has one at each θ, which is worth keeping.
+    member = (
+        partial(hypothesis, problem.loss)
+        if problem.loss in CATALOGUE
+        else partial(line.hypothesis_at, problem)
+    )
+    family = [member(theta) for theta, _ in in_turn(sorted(thetas), within(progress, 0.15, 0.2))]
     return convergence(
         family,
         problem.sample,

@@ -9,7 +9,8 @@ from wdro_viz.cache import cached
 from wdro_viz.core.line import populations
 from wdro_viz.core.line.family import uses_theta
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.points import Points
+from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.tracing import TracedLoss
 from wdro_viz.core.line.worst_case import solve_scored
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem

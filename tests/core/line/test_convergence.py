@@ -44,13 +44,41 @@ def test_every_sample_matches_its_own_solves(key, order):
 
 
 @pytest.mark.parametrize("order", [1, 1.5, 2, 7])
-def test_a_risk_does_not_depend_on_the_hypothesis_before_it(order):
-    """Each starts from its neighbour's prices, which here are no guide at all."""
+def test_a_class_may_mix_losses_of_any_size(order):
     family = ["1e6 * abs(z)", "1e-6 * (z >= 1)", "0 * z", "exp(3 * z)", "welsch", "1e4 * sin(5 * z)", "band"]
     atoms = wv.population("skewed", SUPPORT)
     alone = [wv.worst_case(loss, atoms[0], 0.2, order, SUPPORT, atoms[1]).risk for loss in family]
     run = wv.convergence(family, atoms, 0.2, order, SUPPORT, [10, 1000], repeats=5)
     assert run.risks == pytest.approx(alone, rel=1e-7, abs=1e-8)
+
+
+SHIFTED = [
+    *wv.CATALOGUE,
+    lambda r: (r >= 0.8) + 0.3 * np.sin(3 * r),
+    lambda r: 1.0 * (np.abs(r) <= 0.25) + 0.5 * (r > 1),
+    lambda r: np.sin(40 * r) + np.abs(r) / 3,
+]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_shifts_that_share_a_trace_match_their_own_solves(seed):
+    """Round numbers put jumps on the atoms and on the ends of the support."""
+    rng = np.random.default_rng(seed)
+    loss, order = SHIFTED[seed % len(SHIFTED)], rng.choice([1, 1, 1.25, 1.7, 2, 2, 8, math.inf])
+    low, radius = rng.choice([-1.0, 0.0, 1000.0]), rng.choice([0.003, 0.1, 0.25, 3.0])
+    atoms, labels = low + rng.integers(0, 41, 12) / 20, rng.choice([-1, 1], 12) if seed % 3 else None
+    ends = np.add.outer([low, low + 2], [-1, -0.8, -0.25, 0, 0.25, 0.8, 1]).ravel()
+    family = [wv.hypothesis(loss, theta) for theta in [*np.sort(ends), *rng.permutation(atoms), low - 50]]
+    law, ball = (atoms, rng.random(12), labels), (radius, order, (low, low + 2))
+    alone = [wv.worst_case(f, atoms, *ball, law[1], labels=labels).risk for f in family]
+    run = wv.convergence(family, law, *ball, sizes=[5], repeats=2)
+    assert run.risks == pytest.approx(alone, rel=1e-8, abs=1e-8 if isinstance(loss, str) else 3e-7)
+
+
+def test_a_fault_in_one_shift_names_its_own_place():
+    family = [wv.hypothesis(np.log, theta) for theta in (0.0, 0.5, 1.5)]
+    with pytest.raises(ValueError, match=r"undefined at z = -0\.5"):
+        wv.convergence(family, ([1.0, 2.0], [0.5, 0.5]), 0.1, 1, (1, 2))
 
 
 def test_squared_loss_excess_follows_its_asymptotic_formula():

@@ -1,8 +1,6 @@
 """The newsvendor, who orders before the demand is known. Its worst cases are those of the line."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,19 +10,18 @@ from wdro_viz.core.decisions.choices import Choices
 from wdro_viz.core.draws import Draws
 from wdro_viz.core.line.bounds import RiskBounds, middle_best
 from wdro_viz.core.line.hypothesis import Hypothesis
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import SHAPES, tidy
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.shifts import ScoredClass, ScoredShifts
 from wdro_viz.core.line.wasserstein import WassersteinBall
 from wdro_viz.core.problem import Atoms
 from wdro_viz.core.transport import wasserstein
-from wdro_viz.core.types import Array, Progress, Support, in_turn
+from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_turn
 
 STEPS = 120  # from the least order to the largest
 COVERED = 0.95  # the share of samples whose ball should hold the true law
 
 _TOLERANCE = 1e-9  # of the loss's range
-
-_hypothesis = lru_cache(maxsize=1024)(Hypothesis)  # each keeps its trace
 
 
 @dataclass(frozen=True)
@@ -104,44 +101,27 @@ class Newsvendor:
             / samples.shape[1]
         )
         points, quantities = Points.of(Atoms(demands, weights[0]), self.support), self.quantities
-
-        @cache
-        def scored(index: int) -> ScoredPoints:
-            return ScoredPoints(_hypothesis(self.formula, float(quantities[index])), points)
-
-        def bounds_at(radius: float, index: int, like: RiskBounds | None) -> RiskBounds:
-            return WassersteinBall().bounds(scored(index), weights, radius, self.order, like)
-
+        scored = ScoredClass([ScoredShifts(Hypothesis(self.formula, 0.0), points, quantities)])
         tolerance = _TOLERANCE * max(self.underage, self.overage) * (self.support[1] - self.support[0])
         chosen = quantities[:-1].searchsorted(np.quantile(samples, self.critical_share, axis=1))
         decisions, certificates = np.empty((2, radii.size, len(samples)))
         for row, _ in in_turn(radii.argsort(), progress):
-            chosen, certificates[row] = _least(
-                partial(bounds_at, float(radii[row])), quantities, chosen, tolerance
-            )
+            bounds = WassersteinBall().bounds(scored, weights, float(radii[row]), self.order)
+            chosen, certificates[row] = _least(bounds, quantities, chosen, tolerance)
             decisions[row] = quantities[chosen]
         return Choices(decisions, certificates, np.ones(decisions.shape, dtype=bool))
 
 
-def _least(
-    bounds_at: Callable[[int, RiskBounds | None], RiskBounds],
-    quantities: Array,
-    guesses: Array,
-    tolerance: float,
-) -> tuple[Array, Array]:
+def _least(bounds: RiskBounds, quantities: Array, guesses: Array, tolerance: float) -> tuple[Array, Array]:
     """Each sample's best step, and its risk. That is convex in the quantity, so a window that holds a dip is enough."""
-    last, bounds = quantities.size - 1, dict[int, RiskBounds]()
+    last, is_open = quantities.size - 1, np.zeros(bounds.lower.shape, dtype=bool)
     low, high = max(guesses.min() - 1, 0), min(guesses.max() + 1, last)
     while True:
-        for index in range(low, high + 1):
-            bounds[index] = bounds.get(index) or bounds_at(index, bounds.get(index - 1))
-        window = [bounds[index] for index in range(low, high + 1)]
-        lower, upper = np.array([each.lower for each in window]), np.array([each.upper for each in window])
+        lower, upper = bounds.lower[low : high + 1], bounds.upper[low : high + 1]
         may_be_least = lower <= upper.min(axis=0) + tolerance
-        is_open = may_be_least & (upper - lower > tolerance / 4)
+        is_open[low : high + 1] = may_be_least & (upper - lower > tolerance / 4)
         if is_open.any():
-            for index in np.flatnonzero(is_open.any(axis=1)).tolist():
-                window[index].tighten(np.flatnonzero(is_open[index]), 48)
+            bounds.tighten(is_open, 16, ignore_progress)
             continue
         wider = max(low - 3 * may_be_least[0].any(), 0), min(high + 3 * may_be_least[-1].any(), last)
         if wider == (low, high):

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdro_viz.core.divergences.search import MAX_STEPS, TiltSearch, row_means
+from wdro_viz.core.divergences.search import MAX_STEPS, TiltSearch, TiltSearches, row_means
 from wdro_viz.core.line.bounds import ExactRisks, RiskBounds
 from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.shifts import ScoredClass
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Function
@@ -60,18 +61,11 @@ class DivergenceBall:
             level = np.where(mass[:, None] < 1, level, trial)
         return level
 
-    def bounds(
-        self,
-        scored: ScoredPoints,
-        weights: Array,
-        radius: float,
-        order: float,
-        like: RiskBounds | None = None,
-    ) -> RiskBounds:
+    def bounds(self, scored: ScoredClass, weights: Array, radius: float, order: float) -> RiskBounds:
         return (
-            TiltSearch(self, scored.losses, weights, radius)
+            TiltSearches(self, scored.losses, weights, radius)
             if radius
-            else ExactRisks(weights @ scored.losses)
+            else ExactRisks(scored.losses @ weights.T)
         )
 
     def solve(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> Reweighting:

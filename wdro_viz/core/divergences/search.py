@@ -1,11 +1,12 @@
 """The search for λ that all divergence balls share."""
 
 import math
+from functools import cache
 from typing import Protocol
 
 import numpy as np
 
-from wdro_viz.core.types import Array, Function
+from wdro_viz.core.types import Array, Function, Progress, in_turn
 
 _LOG_LIMIT = 690.0  # of λ, either way
 _SECANT_STEPS = 8  # after these, every other step bisects
@@ -133,3 +134,19 @@ class TiltSearch:
         trusted = (low < secant) & (secant < high) & ((steps < _SECANT_STEPS) | (steps % 2 == 0))
         self.previous[:, rows] = here, excess
         self.trial[rows] = np.where(trusted, secant, (low + high) / 2)
+
+
+class TiltSearches:
+    """The `RiskBounds` of a class, whose losses have a row a member. Each starts when it is first asked for."""
+
+    def __init__(self, ball: Divergence, losses: Array, weights: Array, radius: float) -> None:
+        self._search = cache(lambda member: TiltSearch(ball, losses[member], weights, radius))
+        self.lower = losses @ weights.T
+        self.upper = np.full(self.lower.shape, np.inf)
+
+    def tighten(self, is_open: Array, effort: int, progress: Progress) -> None:
+        for member, _ in in_turn(np.flatnonzero(is_open.any(axis=1)).tolist(), progress):
+            search = self._search(member)
+            if self.upper[member, 0] < np.inf:
+                search.tighten(np.flatnonzero(is_open[member]), effort)
+            self.lower[member], self.upper[member] = search.lower, search.upper

@@ -9,8 +9,8 @@ import numpy as np
 from wdro_viz.core import checks
 from wdro_viz.core.line.family import uses_theta
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import as_atoms, tidy
-from wdro_viz.core.line.scoring import Points
 from wdro_viz.core.line.tracing import TracedLoss
 from wdro_viz.core.records import Record
 from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_turn

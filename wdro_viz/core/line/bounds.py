@@ -4,17 +4,17 @@ from typing import Protocol
 
 import numpy as np
 
-from wdro_viz.core.types import Array
+from wdro_viz.core.types import Array, Progress
 
 
 class RiskBounds(Protocol):
-    """Bounds on one hypothesis's worst-case risk under each of many weightings of the same points."""
+    """Bounds on worst-case risks, with a row a hypothesis and a column for each weighting of the same points."""
 
     lower: Array
     upper: Array
 
-    def tighten(self, rows: Array, effort: int) -> None:
-        """Narrow the bounds of these ascending rows, the first above all. Repeated calls close every gap."""
+    def tighten(self, is_open: Array, effort: int, progress: Progress) -> None:
+        """Narrow the open bounds in place, each row's first above all. Repeated calls close every gap."""
 
 
 class ExactRisks:
@@ -23,7 +23,7 @@ class ExactRisks:
     def __init__(self, risks: Array) -> None:
         self.lower = self.upper = risks
 
-    def tighten(self, rows: Array, effort: int) -> None:
+    def tighten(self, is_open: Array, effort: int, progress: Progress) -> None:
         """There is no gap to narrow."""
 
 

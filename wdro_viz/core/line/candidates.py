@@ -13,7 +13,8 @@ from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.formula.intervals import Interval
 from wdro_viz.core.line.bounds import middle_best
 from wdro_viz.core.line.family import Family
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.points import Points
+from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.wasserstein import WassersteinBall
 from wdro_viz.core.line.worst_case import solve_scored
 from wdro_viz.core.problem import AmbiguitySet

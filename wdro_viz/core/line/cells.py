@@ -58,25 +58,6 @@ class Cells:
         return bool(self.curve.any())
 
     @cached_property
-    def has_concave_cell(self) -> bool:
-        return bool(self.curve.min() < 0)
-
-    @cached_property
-    def turning_slopes(self) -> Array:
-        """Shape (3, cells): the slope just before each cell, at its start and at its end.
-
-        A cell of width 0 is a spike: infinitely steep on the way up and on the way down.
-        """
-        spike = self.width == 0
-        slopes = np.array([self.slope, self.end_slope])
-        # At a high order even a slope of rounding size moves a point, so a turning point must be exactly flat.
-        slopes[np.abs(slopes) < 1e-8 * np.abs(self.curve) * self.width] = 0.0
-        start, end = np.where(spike, -np.inf, slopes)
-        before = np.concatenate([[np.inf], end[:-1]])
-        before[:-1][spike[:-1]] = np.inf
-        return np.array([before, start, end])
-
-    @cached_property
     def corners(self) -> Array:
         """Sorted places between which the loss is monotone."""
         return np.sort(np.concatenate([self.left, self.right, self._vertices]))
@@ -94,11 +75,6 @@ class Cells:
     def _vertices(self) -> Array:
         turns = self.slope * self.end_slope < 0
         return self.left[turns] - self.slope[turns] / (2 * self.curve[turns])
-
-    @cached_property
-    def bend(self) -> Array:
-        """The step that changes the slope by 1, in concave cells. In the rest only an end can be best."""
-        return 0.5 / np.where(self.curve < 0, self.curve, np.inf)
 
     @cached_property
     def rise(self) -> float:

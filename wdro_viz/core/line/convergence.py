@@ -5,6 +5,7 @@ A sample is a vector of multinomial counts, so the cost does not grow with n and
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from wdro_viz.core import checks
 from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.line.bounds import RiskBounds, middle_best
 from wdro_viz.core.line.hypothesis import LossLike, hypothesis
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import as_atoms
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.shifts import ScoredClass
 from wdro_viz.core.plan import ORDINARY_RANGE
 from wdro_viz.core.records import Result
 from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn, within
@@ -29,6 +31,8 @@ POPULATION_TOLERANCE = 1e-10
 SAMPLE_TOLERANCE = 1e-8
 DEVIATION_TOLERANCE = 2e-7
 
+_HEAD_START = 2  # rounds
+_EFFORTS = (1, 1, 1, 2, 2, 4, 6, 12, 32, 64, 128)  # by round: low while most risks will yet be ruled out
 _BATCH = 1 << 19  # samples × atoms, or samples × hypotheses, held at once
 
 
@@ -97,10 +101,9 @@ def convergence(
     generator = checks.generator(seed)
     family = [hypothesis(loss) for loss in _read_hypotheses(hypotheses)]
 
-    scored = [ScoredPoints(member, points) for member, _ in in_turn(family, within(progress, 0, 0.2))]
-    losses = np.stack([member.losses for member in scored])
-    spread = max(member.highest for member in scored) - min(member.lowest for member in scored)
-    scales = np.maximum([[member.local_scale] for member in scored], min(spread, ORDINARY_RANGE))
+    scored = ScoredClass.of(family, points, within(progress, 0, 0.2))
+    losses, spread = scored.losses, scored.highest.max() - scored.lowest.min()
+    scales = np.maximum(scored.local_scales[:, None], min(spread, ORDINARY_RANGE))
     scales += 1e-4 * np.abs(losses) @ probabilities[:, None]  # rounding grows with the loss's size
     scale = scales.min()
 
@@ -112,10 +115,9 @@ def convergence(
     for start, report in in_turn(range(0, draws.size, batch), within(progress, 0.2, 1)):
         n = draws[start : start + batch]
         weights = np.vstack([probabilities, generator.counts(n, probabilities) / n[:, None]])
-        bounds: list[RiskBounds] = []
-        for member, _ in in_turn(scored, within(report, 0, 0.2)):
-            bounds.append(ball.bounds(member, weights, radius, order, like=bounds[-1] if bounds else None))
-        lower, upper = _tighten_contenders(bounds, scales, report)
+        bounds = ball.bounds(scored, weights, radius, order)
+        _tighten_contenders(bounds, scales, report)
+        lower, upper = bounds.lower, bounds.upper
         risks = lower[:, 0]
         plain = losses @ weights[1:].T
         outcomes.append(
@@ -156,29 +158,25 @@ def _read_hypotheses(hypotheses: Any) -> list[LossLike]:
     return list(hypotheses)
 
 
-def _tighten_contenders(bounds: list[RiskBounds], scale: Array, progress: Progress) -> tuple[Array, Array]:
-    """Bounds of shape (hypotheses, 1 + samples), exact wherever it matters; column 0 is the population.
+def _tighten_contenders(bounds: RiskBounds, scale: Array, progress: Progress) -> None:
+    """Make bounds of shape (hypotheses, 1 + samples) exact wherever it matters; column 0 is the population.
 
     A sample's risk matters while it may still be the least, or the farthest from the population's.
     """
-    rounds = 0
-    while True:
-        lower, upper = np.stack([b.lower for b in bounds]), np.stack([b.upper for b in bounds])
-        may_be_least = lower <= upper.min(axis=0)
-        may_be_least &= may_be_least.sum(axis=0) > 1
-        at_most = np.maximum(upper - lower[:, :1], upper[:, :1] - lower)
-        at_least = np.maximum(lower - upper[:, :1], lower[:, :1] - upper)
-        gap = upper - lower
-        open_ = may_be_least & (gap > SAMPLE_TOLERANCE * scale)
-        open_ |= (at_most > at_least.max(axis=0) + DEVIATION_TOLERANCE * scale) & (
-            gap > SAMPLE_TOLERANCE * scale
-        )
-        open_[:, 0] = gap[:, 0] > POPULATION_TOLERANCE * scale[:, 0]
-        (members,) = open_.any(axis=1).nonzero()
-        if not members.size:
-            return lower, upper
-        effort = min(6 << (rounds // 2), 256) if rounds else 6
-        for done, member in enumerate(members):
-            progress(1 - 0.8 * 0.7 ** (rounds + done / members.size))
-            bounds[member].tighten(open_[member].nonzero()[0], effort)
-        rounds += 1
+    lower, upper = bounds.lower, bounds.upper
+    is_open = np.zeros(lower.shape, dtype=bool)
+    for round_ in count():
+        is_open[:, 0] = upper[:, 0] - lower[:, 0] > POPULATION_TOLERANCE * scale[:, 0]
+        # The population goes first, as its prices are a guide to those of the samples.
+        if round_ >= _HEAD_START or not is_open.any():
+            low, high = lower[:, 1:], upper[:, 1:]
+            may_be_least = low <= high.min(axis=0)
+            may_be_least &= may_be_least.sum(axis=0) > 1
+            at_most = np.maximum(high - lower[:, :1], upper[:, :1] - low)
+            at_least = np.maximum(low - upper[:, :1], lower[:, :1] - high)
+            may_be_farthest = at_most > at_least.max(axis=0) + DEVIATION_TOLERANCE * scale
+            is_open[:, 1:] = (may_be_least | may_be_farthest) & (high - low > SAMPLE_TOLERANCE * scale)
+            if not is_open.any():
+                return
+        effort = _EFFORTS[min(round_, len(_EFFORTS) - 1)]
+        bounds.tighten(is_open, effort, within(progress, 1 - 0.8**round_, 1 - 0.8 ** (round_ + 1)))

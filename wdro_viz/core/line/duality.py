@@ -9,7 +9,8 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.line.hypothesis import Hypothesis
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.points import Points
+from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.wasserstein import WassersteinBall, moves_at
 from wdro_viz.core.line.worst_case import solve_again
 from wdro_viz.core.metric import power

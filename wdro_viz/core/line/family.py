@@ -24,6 +24,10 @@ class Family(Protocol):
     def is_black_box(self) -> bool: ...
 
     @property
+    def is_shift(self) -> bool:
+        """Whether f_θ(z) is known to be f_0(z − θ)."""
+
+    @property
     def blocks(self) -> int:
         """How many blocks the tracer starts from."""
 
@@ -50,6 +54,7 @@ class _Shifts:
     turns: Array  # ℓ is monotone between these, unless it is a black box
     is_black_box: bool
     blocks: int
+    is_shift = True
 
     def values(self, z: Array, label: Any, theta: Any) -> Array:
         return self.function(z - theta if np.ndim(label) == 0 and label > 0 else label * z - label * theta)
@@ -74,7 +79,7 @@ class _Typed:
     """A formula, whose `z` stands for y·z."""
 
     formula: Formula
-    is_black_box = False
+    is_black_box = is_shift = False
     blocks = FIRST_CELLS // 4  # eight probes in each cell that `find_landmarks` passed
 
     def values(self, z: Array, label: Any, theta: Any) -> Array:

@@ -31,26 +31,31 @@ class Hypothesis(Record):
     def __call__(self, z: Any, label: int = 1) -> Array:
         return self.family.values(np.asarray(z, dtype=float), label, self.theta)
 
-    def traced(self, support: Support, label: int = 1, points: Array | None = None) -> TracedLoss:
-        """The loss of one class as cells. `points` are further probes for a black box."""
+    def traced(
+        self, support: Support, label: int = 1, points: Array | None = None, spans: int = 1
+    ) -> TracedLoss:
+        """The loss of one class as cells.
+
+        `points` are further probes for a black box. One that `spans` two supports is probed twice as often.
+        """
         if (support, label) not in self._traces:
-            self._traces[support, label] = self._trace(support, label, np.empty(0))
+            self._traces[support, label] = self._trace(support, label, np.empty(0), spans)
         loss = self._traces[support, label]
         if self.family.is_black_box and points is not None:
             cells = loss.cells.locate(points)
             misfit = np.abs(loss.cells.at(cells, points - loss.cells.left[cells]) - loss.function(points))
             surprises = points[misfit > 10 * loss.tolerance]
             if surprises.size:
-                return self._trace(support, label, np.unique(surprises)[:1000])
+                return self._trace(support, label, np.unique(surprises)[:1000], spans)
         return loss
 
-    def _trace(self, support: Support, label: int, more_landmarks: Array) -> TracedLoss:
+    def _trace(self, support: Support, label: int, more_landmarks: Array, spans: int) -> TracedLoss:
         function = partial(self.family.values, label=label, theta=self.theta)
         if self.family.is_black_box:
             check_elementwise(function, support)
         landmarks = np.concatenate([self.family.landmarks(support, label, self.theta), more_landmarks])
         is_bounded = self.family.is_bounded(support, label, self.theta)
-        return trace(function, support, landmarks, self.family.blocks, is_bounded)
+        return trace(function, support, landmarks, spans * self.family.blocks, is_bounded)
 
 
 LossLike = str | Function | Hypothesis

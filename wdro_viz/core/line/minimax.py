@@ -13,8 +13,9 @@ from wdro_viz.core import checks
 from wdro_viz.core.line.candidates import Candidates
 from wdro_viz.core.line.family import family_of
 from wdro_viz.core.line.hypothesis import Hypothesis, LossLike
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import as_atoms, tidy
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.worst_case import read_ball
 from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import WorstCase

@@ -7,84 +7,102 @@ and each tangent is a dual ceiling.
 
 import numpy as np
 
-from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.cells import group_members
+from wdro_viz.core.line.shifts import ScoredClass
 from wdro_viz.core.metric import Metric
-from wdro_viz.core.plan import BUDGET, FREE, secant_price
-from wdro_viz.core.types import Array
+from wdro_viz.core.plan import BUDGET, FREE, opening_prices, secant_price
+from wdro_viz.core.types import Array, Progress, in_turn
 
-_OPENING = np.array([1e-3, 0.01, 0.04, 0.12, 0.35])  # of the loss's scale
-_QUANTILES = np.array([0, 0.02, 0.06, 0.15, 0.3, 0.7, 0.85, 0.94, 0.98, 1])
-_EITHER_SIDE = np.array([1 - 1e-9, 1 + 1e-9])
+_BATCH = 1 << 16  # prices × points, or prices × weightings, held at once
 
 
 class PriceSearch:
-    """Bounds on the worst-case risk for each row of `weights`, shape (rows, points).
+    """Bounds on the worst-case risk of each member of a class under each row of `weights`.
 
-    `opening` holds the first prices to try. Any will do, and good ones save most of the later rounds.
+    One such pair is known by its place in the flattened bounds.
     """
 
-    def __init__(
-        self, scored: ScoredPoints, weights: Array, metric: Metric, opening: Array | None = None
-    ) -> None:
+    def __init__(self, scored: ScoredClass, weights: Array, metric: Metric) -> None:
         self._scored, self._weights, self._metric = scored, weights, metric
-        self._nominal = weights @ scored.losses
-        # No price above the loss's range can overspend.
-        rows, least, most = len(weights), FREE * scored.local_scale, 1.01 * scored.scale
+        self._nominal = scored.losses @ weights.T
+        self.lower, self.upper = self._nominal.copy(), np.full(self._nominal.shape, np.inf)
         # The price, cost and gain of the nearest response on each side of the budget.
-        self._under = np.array([[np.inf], [0.0], [0.0]]).repeat(rows, axis=1)
-        self._over = np.array([[least], [np.inf], [0.0]]).repeat(rows, axis=1)
-        self.lower, self.upper = self._nominal.copy(), np.full(rows, np.inf)
-        prices = _OPENING * scored.local_scale if opening is None else opening
-        self._respond(np.unique(np.append(prices, (least, most)).clip(least, most)), slice(None))
+        self._under, self._over = np.zeros((2, 3, self.lower.size))
+        self._under[0] = 1.01 * scored.scales.repeat(
+            len(weights)
+        )  # no price above the loss's range can overspend
+        self._over[0], self._over[1] = FREE * scored.local_scales.repeat(len(weights)), np.inf
 
-    def _estimates(self, rows: Array | slice) -> Array:
-        """Three guesses at each row's price, within its bracket."""
-        (dear, spent, gained), (cheap, overspent, overgained) = self._under[:, rows], self._over[:, rows]
+    def _guesses(self, pairs: Array) -> Array:
+        """Shape (guesses, pairs): prices within each pair's bracket."""
+        (dear, spent, gained), (cheap, overspent, overgained) = self._under[:, pairs], self._over[:, pairs]
         with np.errstate(all="ignore"):
             # The chord lands exactly on a kink. The secant converges fast where there is none.
             chord = (overgained - gained) / (overspent - spent)
             secant = secant_price(dear, spent, cheap, overspent)
-        return np.fmin(np.fmax([chord, secant, np.sqrt(cheap * dear)], cheap), dear)
-
-    def likely_prices(self) -> Array:
-        """An opening for a similar hypothesis: close round the first row's price, and across those of the rest."""
-        chords, secants, _ = self._estimates(slice(None))
-        likely = np.sort(chords if self._metric.order == 1 else secants)
-        spread = likely[(_QUANTILES * (likely.size - 1)).astype(int)]
-        return np.concatenate([chords[0] * _EITHER_SIDE, secants[:1], spread])
-
-    def tighten(self, rows: Array, effort: int) -> None:
-        """Narrow the bounds of `rows` by trying about `effort` more prices, which all rows share."""
-        prices = self._estimates(rows)
-        if prices.size > effort:
-            shared = np.unique(prices[:2] if rows.size > effort else prices)
-            prices = np.append(prices[:, 0], shared[shared.size // (2 * effort) :: -(-shared.size // effort)])
-        self._respond(np.unique(prices), rows)
-
-    def _respond(self, prices: Array, rows: Array | slice) -> None:
-        _, gains, costs = self._scored.best_moves(prices, self._metric)
-        spent, gained = (np.concatenate([costs, gains]) @ self._weights[rows].T).reshape(2, prices.size, -1)
-        under, over, columns = self._under[:, rows], self._over[:, rows], np.arange(spent.shape[1])
-
-        def response(at: Array) -> Array:
-            places = at * columns.size + columns
-            return np.array([prices.take(at), spent.take(places), gained.take(places)])
-
-        too_cheap = (spent > BUDGET).sum(axis=0)  # prices ascend, so these come first
-        above, below = (
-            response(np.minimum(too_cheap, prices.size - 1)),
-            response(np.maximum(too_cheap - 1, 0)),
+        between = np.where(overspent < np.inf, np.sqrt(cheap) * np.sqrt(dear), dear / 7)
+        guesses = np.array(
+            [chord, np.where((cheap < secant) & (secant < dear * (1 - 1e-12)), secant, between)]
         )
-        under = np.where((above[1] <= BUDGET) & (above[0] <= under[0]), above, under)
-        over = np.where((below[1] > BUDGET) & (below[0] >= over[0]), below, over)
-        self._under[:, rows], self._over[:, rows] = under, over
+        is_new = self.upper.take(pairs) == np.inf
+        if is_new.any():
+            scales = self._scored.local_scales[pairs[is_new] // len(self._weights)]
+            guesses[:, is_new] = opening_prices(scales, self._metric, self._scored.diameter)
+        return np.fmin(np.fmax(guesses, cheap), dear)
 
+    def tighten(self, is_open: Array, effort: int, progress: Progress) -> None:
+        """Each member tries the guesses of up to `effort` of its open weightings, and all of those learn from them."""
+        pairs, counts = np.flatnonzero(is_open), is_open.sum(axis=1)
+        asked, firsts = np.minimum(counts, effort), counts.cumsum() - counts
+        members, ranks = group_members(asked)
+        guesses = self._guesses(pairs[firsts[members] + ranks * counts[members] // asked[members]])
+        if self._metric.order > 1:  # kinks are then few, so one chord in four is enough
+            guesses[0] = np.where(ranks % 4, guesses[1], guesses[0])
+        tried = np.unique(members + 1j * guesses)  # by member, and then by price
+        members, prices = tried.real.astype(int), tried.imag.copy()
+
+        starts = np.unique(members.searchsorted(members[:: max(_BATCH // max(self._weights.shape), 1)]))
+        for rows, _ in in_turn(list(map(slice, starts, [*starts[1:], members.size])), progress):
+            first, last = members[rows][[0, -1]]
+            self._respond(members[rows], prices[rows], pairs[firsts[first] : firsts[last] + counts[last]])
+
+    def _respond(self, members: Array, prices: Array, pairs: Array) -> None:
+        owners = pairs // len(self._weights)
+        columns = pairs - owners * len(self._weights)
+        is_used = np.zeros(len(self._weights), dtype=bool)
+        is_used[columns] = True
+        weights, columns = self._weights[is_used], (is_used.cumsum() - 1)[columns]
+        responses = self._scored.responses(members, prices, self._metric)
+        spent, gained = (responses.reshape(2 * prices.size, -1) @ weights.T).reshape(2, -1)
+
+        # Spending falls as the price rises, so bisection finds the last price that is too cheap.
+        edges = members.searchsorted(np.arange(len(self.lower) + 1))
+        first, last = edges[owners], edges[owners + 1] - 1
+        too_cheap = first - 1
+        for power in reversed(range(int(np.diff(edges).max()).bit_length())):
+            trial = np.minimum(too_cheap + (1 << power), last)
+            too_cheap = np.where(spent[trial * len(weights) + columns] > BUDGET, trial, too_cheap)
+
+        ceiling = np.full(pairs.size, np.inf)
+        for side, rows, is_under in (
+            (self._under, np.minimum(too_cheap + 1, last), True),
+            (self._over, np.maximum(too_cheap, first), False),
+        ):
+            places = rows * len(weights) + columns
+            price, cost, gain = prices[rows], spent[places], gained[places]
+            ceiling = np.minimum(ceiling, gain + price * (1 - cost))
+            known = side[0][pairs]
+            is_nearer = (
+                (cost <= BUDGET) & (price <= known) if is_under else (cost > BUDGET) & (price >= known)
+            )
+            for kept, found in zip(side, (price, cost, gain), strict=True):
+                kept[pairs[is_nearer]] = found[is_nearer]
+
+        under, over = self._under.take(pairs, axis=1), self._over.take(pairs, axis=1)
         attack = under[2] + (over[2] - under[2]) * (np.maximum(1 - under[1], 0) / (over[1] - under[1]))
-        ceiling = (gained + prices[:, None] * (1 - spent)).min(axis=0)
-        nominal = self._nominal[rows]
-        self.lower[rows] = nominal + attack
         # Between prices this close, whatever gap is left is rounding.
-        closed = under[0] <= over[0] * (1 + 1e-13)
-        ceiling = np.minimum(self.upper[rows], nominal + np.where(closed, attack, ceiling))
+        ceiling = np.where(under[0] <= over[0] * (1 + 1e-13), attack, ceiling)
+        nominal, lower, upper = self._nominal.take(pairs), self.lower.ravel(), self.upper.ravel()
+        lower[pairs] = nominal + attack
         # A ceiling rests on the traced loss, so it may dip below an attack on the true one.
-        self.upper[rows] = np.maximum(ceiling, nominal + attack)
+        upper[pairs] = np.maximum(np.minimum(upper[pairs], nominal + ceiling), nominal + attack)

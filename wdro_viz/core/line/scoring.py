@@ -1,55 +1,22 @@
 """One hypothesis at a set of points: what each point loses now, and what it would gain by moving."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from wdro_viz.core import checks
 from wdro_viz.core.line.hypothesis import Hypothesis
-from wdro_viz.core.line.moves import best_targets
-from wdro_viz.core.line.window import best_within
+from wdro_viz.core.line.points import Points
+from wdro_viz.core.line.shifts import ScoredShifts
 from wdro_viz.core.metric import Metric
 from wdro_viz.core.plan import BestMoves, local_scale
-from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
+from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Array, Support
+from wdro_viz.core.types import Array
 
+_ALONE = np.zeros(1, dtype=int)
 _Result = TypeVar("_Result", bound=WorstCase)
-
-
-@dataclass(frozen=True, eq=False)
-class Points:
-    """A law's points sorted by label and then by position. Labels are frozen: mass moves within its class."""
-
-    law: Atoms
-    support: Support
-    rows: Array  # each point's place in `law`
-    positions: Array
-    weights: Array
-    labels: Array  # −1 or +1
-
-    @classmethod
-    def of(cls, law: Atoms, support: Any) -> "Points":
-        """ValueError if a point lies outside the support."""
-        positions, probabilities, labels = law
-        rows = positions.argsort() if labels is None else np.lexsort((positions, labels))
-        signs = np.ones(rows.size, dtype=int) if labels is None else labels[rows]
-        return cls(law, checks.support(support, positions), rows, positions[rows], probabilities[rows], signs)
-
-    def listed(self, values: Array) -> Array:
-        """Values for these points, back in the order of `law`."""
-        result = np.empty_like(values)
-        result[self.rows] = values
-        return result
-
-    @cached_property
-    def classes(self) -> dict[int, slice]:
-        negatives = int(self.labels.searchsorted(0))
-        parts = {-1: slice(0, negatives), 1: slice(negatives, self.labels.size)}
-        return {label: part for label, part in parts.items() if part.stop > part.start}
 
 
 class ScoredPoints:
@@ -59,11 +26,8 @@ class ScoredPoints:
         self.hypothesis = hypothesis
         self.points = points
         self.positions, self.diameter = points.positions, points.support[1] - points.support[0]
-        self.traces = {
-            label: hypothesis.traced(points.support, label, points.positions[part])
-            for label, part in points.classes.items()
-        }
-        self.losses = self.losses_at(points.positions)
+        self._unshifted = ScoredShifts(hypothesis, points)
+        self.traces, self.losses = self._unshifted.traces, self._unshifted.losses[0]
         self.lowest = min(loss.bounds[0] for loss in self.traces.values())
         self.highest = max(loss.bounds[1] for loss in self.traces.values())
         self.scale = self.highest - self.lowest or 1.0
@@ -84,9 +48,7 @@ class ScoredPoints:
         return np.where(self.points.labels > 0, tops.get(1, 0.0), tops.get(-1, 0.0))
 
     def losses_at(self, targets: Array) -> Array:
-        """The loss of each point if it stood at its target; points run along the last axis."""
-        parts = [self.hypothesis(targets[..., part], label) for label, part in self.points.classes.items()]
-        return np.concatenate(parts, axis=-1)
+        return self._unshifted.losses_at(targets)
 
     def loss_at(self, point: int, target: Any) -> float:
         return float(self.hypothesis(target, self.points.labels[point]))
@@ -96,27 +58,11 @@ class ScoredPoints:
         return min(max(source + math.copysign(min(distance, abs(far - source)), far - source), low), high)
 
     def best_moves(self, prices: Array, metric: Metric) -> BestMoves:
-        """The most profitable move of each point at each positive price; shapes are (prices, points)."""
-        sources = self.points.positions
-        with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            parts = [
-                best_targets(self.traces[label].cells, sources[part], prices, metric)
-                for label, part in self.points.classes.items()
-            ]
-            targets = np.concatenate(parts, axis=1)
-            # The cells only propose a target. Its gain comes from the loss itself.
-            gains, costs = self.losses_at(targets) - self.losses, metric.cost(targets - sources)
-            pays = gains > prices[:, None] * costs
-        return BestMoves(np.where(pays, targets, sources), gains * pays, costs * pays)
+        return self._unshifted.best_moves(_ALONE, prices, metric)
 
     def best_within(self, radius: float) -> Array:
         """Each point's target when it may move up to `radius` on its own."""
-        sources = self.points.positions
-        parts = [
-            best_within(self.traces[label], sources[part], radius)
-            for label, part in self.points.classes.items()
-        ]
-        return np.concatenate(parts)
+        return self._unshifted.best_within(radius)[0]
 
     def worst_case(
         self,

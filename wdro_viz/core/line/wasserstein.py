@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from wdro_viz.core.line.bounds import ExactRisks, RiskBounds
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.pricing import PriceSearch
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.scoring import ScoredPoints
+from wdro_viz.core.line.shifts import ScoredClass
 from wdro_viz.core.metric import Metric, power
 from wdro_viz.core.plan import FREE, BestMoves, TransportPlan, optimal_plan
 from wdro_viz.core.problem import AmbiguitySet, Atoms
@@ -61,17 +63,9 @@ class WassersteinBall:
         _, envelope = moves_at(at_z, np.array([multiplier]), radius, order)
         return at_z.points.listed(envelope[0] + multiplier * power(radius, order))
 
-    def bounds(
-        self,
-        scored: ScoredPoints,
-        weights: Array,
-        radius: float,
-        order: float,
-        like: RiskBounds | None = None,
-    ) -> RiskBounds:
+    def bounds(self, scored: ScoredClass, weights: Array, radius: float, order: float) -> RiskBounds:
         if radius == 0:
-            return ExactRisks(weights @ scored.losses)
+            return ExactRisks(scored.losses @ weights.T)
         if order == math.inf:
-            return ExactRisks(weights @ scored.losses_at(scored.best_within(radius)))
-        opening = like.likely_prices() if isinstance(like, PriceSearch) else None
-        return PriceSearch(scored, weights, Metric.of(order, radius, scored.diameter), opening)
+            return ExactRisks(scored.highest_within(radius) @ weights.T)
+        return PriceSearch(scored, weights, Metric.of(order, radius, scored.diameter))

@@ -6,8 +6,9 @@ from typing import Any
 from wdro_viz.core import checks
 from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.line.hypothesis import LossLike, hypothesis
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import read_atoms
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.plane import attacking
 from wdro_viz.core.plane.box import is_in_the_plane
 from wdro_viz.core.plane.hypothesis import PlaneHypothesis

@@ -9,8 +9,9 @@ from wdro_viz.cache import cached
 from wdro_viz.core.line.duality import envelope_table
 from wdro_viz.core.line.family import family_of
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
+from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import tidy
-from wdro_viz.core.line.scoring import Points, ScoredPoints
+from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.worst_case import solve_again, solve_scored
 from wdro_viz.core.metric import power
 from wdro_viz.core.problem import Problem

@@ -3,20 +3,21 @@
 import numpy as np
 
 from wdro_viz.core.line.tracing import TracedLoss
-from wdro_viz.core.types import Array
+from wdro_viz.core.types import Array, Support
 
 
-def best_within(loss: TracedLoss, sources: Array, radius: float) -> Array:
-    """The nearest place of highest loss within `radius` of each source."""
-    corners, values = loss.cells.corners, loss.corner_values
-    low, high = corners[0], corners[-1]
-    limits = np.stack([sources - radius, sources + radius])
-    scale = max(abs(low), abs(high))
+def limits_of(sources: Array, radius: float, support: Support) -> Array:
+    """Shape (2, sources): how far down and up each may go."""
+    limits, scale = np.stack([sources - radius, sources + radius]), max(map(abs, support))
     if radius > 1e-6 * scale:
         # 0.7 + 0.1 must reach a jump at 0.8, which in binary it misses by the last bit.
         limits = limits.round(14 - int(np.log10(scale)))
-    limits = limits.clip(low, high)
+    return limits.clip(*support)
 
+
+def best_between(loss: TracedLoss, sources: Array, limits: Array) -> Array:
+    """The nearest place of highest loss between each source's limits."""
+    corners, values = loss.cells.corners, loss.corner_values
     padded = np.concatenate([[-np.inf], values, [-np.inf]])
     is_peak = (values >= padded[:-2] - loss.tolerance) & (values >= padded[2:] - loss.tolerance)
     peaks, heights = corners[is_peak], values[is_peak]

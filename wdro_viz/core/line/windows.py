@@ -1,0 +1,56 @@
+"""The part of one traced loss that each of several hypotheses sees.
+
+The hypothesis f(z − shift) on [low, high] is f on the window [low − shift, high − shift].
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from wdro_viz.core.line.cells import Cells
+from wdro_viz.core.types import Array, Function, Support
+
+
+class Windows:
+    """The cells of each window, in arrays of shape (windows, cells). Copies of its right end fill up each row."""
+
+    def __init__(self, cells: Cells, function: Function, support: Support, shifts: Array) -> None:
+        self.cells, self.shifts = cells, shifts
+        low, high = np.subtract.outer(support, shifts)[..., None]
+        self.first = cells.locate(low)
+        # A jump that the trace puts a few floats past the end may in truth be inside, so its cell is kept.
+        last = np.minimum(cells.right.searchsorted(high, side="right"), len(cells) - 2)
+        self.size = int((last - self.first).max()) + 2
+        index = self.first + np.arange(self.size)
+        self.is_end, index = index > last, np.minimum(index, last)
+        self.left = np.where(self.is_end, high, np.minimum(np.maximum(cells.left[index], low), high))
+        self.right = np.maximum(np.minimum(cells.right[index], high), self.left)
+        self.width, self.curve = self.right - self.left, cells.curve[index]
+        self.value = cells.value[index]
+        is_cut = self.left != cells.left[index]
+        self.value[is_cut] = function(self.left[is_cut])
+        self.slope = cells.slope[index] + 2 * self.curve * (self.left - cells.left[index])
+
+    def locate(self, places: Array, rows: Array) -> Array:
+        """The cell that holds each place; one row of places for each of these windows."""
+        return self.cells.locate(places) - self.first[rows]
+
+    @cached_property
+    def bend(self) -> Array:
+        """The step that changes the slope by 1, in concave cells. In the rest only an end can be best."""
+        return 0.5 / np.where(self.curve < 0, self.curve, np.inf)
+
+    @cached_property
+    def turning_slopes(self) -> Array:
+        """Shape (3, windows, cells): the slope just before each cell, at its start and at its end.
+
+        A cell of width 0 is a spike: infinitely steep on the way up and on the way down.
+        """
+        spike = self.width == 0
+        slopes = np.array([self.slope, self.slope + 2 * self.curve * self.width])
+        # At a high order even a slope of rounding size moves a point, so a turning point must be exactly flat.
+        slopes[np.abs(slopes) < 1e-8 * np.abs(self.curve) * self.width] = 0.0
+        start, end = np.where(spike, -np.inf, slopes)
+        before = np.concatenate([np.full((len(end), 1), np.inf), end[:, :-1]], axis=1)
+        before[spike & ~self.is_end] = np.inf
+        return np.array([before, start, end])
