@@ -72,7 +72,7 @@ def test_shifts_that_share_a_trace_match_their_own_solves(seed):
     law, ball = (atoms, rng.random(12), labels), (radius, order, (low, low + 2))
     alone = [wv.worst_case(f, atoms, *ball, law[1], labels=labels).risk for f in family]
     run = wv.convergence(family, law, *ball, sizes=[5], repeats=2)
-    assert run.risks == pytest.approx(alone, rel=1e-8, abs=1e-8 if isinstance(loss, str) else 3e-7)
+    assert run.risks == pytest.approx(alone, rel=1e-8, abs=1e-7)
 
 
 def test_a_fault_in_one_shift_names_its_own_place():

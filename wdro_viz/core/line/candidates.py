@@ -129,7 +129,15 @@ class Candidates:
             return
         self.report(0.0)
         theta = float(self.thetas[index])
-        self.attacks[theta] = attack = solve_scored(self.scored_at(theta), self.ball)
+        scored, ball = self.scored_at(theta), self.ball
+        if self.moves_mass and self.attacks:
+            nearest = self.attacks[min(self.attacks, key=lambda tried: abs(tried - theta))]
+            attack = WassersteinBall().solve(
+                scored, self.weights, ball.radius, ball.order, nearest.multiplier or 0.0
+            )
+        else:
+            attack = solve_scored(scored, ball)
+        self.attacks[theta] = attack
         self.floors[index], self.solved[index] = attack.risk, True
         self._raise_floors(attack, np.ones_like(self.solved))
 

@@ -36,7 +36,10 @@ class WassersteinBall:
     key = "wasserstein"
     name = "Wasserstein"
 
-    def solve(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> WorstCase:
+    def solve(
+        self, scored: ScoredPoints, weights: Array, radius: float, order: float, near: float = 0.0
+    ) -> WorstCase:
+        """`near` is a guess at λ."""
         points = scored.points
         multiplier: float | None
         if order == math.inf:
@@ -45,7 +48,7 @@ class WassersteinBall:
             plan, multiplier = TransportPlan(points.positions), math.inf
         else:
             metric = Metric.of(order, radius, scored.diameter)
-            plan = optimal_plan(scored, weights, metric)
+            plan = optimal_plan(scored, weights, metric, near * power(metric.unit, order))
             multiplier = plan.price / power(metric.unit, order)
 
         ball = AmbiguitySet(radius, order, points.support)
