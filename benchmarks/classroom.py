@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 import psutil
@@ -20,9 +21,12 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from benchmarks.stock import serve_stock
 from benchmarks.timing import Row
 from tests import harness
+from wdro_viz import CATALOGUE
+from wdro_viz.scenario import KINDS
 
 STUDENTS, PERIOD, DURATION = 60, 3.0, 120.0
 CONTROLS = ("radius", "loss", "n", "order", "new-sample")
+ONE_CONTROL, EVERY_CONTROL, OWN_VIEWS = "each on one control", "each on all five in turn", "each view new"
 _HOVER = 0.4  # seconds between reaching for the radius slider, which asks for frames, and letting go
 _PATIENCE = 60.0
 _HEADING = re.compile(rb'{"request":(\d+),"place":\d+,"kind":"(\w+)"')
@@ -30,7 +34,7 @@ _HEADING = re.compile(rb'{"request":(\d+),"place":\d+,"kind":"(\w+)"')
 
 @dataclass
 class Record:
-    wandering: bool  # whether students take the controls in turn, or each keeps to one
+    habit: str
     to_chart: list[float] = field(default_factory=list)
     to_end: list[float] = field(default_factory=list)
     errors: int = 0
@@ -88,7 +92,7 @@ class Student:
             self.drawn.set()
         elif heading[2] == b"done" and self.drawn.is_set():
             self.finished.set()
-        elif heading[2] == b"frames":
+        elif heading[2] == b"frames" and content.endswith(b'"is_last":true}'):
             self.record.frames_received += 1
             self.has_frames = True
 
@@ -112,9 +116,19 @@ class Student:
         if self.is_stock:
             value = {"data": [self.rng.randrange(101) / 100]}
             return await self.rerun(WidgetState(id=self.widget, double_array_value=value))
-        self.turn += self.record.wandering
+        if self.record.habit == OWN_VIEWS:
+            view = {
+                "loss": self.rng.choice(list(CATALOGUE)),
+                "radius": f"{0.006 * 500 ** self.rng.random():.6g}",
+                "order": self.rng.choice(KINDS["order"].stops),
+            }
+            return await self.rerun(
+                self._asking({"type": "open", "page": "explore", "query": urlencode(view)})
+            )
+        wandering = self.record.habit == EVERY_CONTROL
+        self.turn += wandering
         name = CONTROLS[self.turn % len(CONTROLS)]
-        if name == "radius" and (self.record.wandering or not self.has_reached):
+        if name == "radius" and (wandering or not self.has_reached):
             self.has_reached = True
             self.record.frames_asked += 1
             await asyncio.gather(self._ask_for_frames(), asyncio.sleep(_HOVER))
@@ -127,7 +141,7 @@ class Student:
         times = await self.rerun(
             self._asking(event | {"value": self.rng.choice(others)} if others else event)
         )
-        if name == "radius" and not (self.record.wandering or self.has_frames):
+        if name == "radius" and not (wandering or self.has_frames):
             await self._ask_for_frames()  # the pointer is still on the slider
         return times
 
@@ -158,13 +172,14 @@ async def _attend(port: int, number: int, start: float, duration: float, record:
         listening.cancel()
 
 
-async def _hold_class(server: harness.Server, duration: float, wandering: bool = False) -> Record:
-    record, start = Record(wandering), time.perf_counter()
+async def _hold_class(server: harness.Server, duration: float, habit: str = ONE_CONTROL) -> Record:
+    record, start = Record(habit), time.perf_counter()
 
     async def watch_memory() -> None:
         for _ in range(4):
             await asyncio.sleep(duration / 4)
-            record.megabytes.append(psutil.Process(server.pid).memory_info().rss / 1e6)
+            family = [main := psutil.Process(server.pid), *main.children(recursive=True)]
+            record.megabytes.append(sum(each.memory_info().rss for each in family) / 1e6)
 
     students = (_attend(server.port, number, start, duration, record) for number in range(STUDENTS))
     await asyncio.wait_for(asyncio.gather(watch_memory(), *students), duration + _PATIENCE)
@@ -175,9 +190,9 @@ def rows(duration: float = DURATION) -> Iterator[Row]:
     """60 students for two minutes, beside a stock page with three charts: the 95th percentile"""
     with serve_stock("three_charts") as server:
         stock = asyncio.run(_hold_class(server, duration))
-    for name, wandering in (("each on one control", False), ("each on all five in turn", True)):
+    for name in (ONE_CONTROL, EVERY_CONTROL, OWN_VIEWS):
         with harness.serve() as server:
-            ours = asyncio.run(_hold_class(server, duration, wandering))
+            ours = asyncio.run(_hold_class(server, duration, name))
             ours.errors += server.log.read_text().count("Traceback")
         counts = f"{len(ours.to_end):,} changes, {ours.errors} errors"
         frames = f"frames for {ours.frames_received} of {ours.frames_asked} new drags"

@@ -1,14 +1,21 @@
 """One cache for all visitors, bounded in bytes. A result is found only by someone who has its inputs."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Hashable
+from contextvars import ContextVar
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import cachetools
 import numpy as np
 
-MAX_BYTES = 128 * 2**20
+SIZE_VARIABLE = "WDRO_VIZ_CACHE_BYTES"  # a worker process is given less
+MAX_BYTES = int(os.environ.get(SIZE_VARIABLE, 128 * 2**20))
+
+# Calls a function with its arguments somewhere else. A host sets it for the request that it is answering.
+DELEGATE: ContextVar[Callable[..., Any] | None] = ContextVar("delegate", default=None)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -51,6 +58,17 @@ def cached(function: _Function) -> _Function:
         return function, *(getattr(argument, "digest", argument) for argument in arguments)
 
     return cast(_Function, cachetools.cached(_RESULTS, key, condition=_COMPUTING)(function))
+
+
+def cached_apart(function: _Function) -> _Function:
+    """`cached`, for long work, which a host may hand to another process. Its arguments and result must pickle."""
+
+    @wraps(function)
+    def delegated(*arguments: Any, **named: Any) -> Any:
+        delegate = DELEGATE.get()
+        return delegate(function, *arguments, **named) if delegate else function(*arguments, **named)
+
+    return cast(_Function, cached(delegated))
 
 
 def clear() -> None:

@@ -1,12 +1,11 @@
-"""Progress for long work, which also gives way: to the visitor's next change, and to other visitors."""
+"""Progress for long work, which also gives way to the visitor's next change."""
 
 import time
 
 import streamlit as st
 
-from wdro_viz.ui.turns import TURNS
-
-_SHOW_AFTER = 0.12  # seconds
+_LOOK_EVERY = 0.004  # seconds
+_SHOW_AFTER = 0.12
 _REDRAW_EVERY = 0.15
 
 
@@ -15,25 +14,19 @@ class ProgressBar:
 
     def __init__(self) -> None:
         self._slot = st.container(key="wv-progress").empty()
-        self._began, self._drawn = time.perf_counter(), 0.0
+        self._began, self._drawn, self._looked = time.perf_counter(), 0.0, 0.0
         self._shown, self._is_hidden = -1.0, False
         self._session = st.session_state
 
     def __call__(self, fraction: float) -> None:
-        while True:
-            now = time.perf_counter()
-            is_due = now - self._began > _SHOW_AFTER and now - self._drawn > _REDRAW_EVERY
-            if is_due and fraction != self._shown and not self._is_hidden:
-                self._drawn, self._shown = now, fraction
-                self._slot.progress(min(max(fraction, 0.0), 1.0), "Computing…")
-            if self._may_go_on():
-                return
-
-    def _may_go_on(self) -> bool:
-        if TURNS.is_mid_turn():
-            return True
+        if (now := time.perf_counter()) - self._looked < _LOOK_EVERY:
+            return
+        self._looked = now
         _ = "shelf" in self._session  # Streamlit stops a superseded run when it touches the session
-        return TURNS.wait(_REDRAW_EVERY)
+        is_due = now - self._began > _SHOW_AFTER and now - self._drawn > _REDRAW_EVERY
+        if is_due and fraction != self._shown and not self._is_hidden:
+            self._drawn, self._shown = now, fraction
+            self._slot.progress(min(max(fraction, 0.0), 1.0), "Computing…")
 
     def hide(self) -> None:
         """From here on no one is waiting, so it only gives way."""

@@ -1,20 +1,28 @@
 """What the server does once, as it starts."""
 
 import os
+import sys
 import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from threading import Timer
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+from importlib import import_module
+from threading import Thread, Timer
 
+import loky
 import streamlit as st
 from streamlit import config, net_util
 from threadpoolctl import threadpool_limits
 
+from wdro_viz.topics import TITLES, load_page
 from wdro_viz.ui import classroom
+from wdro_viz.ui.workers import Pool
 from wdro_viz.visit.sharing import LOOPBACK
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
+_FEWEST_WORKERS, _MOST_WORKERS = 2, 8
+
+POOLS: dict[str, Pool] = {}  # while the server runs
 
 
 def spare_the_processor() -> None:
@@ -23,6 +31,7 @@ def spare_the_processor() -> None:
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))  # for libraries that load later
     # POT would import each of these that is installed, and we give it NumPy arrays only.
     os.environ.update({f"POT_BACKEND_DISABLE_{name}": "1" for name in _POT_BACKENDS})
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]  # the same, though POT has no switch for it
 
 
 def keep_to_this_network() -> None:
@@ -50,10 +59,29 @@ def announce() -> None:
         opener.start()
 
 
+@contextmanager
+def workers() -> Iterator[None]:
+    """One pool for what a visitor is waiting for. The other takes frames, a lesson's next step, and heavy jobs."""
+    is_shared = st.get_option("server.address") not in LOOPBACK
+    size = min(max(loky.cpu_count(), _FEWEST_WORKERS), _MOST_WORKERS) if is_shared else _FEWEST_WORKERS
+    with closing(Pool(_FEWEST_WORKERS, niceness=15)) as spare, closing(Pool(size, 5, overflow=spare)) as main:
+        POOLS.update(pages=main, background=spare)
+        yield
+
+
+def load_ahead() -> None:
+    """While the first browser is busy with Streamlit's scripts, so that no page then waits for a library."""
+    for key in TITLES:
+        load_page(key)
+    for library in ("scipy.linalg", "scipy.sparse", "scipy.special", "ot", "pandas"):
+        import_module(library)
+
+
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     spare_the_processor()
     keep_to_this_network()
     announce()
-    with classroom.opened():
+    Thread(target=load_ahead, daemon=True).start()
+    with workers(), classroom.opened():
         yield

@@ -11,11 +11,11 @@ from urllib.parse import urlencode, urljoin, urlsplit
 import streamlit as st
 from streamlit import runtime
 
+from wdro_viz.cache import DELEGATE
 from wdro_viz.cli import LESSON_VARIABLE
 from wdro_viz.lessons import Lesson, read_lesson
-from wdro_viz.ui import assets, classroom
+from wdro_viz.ui import assets, classroom, server
 from wdro_viz.ui.progress import ProgressBar
-from wdro_viz.ui.turns import TURNS, Stage
 from wdro_viz.visit import MENU, Shelf, Site, arrival, respond
 from wdro_viz.visit.sharing import LOOPBACK
 from wdro_viz.visit.state import HOME
@@ -58,23 +58,18 @@ def show(script: str) -> None:
     mount = _component(runtime.get_instance())
     app = mount(key="wv-app", data=encode({"kind": "mount"}), on_request_change=lambda: None)
     request = app.get("request") or arrival(Path(script).stem, urlencode(st.query_params.to_dict()))
-    with TURNS.joined():
-        progress = ProgressBar()
-        shelf = st.session_state.setdefault("shelf", Shelf())
-        most, room = st.get_option("server.maxUploadSize") * 10**6, classroom.the_room()
-        is_teacher = bool(room and room.admits(st.context.cookies.get(classroom.TEACHER_COOKIE)))
-        site = Site(
-            _home_address(), _served_lesson(), most, shelf, progress, room=room, is_teacher=is_teacher
-        )
-        with st.container(key="wv-messages"):
-            for place, message in enumerate(chain([{"kind": "heard"}], respond(request, site))):
-                mount(
-                    key=f"wv-message-{place}",
-                    data=encode({"request": request["id"], "place": place} | message),
-                )
-                if message["kind"] == "part":
-                    TURNS.enter(Stage.PAGE)
-                elif message["kind"] == "done":
-                    progress.hide()
-                    TURNS.enter(Stage.AHEAD)
-        progress.hide()
+    progress = ProgressBar()
+    shelf = st.session_state.setdefault("shelf", Shelf())
+    most, room = st.get_option("server.maxUploadSize") * 10**6, classroom.the_room()
+    is_teacher = bool(room and room.admits(st.context.cookies.get(classroom.TEACHER_COOKIE)))
+    site = Site(_home_address(), _served_lesson(), most, shelf, progress, room=room, is_teacher=is_teacher)
+    DELEGATE.set(server.POOLS.get("pages"))
+    with st.container(key="wv-messages"):
+        for place, message in enumerate(chain([{"kind": "heard"}], respond(request, site))):
+            mount(
+                key=f"wv-message-{place}", data=encode({"request": request["id"], "place": place} | message)
+            )
+            if message["kind"] == "done":
+                progress.hide()
+                DELEGATE.set(server.POOLS.get("background"))
+    progress.hide()

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.convergence import Convergence, convergence
 from wdro_viz.core.line.family import uses_theta
 from wdro_viz.core.line.hypothesis import hypothesis
@@ -57,7 +57,7 @@ def check_work(problem: Problem, design: Design, runs: int = 1) -> None:
     )
 
 
-@cached
+@cached_apart
 def run(problem: Problem, design: Design, seed: int, *, progress: Progress) -> Convergence:
     check_work(problem, design)
     support, thetas = problem.ball.interval, {0.0}

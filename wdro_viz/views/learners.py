@@ -1,13 +1,13 @@
 """Minimax ERM over every θ, for a problem on the line."""
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.minimax import best_theta
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Progress
 from wdro_viz.views import line, work
 
-least_theta = cached(best_theta)
+least_theta = cached_apart(best_theta)
 
 
 def learned(problem: Problem, progress: Progress) -> WorstCase:

@@ -5,17 +5,20 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
-from wdro_viz.cache import cached
-from wdro_viz.core.types import Progress, within
+from wdro_viz.cache import cached, cached_apart
+from wdro_viz.core.types import Progress, in_turn
 from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
+from wdro_viz.topics import load_page
 from wdro_viz.views.page import Panels, Row, Section, Words
 from wdro_viz.visit import wire
 from wdro_viz.visit.veil import veiled
 
 _MOST_SECONDS = 10.0  # of work on one slider's frames
+_INSTALMENTS = (3, 9, 21)  # frames sent by the end of each
 
 
 def _for_panels(scenario: Scenario) -> Scenario:
@@ -88,23 +91,58 @@ def parts_of(
             return
 
 
-@cached
-def frames_of(
-    _signature: str,
-    *,
+def reel_of(
+    reel: str,
+    page: str,
     section: Section,
+    scenario: Scenario,
+    name: str,
+    near: Any,
+    hidden: Sequence[str],
+    progress: Progress,
+) -> Iterator[dict[str, Any]]:
+    """A slider's frames. If the pointer is `near` a stop, they come in growing instalments from there outwards."""
+    stops, ends = list(section.stops_of(name, scenario)), []
+    if isinstance(near, int):
+        stops = [stops[at] for at in sorted(range(len(stops)), key=lambda at: abs(at - near))]
+        ends = [end for end in _INSTALMENTS if end < len(stops)]
+    # A table stays in the process that has read it.
+    frames_of = _frames_apart if section.sweeps_apart and not scenario.tables else _frames_here
+    view: dict[str, Any] = {
+        "page": page,
+        "key": section.key,
+        "scenario": _for_panels(scenario),
+        "name": name,
+        "hidden": hidden,
+    }
+    for start, end in pairwise([0, *ends, len(stops)]):
+        try:
+            frames = frames_of(reel, tuple(stops[start:end]), len(stops), **view, progress=progress)
+        except ValueError:  # they take too long, or some stop has no picture: the board follows on release
+            yield {"reel": reel, "frames": None, "is_last": True}
+            return
+        yield {"reel": reel, "frames": frames, "is_last": end == len(stops)}
+
+
+def _frames(
+    _reel: str,
+    stops: Sequence[float],
+    in_all: int,
+    *,
+    page: str,
+    key: str,
     scenario: Scenario,
     name: str,
     hidden: Sequence[str],
     progress: Progress,
 ) -> str:
-    """The first part at every stop of a slider. Frames repeat each other, so they compress very well."""
-    stops, frames, began = section.stops_of(name, scenario), [], time.thread_time()
-    for done, value in enumerate(stops):
-        if (time.thread_time() - began) * len(stops) > _MOST_SECONDS * max(done, 3):
+    """The first part at each of these stops. Frames repeat each other, so they compress very well."""
+    part, frames, began = load_page(page).section(key).parts[0], [], time.thread_time()
+    for done, (value, report) in enumerate(in_turn(stops, progress)):
+        if (time.thread_time() - began) * in_all > _MOST_SECONDS * max(done, _INSTALMENTS[0]):
             raise ValueError("These frames would take too long.")
-        report = within(progress, done / len(stops), (done + 1) / len(stops))
-        report(0.0)
-        scene = section.parts[0](_for_panels(scenario).changed(**{name: value}), report)
-        frames.append([value, _packed(scene.panels, hidden)])
+        frames.append([value, _packed(part(scenario.changed(**{name: value}), report).panels, hidden)])
     return wire.packed(frames)
+
+
+_frames_here, _frames_apart = cached(_frames), cached_apart(_frames)

@@ -1,7 +1,8 @@
 """Answer one request from the browser, a message at a time.
 
 A request has an "id", the last "state" that the browser was told of, and the "events" since. It may also have the
-"piece" of a file that was asked for, the signature of a board that is already "drawn", and a "reel" to prepare.
+"piece" of a file that was asked for, the signature of a board that is already "drawn", and a "reel" to prepare,
+starting "near" one of its stops.
 """
 
 from collections.abc import Iterator, Mapping
@@ -58,18 +59,9 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
     yield {"kind": "done"}
 
     if view and (reel := screen["board"]["reels"].get(name := request.get("reel", ""))):
-        frames = None
-        # If they take too long, or some stop has no picture, the board follows on release.
-        with suppress(ValueError):
-            frames = board.frames_of(
-                reel,
-                section=view[1],
-                scenario=visit.scenario,
-                name=name,
-                hidden=hidden,
-                progress=site.progress,
-            )
-        yield {"kind": "frames", "reel": reel, "frames": frames}
+        near = request.get("near")
+        for frames in board.reel_of(reel, *view, visit.scenario, name, near, hidden, site.progress):
+            yield {"kind": "frames", **frames}
     _look_ahead(visit, site)
 
 

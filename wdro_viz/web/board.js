@@ -10,7 +10,7 @@ const FAULT_ROWS = [{ panels: ["fault"], height: 1, widths: [], shape: "" }];
 export const root = element("div", { className: "wv-board" });
 const panels = new Map();
 const contents = new Map(); // panel: { signature, content }
-const reels = new Map(); // reel: Map of slider value to panels
+const reels = new Map(); // reel: { stops, isWhole }, where stops maps a slider's value to panels
 let board = null;
 let fault = null; // { signature, content }, which takes the whole board
 let layoutKey = "";
@@ -57,16 +57,17 @@ function endScrub() {
   if (scrub && !scrub.isHeld && !isPending({ type: "set", name: scrub.name })) scrub = null;
 }
 
-export async function receiveFrames({ reel, frames }) {
-  const stops = new Map();
-  reels.set(reel, stops);
+export async function receiveFrames({ reel, frames, is_last }) {
+  const kept = reels.get(reel) ?? { stops: new Map(), isWhole: false };
+  kept.isWhole ||= is_last;
+  reels.set(reel, kept);
   if (reels.size > MOST_REELS) reels.delete(reels.keys().next().value);
-  for (const [value, frame] of frames ? decode(await inflate(frames)) : []) stops.set(value, frame);
-  root.dataset.frames = reel;
+  for (const [value, frame] of frames ? decode(await inflate(frames)) : []) kept.stops.set(value, frame);
+  if (is_last) root.dataset.frames = reel;
   if (scrub) queuePaint();
 }
 
-export const hasFrames = (name) => reels.has(board?.reels[name]);
+export const hasFrames = (name) => Boolean(reels.get(board?.reels[name])?.isWhole);
 
 /** Dim the board while Python has yet to apply a change, unless frames already show all that has changed. */
 export function markBehind() {
@@ -130,7 +131,7 @@ function paint(mainOnly = false) {
   if (!board) return;
   arrange();
   const reel = scrub && board.reels[scrub.name];
-  const frame = !fault && reels.get(reel)?.get(scrub.value);
+  const frame = !fault && reels.get(reel)?.stops.get(scrub.value);
   holdHeights(Boolean(frame));
   markBehind();
   // Names what is on show, for tests and benchmarks. A frame is the picture that Python will draw.

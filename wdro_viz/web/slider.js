@@ -13,7 +13,7 @@ const sliders = new Set();
 /** Frames cost the server time, so they are asked for only when a drag looks likely. */
 export function prepareFrames() {
   const likely = [...sliders].filter((each) => each.wantsFrames).sort((a, b) => b.reachedAt - a.reachedAt);
-  if (likely.length) prepare(likely[0].latest.key, drawn());
+  if (likely.length) prepare(likely[0].latest.key, likely[0].near, drawn());
 }
 
 class Slider {
@@ -25,10 +25,11 @@ class Slider {
     this.player = iconButton("Play", PLAY, () => (this.playing ? this.finish() : this.play()));
     this.player.title = `Sweep ${first.label}`;
     this.root = element("div", { className: "wv-slider" }, element("div", {}, this.label, this.player, this.value), this.input);
-    this.playing = this.reachedAt = 0;
+    this.playing = this.reachedAt = this.pointerX = 0;
     this.isMoved = false; // to a value that has not been sent
     this.finish = () => this.commit();
-    this.root.onpointerenter = this.input.onfocus = this.player.onfocus = () => {
+    this.root.onpointerenter = this.input.onfocus = this.player.onfocus = (event) => {
+      if (event instanceof PointerEvent) this.pointerX = event.clientX;
       this.reachedAt = performance.now();
       setTimeout(prepareFrames);
     };
@@ -49,6 +50,13 @@ class Slider {
   get wantsFrames() {
     const { key, is_swept, eager } = this.latest;
     return is_swept && !hasFrames(key) && (eager || this.playing || this.root.matches(":hover, :focus-within"));
+  }
+
+  /** The stop at which a drag is likely to start: under the pointer that has just come, or else the thumb's. */
+  get near() {
+    if (this.isMoved || this.input.matches(":focus") || !this.root.matches(":hover")) return this.input.valueAsNumber;
+    const { left, width } = this.input.getBoundingClientRect();
+    return Math.round(((this.pointerX - left) / width) * Number(this.input.max));
   }
 
   update(spec) {

@@ -62,8 +62,8 @@ export function offer(name, bytes, size = bytes.length) {
 }
 
 /** Ask for the frames of a slider, once nothing more pressing is under way. */
-export function prepare(reel, drawn) {
-  if (isDone && !outbox.length && !request.reel) ask({ reel, drawn });
+export function prepare(reel, near, drawn) {
+  if (isDone && !outbox.length && !request.reel) ask({ reel, near, drawn });
 }
 
 /** Ask for the screen again, as something outside the visit may have changed it. */
@@ -135,7 +135,7 @@ function handle(message) {
   } else if (message.kind === "part") {
     listener.part(message);
   } else if (message.kind === "frames") {
-    request.reel = undefined;
+    if (message.is_last) request.reel = undefined;
     listener.frames(message);
   }
   if (message.kind === "part" || message.kind === "done") {

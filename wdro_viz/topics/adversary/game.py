@@ -116,6 +116,7 @@ SECTION = Section(
     more=("moves", *line_controls.MORE),
     snippet=snippets.worst_case_code,
     sweeps=("radius",),
+    sweeps_apart=True,
     stops=line_controls.STOPS,
     values_in_effect=line_controls.VALUES_IN_EFFECT,
     on_gesture=_drag,

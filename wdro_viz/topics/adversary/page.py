@@ -115,6 +115,7 @@ PAGE = Page(
             snippet=snippets.worst_case_code,
             chart_code="wv.figures.plan_chart(found)",
             sweeps=("radius",),
+            sweeps_apart=True,
             stops=line_controls.STOPS,
             values_in_effect=line_controls.VALUES_IN_EFFECT,
             on_gesture=line_controls.edit_sample,

@@ -229,6 +229,7 @@ PAGE = Page(
             snippet=_compare_code,
             chart_code='wv.figures.ball_chart(found["wasserstein"])',
             sweeps=tuple(RADII.values()),
+            sweeps_apart=True,
             values_in_effect=line_controls.VALUES_IN_EFFECT,
             stops=line_controls.STOPS,
         ),

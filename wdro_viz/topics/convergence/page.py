@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.convergence import Convergence
 from wdro_viz.core.line.populations import ATOMS
 from wdro_viz.core.line.rates import NEAR_TIE_LEAN, near_tie
@@ -221,7 +221,7 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
 _TIE_RADIUS = 0.1
 
 
-_tie_run = cached(near_tie)
+_tie_run = cached_apart(near_tie)
 
 
 def _near_tie(s: Scenario, progress: Progress) -> Scene:

@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.decisions.experiment import OutOfSample
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures.decisions import (
     COVERING,
     DEPENDABLE,
@@ -51,9 +51,7 @@ class Outcome(NamedTuple):
 
 
 def _at(s: Scenario, run: OutOfSample, radius: float) -> Outcome:
-    return Outcome.of(
-        run if radius in run.radii else setup.run_of(s, run.n, ignore_progress, (radius,)), radius
-    )
+    return Outcome.of(run if radius in run.radii else setup.run_at(s, run.n, radius), radius)
 
 
 def _gain_in_words(run: OutOfSample) -> Markup:
@@ -88,8 +86,7 @@ def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
 
 def _repeat(s: Scenario, progress: Progress) -> Scene:
     n = setup.size_of(s)
-    held_out, covering = setup.usual_radii(s, n, progress)
-    run = setup.run_of(s, n, within(progress, 1, 1))
+    run, held_out, covering = setup.study_of(s, n, progress)
     yours, outcomes = _at(s, run, s.radius), {HELD_OUT: Outcome.of(run, held_out)}
     if run.reliable_radius is not None:
         outcomes[DEPENDABLE] = _at(s, run, run.reliable_radius)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core import checks
 from wdro_viz.core.decisions.choices import Choices
 from wdro_viz.core.decisions.experiment import held_out_radii
@@ -58,7 +58,7 @@ def _radius_stops(s: Scenario) -> tuple[float, ...]:
     return geometric_stops(spread / 200, spread * (10 if is_portfolio(s) else 2), 21)
 
 
-@cached
+@cached_apart
 def _outcomes(case: Case, radii: tuple[float, ...], *, progress: Progress) -> tuple[Choices, Array]:
     """The choices without their axis of samples, and the risk that each delivered."""
     choices = case.problem.choose(case.sample[None], np.array(radii), progress)
@@ -70,7 +70,7 @@ def _outcomes(case: Case, radii: tuple[float, ...], *, progress: Progress) -> tu
     return Choices(*(each[:, 0] for each in choices)), judge(choices.decisions)[:, 0]
 
 
-@cached
+@cached_apart
 def _held_out_radius(case: Case, radii: tuple[float, ...], *, progress: Progress) -> float:
     return held_out_radii(case.problem, case.sample[None], np.array(radii), progress).item()
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached, cached_apart
 from wdro_viz.core.decisions.experiment import OutOfSample, run_experiment
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
-from wdro_viz.core.types import Array, Progress, within
+from wdro_viz.core.types import Array, Progress, ignore_progress, within
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.text import rich
@@ -41,35 +41,24 @@ def radius_stops(s: Scenario) -> tuple[float, ...]:
     return _PORTFOLIO_RADII if is_portfolio(s) else _NEWSVENDOR_RADII
 
 
-@cached
-def _run(
-    problem: MeanCVaR | Newsvendor,
-    radii: tuple[float, ...],
-    n: int,
-    repeats: int,
-    seed: int,
-    *,
-    progress: Progress,
-) -> OutOfSample:
-    return run_experiment(problem, radii, n, repeats, seed, progress)
+_run = cached(run_experiment)
 
 
-def run_of(s: Scenario, n: int, progress: Progress, radii: tuple[float, ...] = ()) -> OutOfSample:
-    """By default at the slider's stops."""
-    return _run(problem_of(s), radii or radius_stops(s), n, REPEATS, s.seed, progress=progress)
-
-
-@cached
-def _usual_radii(
+@cached_apart
+def _study(
     problem: MeanCVaR | Newsvendor, radii: tuple[float, ...], n: int, seed: int, *, progress: Progress
-) -> tuple[Array, float]:
-    run = _run(problem, radii, n, REPEATS, seed, progress=within(progress, 0, 0.5))
-    return run.held_out_radii(within(progress, 0.5, 1)), run.covering_radius()
+) -> tuple[OutOfSample, Array, float]:
+    run = run_experiment(problem, radii, n, REPEATS, seed, within(progress, 0, 0.5))
+    return run, run.held_out_radii(within(progress, 0.5, 1)), run.covering_radius()
 
 
-def usual_radii(s: Scenario, n: int, progress: Progress) -> tuple[Array, float]:
-    """Each sample's held-out choice, and the radius whose ball holds P."""
-    return _usual_radii(problem_of(s), radius_stops(s), n, s.seed, progress=progress)
+def study_of(s: Scenario, n: int, progress: Progress) -> tuple[OutOfSample, Array, float]:
+    """The run at the slider's stops, each sample's held-out radius, and the radius whose ball holds P."""
+    return _study(problem_of(s), radius_stops(s), n, s.seed, progress=progress)
+
+
+def run_at(s: Scenario, n: int, radius: float) -> OutOfSample:
+    return _run(problem_of(s), (radius,), n, REPEATS, s.seed, progress=ignore_progress)
 
 
 def middle(radii: Array) -> float:

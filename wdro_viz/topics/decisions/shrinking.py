@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core import checks
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
-from wdro_viz.core.types import Array, Progress, in_turn
+from wdro_viz.core.types import Array, Progress, in_turn, within
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.decisions import COVERING, DEPENDABLE, HELD_OUT, USUAL_RADII
@@ -23,15 +23,17 @@ SIZES = np.array([10, 30, 100, 300, 1000])
 _ACROSS = axis("sample size n", (SIZES[0] / 1.2, SIZES[-1] * 1.2), log=True)
 
 
-@cached
-def _covering(problem: MeanCVaR | Newsvendor, seed: int) -> Array:
-    return np.array([problem.covering_radius(n, checks.generator(seed, 1)) for n in SIZES])
+@cached_apart
+def _covering(problem: MeanCVaR | Newsvendor, seed: int, *, progress: Progress) -> Array:
+    """As shares of the first."""
+    sizes = in_turn(SIZES, progress)
+    radii = np.array([problem.covering_radius(n, checks.generator(seed, 1)) for n, _ in sizes])
+    return radii / radii[0]
 
 
-def _dimensions(s: Scenario, _progress: Progress) -> Scene:
-    line, market = (
-        radii / radii[0] for radii in (_covering(Newsvendor(), s.seed), _covering(MeanCVaR(), s.seed))
-    )
+def _dimensions(s: Scenario, progress: Progress) -> Scene:
+    line = _covering(Newsvendor(), s.seed, progress=within(progress, 0, 0.2))
+    market = _covering(MeanCVaR(), s.seed, progress=within(progress, 0.2, 1))
     traces = [
         marks.curve(SIZES, market, "deviation", f"{ASSETS} dimensions", marked=True),
         marks.curve(SIZES, line, "data", "1 dimension", marked=True),
@@ -63,8 +65,8 @@ def _dimensions(s: Scenario, _progress: Progress) -> Scene:
 def _radii(s: Scenario, progress: Progress) -> Scene:
     rows = []
     for n, stage in in_turn(SIZES.tolist(), progress):
-        held_out, covering = setup.usual_radii(s, n, stage)
-        reliable = setup.run_of(s, n, stage).reliable_radius
+        run, held_out, covering = setup.study_of(s, n, stage)
+        reliable = run.reliable_radius
         rows.append((covering, np.nan if reliable is None else reliable, setup.middle(held_out)))
     covering, reliable, held_out = np.transpose(rows)
     drawn = np.unique([*setup.radius_stops(s), *covering])

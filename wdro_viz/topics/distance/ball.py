@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.types import Progress
 from wdro_viz.scenario import DEFAULT, Scenario
 from wdro_viz.text import rich, told_apart
@@ -16,7 +16,7 @@ from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, hea
 _SIZES = (1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 _REPEATS = 50
 
-_sampling_distances = cached(sampling_distances)
+_sampling_distances = cached_apart(sampling_distances)
 
 
 def _simulated(s: Scenario) -> Scenario:

@@ -190,6 +190,7 @@ PAGE = Page(
             more=("n", line_controls.NEW_SAMPLE, line_controls.DROP_POINTS, *line_controls.MORE, "log_price"),
             snippet=_snippet,
             sweeps=("multiplier", "radius"),
+            sweeps_apart=True,
             stops=line_controls.STOPS
             | {
                 "multiplier": lambda s: prices.price_stops_at(s, line.theta_of(s)),

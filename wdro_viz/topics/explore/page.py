@@ -85,6 +85,7 @@ PAGE = Page(
             ),
             chart_code="found.plot()",
             sweeps=("radius",),
+            sweeps_apart=True,
             stops=line_controls.STOPS,
             values_in_effect=line_controls.VALUES_IN_EFFECT,
             on_gesture=line_controls.edit_sample,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core import guarantees
 from wdro_viz.core.guarantees import Bound, Constants
 from wdro_viz.core.types import Progress
@@ -124,7 +124,7 @@ def _sizes(s: Scenario) -> tuple[int, ...]:
     return tuple(dict.fromkeys((*_SIZES, line.sample_size(s))))
 
 
-_quantiles = cached(guarantees.excess_quantiles)
+_quantiles = cached_apart(guarantees.excess_quantiles)
 
 
 def _measured(s: Scenario, progress: Progress) -> Scene:

@@ -1,6 +1,6 @@
 """The complexity of Ψ beside that of F, by simulation."""
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core import guarantees
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.guarantees import rademacher_radius_chart, rademacher_size_chart
@@ -14,7 +14,7 @@ from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, hea
 _SIZES = (1, 10, 100, 1_000, 10_000, 100_000)
 
 
-_rademacher = cached(guarantees.rademacher)
+_rademacher = cached_apart(guarantees.rademacher)
 
 
 def _run(

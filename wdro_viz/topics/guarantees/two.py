@@ -4,7 +4,7 @@ import math
 
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.guarantees import TwoHypotheses, two_hypotheses
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.guarantees import wrong_chart
@@ -19,7 +19,7 @@ SIZES = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200)
 REPEATS = 2000
 
 
-_run = cached(two_hypotheses)
+_run = cached_apart(two_hypotheses)
 
 
 def _size(s: Scenario) -> int:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.duality import envelope_table
 from wdro_viz.core.line.family import family_of
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
@@ -50,14 +50,14 @@ def _family(problem: Problem, progress: Progress) -> list[Hypothesis]:
     return [line.hypothesis_at(problem, theta) for theta, _ in in_turn(thetas, within(progress, 0, 0))]
 
 
-@cached
+@cached_apart
 def _profile(problem: Problem, *, progress: Progress) -> RiskProfile:
     points = Points.of(problem.sample, problem.ball.support)
     members = in_turn(_family(problem, progress), progress)
     return RiskProfile.of(solve_scored(ScoredPoints(member, points), problem.ball) for member, _ in members)
 
 
-@cached
+@cached_apart
 def _staircases(problem: Problem, *, progress: Progress) -> tuple[Array, Array, Array | None]:
     """Values of θ a pixel apart, so that a jump stands upright, with the empirical risk at each.
 
@@ -82,7 +82,7 @@ def _staircases(problem: Problem, *, progress: Progress) -> tuple[Array, Array, 
     )
 
 
-@cached
+@cached_apart
 def _envelopes(problem: Problem, multipliers: tuple[float, ...], *, progress: Progress) -> Array:
     """E φ of shape (λ, θ). Adding λϱ^p gives the objective at any radius."""
     points = Points.of(problem.sample, problem.ball.support)

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.linear import CrossValidation
 from wdro_viz.core.linear.posing import ModelClass, loss_of
 from wdro_viz.core.linear.selection import path_of, validate
@@ -51,7 +51,7 @@ def is_a_penalty(problem: Problem) -> bool:
     return problem.ball.label_cost == math.inf and problem.ball.order in loss_of(problem).penalty_orders
 
 
-_path, _validate = cached(path_of), cached(validate)
+_path, _validate = cached_apart(path_of), cached_apart(validate)
 
 
 def _verdict(problem: Problem, gap: float | None, scale: float) -> Markup:

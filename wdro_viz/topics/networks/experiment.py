@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.plane.attacking import solve
 from wdro_viz.core.plane.training import STEPS, descend
 from wdro_viz.core.types import Array, Progress, in_turn, within
@@ -38,7 +38,7 @@ def _risk(run: Run, population: Run, progress: Progress) -> float:
     return solve(population.problem, last.model).risk
 
 
-@cached
+@cached_apart
 def _risks(population: Run, *, progress: Progress) -> tuple[Array, float]:
     """The population's worst-case risk for each size and sample, and the least that any model reached."""
     (problem, recipe), rng, risks = population, np.random.RandomState(population.recipe.seed), []

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached, cached_apart
 from wdro_viz.core.plane.attacking import solve
 from wdro_viz.core.plane.training import STEPS, Checkpoint, Recipe, checkpoint_steps, descend
 from wdro_viz.core.problem import AmbiguitySet, Problem
@@ -52,7 +52,7 @@ def step_of(s: Scenario) -> int:
     return min(checkpoint_steps(STEPS), key=lambda step: abs(step - s.training_step))
 
 
-@cached
+@cached_apart
 def history_of(run: Run, *, progress: Progress = ignore_progress) -> dict[int, Checkpoint]:
     return {checkpoint.step: checkpoint for checkpoint in descend(*run, progress)}
 

@@ -1,0 +1,116 @@
+"""Long work in other processes."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import psutil
+import pytest
+
+from tests import harness
+from wdro_viz import cache
+from wdro_viz.scenario import DEFAULT
+from wdro_viz.topics import STARTS, TITLES, load_page
+from wdro_viz.ui.workers import Pool
+from wdro_viz.visit.wire import encode
+
+
+def spend(seconds, *, progress):
+    began = time.monotonic()
+    while (spent := time.monotonic() - began) < seconds:
+        progress(spent / seconds)
+        time.sleep(0.005)
+    return os.getpid()
+
+
+def die(*, progress):
+    os._exit(1)
+
+
+def refuse(*, progress):
+    raise ValueError("The radius is too large.")
+
+
+class Superseded(BaseException):
+    pass
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with closing(Pool(2, niceness=0)) as spare, closing(Pool(2, 0, overflow=spare)) as main:
+        yield main
+
+
+def test_work_runs_elsewhere_and_tells_its_progress_or_its_fault(pool):
+    heard = []
+    assert pool(spend, 0.5, progress=heard.append) != os.getpid()
+    assert heard == sorted(heard) and 0.2 < heard[-1] < 1
+    with pytest.raises(ValueError, match="The radius is too large"):
+        pool(refuse)
+
+
+def test_work_that_is_no_longer_wanted_frees_its_worker():
+    def give_up(fraction):
+        if fraction:
+            raise Superseded
+
+    with closing(Pool(1, niceness=0)) as alone:
+        with pytest.raises(Superseded):
+            alone(spend, 3600, progress=give_up)
+        assert alone(spend, 0)
+
+
+def test_heavy_jobs_on_every_worker_give_way(pool):
+    begun, lights = set(), []
+
+    def follow(index, fraction):
+        begun.update([index] * bool(fraction))
+        if len(lights) == 10:
+            raise Superseded
+
+    with ThreadPoolExecutor() as threads:
+        heavy = [threads.submit(pool, spend, 3600, progress=lambda f, at=at: follow(at, f)) for at in (0, 1)]
+        while len(begun) < 2:
+            time.sleep(0.01)
+        lights += [pool(spend, 0.01) for _ in range(10)]
+    assert [type(job.exception()) for job in heavy] == [Superseded] * 2
+
+
+@pytest.mark.slow
+def test_a_job_that_kills_its_worker_fails_alone(pool):
+    with ThreadPoolExecutor(7) as threads:
+        others = [threads.submit(pool, spend, 0.2) for _ in range(3)]
+        fatal = threads.submit(pool, die)
+        others += [threads.submit(pool, spend, 0.2) for _ in range(3)]
+    assert all(job.result() for job in others)
+    with pytest.raises(ValueError, match="stopped short"):
+        fatal.result()
+    assert pool(spend, 0)
+
+
+@pytest.mark.parametrize("page", TITLES)
+def test_a_page_is_the_same_from_workers(pool, page):
+    def drawn(delegate):
+        cache.clear()
+        token = cache.DELEGATE.set(delegate)
+        scenes = [each.scene(DEFAULT.changed(**STARTS.get(page, {}))) for each in load_page(page).sections]
+        cache.DELEGATE.reset(token)
+        return encode([vars(panel) for scene in scenes for panel in scene.panels.values()])
+
+    assert drawn(pool) == drawn(None)
+
+
+@pytest.mark.slow
+def test_workers_end_with_a_server_that_is_killed():
+    with harness.serve() as server:
+        while len(family := psutil.Process(server.pid).children(recursive=True)) < 4:
+            time.sleep(0.05)
+
+    def is_alive(process):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 60
+    while any(map(is_alive, family)):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
