@@ -37,12 +37,11 @@ def _start_worker(shared: Any, niceness: int, server: int) -> None:
     global _shared
     _shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
-    psutil.Process().nice(
-        getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(niceness, psutil.Process().nice()))
-    )
+    itself = psutil.Process()
+    itself.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", min(itself.nice() + niceness, 19)))
 
     def end_with_the_server() -> None:
-        while psutil.Process().ppid() == server and psutil.pid_exists(server):
+        while itself.ppid() == server and psutil.pid_exists(server):
             time.sleep(1)
         os._exit(0)
 
@@ -134,10 +133,10 @@ class Pool:
 
     def _follow(self, job: Future[Any], slot: int, progress: Progress) -> bool:
         """Whether the job came to an end. If not, it is heavy and must give way."""
-        began = time.monotonic()
-        while not wait([job], _POLL).done:
+        began, is_waiting = time.monotonic(), False
+        while not wait([job], 6 * _POLL if is_waiting else _POLL).done:
             progress(max(self._fractions[slot], 0.0))
-            if self._fractions[slot] == _WAITING:
+            if is_waiting := self._fractions[slot] == _WAITING:
                 began = time.monotonic()
             elif self._overflow and time.monotonic() - began > _HEAVY and len(self._jobs) > self._size:
                 return False
