@@ -18,6 +18,10 @@ def note(page, **settings):
     return wv.view(page, **settings).panels["note"].html.striptags()
 
 
+def headline(page, **settings):
+    return wv.view(page, **settings).panels["headline"].html.striptags()
+
+
 @pytest.mark.parametrize("population", ["uniform", "skewed"])
 @pytest.mark.parametrize(
     ("loss", "radius", "order"), [("band", 0.1, 1), ("band", 0.3, 2), ("zero-one", 0.3, 1)]
@@ -173,3 +177,14 @@ def test_the_landscape_draws_a_jump_upright(settings):
     valley = wv.view("learning", section="landscape", **settings).panels["valley"]
     for curve in valley.data[: 2 if settings else 1]:
         assert curve["line"]["shape"] == "hvh" and np.diff(curve["x"]).max() < 0.011
+
+
+def test_rounding_decides_no_verdict():
+    on_the_rim = headline(
+        "distance", section="ball", population="uniform", n=200, order=math.inf, radius=0.45
+    )
+    assert "is 0.45 from this sample, so the ball of radius 0.45 holds it" in on_the_rim
+    alike = pd.DataFrame({"sales": [7, 6, 5] * 10, "price": [2.5, 3.5] * 15})
+    assert "0.2, and kept its word: 0.2" in headline(
+        "decisions", decision="newsvendor", table=alike, radius=0
+    )

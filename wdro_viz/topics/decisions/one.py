@@ -77,13 +77,14 @@ def _held_out_radius(case: Case, radii: tuple[float, ...], *, progress: Progress
 
 def _finding(s: Scenario, decision: Array, promised: float, delivered: float) -> Markup:
     texts = told_apart(promised, delivered)
+    is_kept = delivered <= promised + 1e-9 * abs(promised)  # whole demands can tie, but for rounding
     return rich(
         "At radius <b>{radius}</b> {what} promised a risk of at most <c-bound><b>{promised}</b></c>, "
         "and {outcome}: <c-minimax><b>{delivered}</b></c>{where}.",
         radius=s.radius,
         what="the portfolio" if is_portfolio(s) else f"an order of {number(decision.item(), 4)}",
         promised=texts[0],
-        outcome="kept its word" if delivered <= promised else "broke its word",
+        outcome="kept its word" if is_kept else "broke its word",
         delivered=texts[1],
         where=" on the later rows" * s.learns_from_table,
     )

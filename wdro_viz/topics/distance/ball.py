@@ -35,7 +35,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
     )
     laws = neighbours(sample, n, s.radius, s.order, support)
     truth = Law("the true distribution P", population, distance(sample, population, s.order))
-    is_inside = truth.distance <= s.radius
+    is_inside = truth.distance <= s.radius * (1 + 1e-9)  # at p = ∞ it is often on the rim, but for rounding
     distances = _sampling_distances(population, s.order, _SIZES, _REPEATS, s.trials, progress=progress)
     away, radius = told_apart(truth.distance, s.radius)
     finding = rich(
