@@ -188,3 +188,15 @@ def test_rounding_decides_no_verdict():
     assert "0.2, and kept its word: 0.2" in headline(
         "decisions", decision="newsvendor", table=alike, radius=0
     )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"section": "landscape", "n": 5, "radius": 0.02},
+        {"dataset": "overlap", "classifier": "zero-one", "radius": 0.02},
+    ],
+)
+def test_a_tie_in_plain_erm_is_not_shown_as_its_loss(settings):
+    assert "fit the sample equally well" in headline("learning", **settings)
+    assert "cuts the worst-case" in headline("learning", section=settings.get("section", "fit"))

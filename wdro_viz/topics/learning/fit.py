@@ -72,6 +72,8 @@ def _finding(s: Scenario, cases: Mapping[str, WorstCase]) -> Markup:
     elif minimax >= first - 1e-6 * max(abs(minimax), 1e-3):
         template = "Robust training gains nothing here: its worst-case {loss} is {minimax}, against {first}."
         first = minimax if math.isclose(first, minimax, rel_tol=1e-6, abs_tol=1e-9) else first
+    elif math.isclose(cases["plain"].nominal_risk, cases["minimax"].nominal_risk):
+        template = "Both fit the sample equally well, but the worst-case {loss} is {first} against {minimax}."
     texts = told_apart(first, minimax)
     return rich(
         template,

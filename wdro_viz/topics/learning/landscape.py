@@ -106,6 +106,11 @@ def _finding(s: Scenario, best: WorstCase, plain: WorstCase) -> Markup:
         "Choosing θ for the worst case cuts the worst-case risk from <c-plain><b>{before}</b></c> to "
         "<c-minimax><b>{after}</b></c>."
     )
+    if math.isclose(best.nominal_risk, plain.nominal_risk):  # so plain ERM could have picked either
+        template = (
+            "Both θ fit the sample equally well, but their worst-case risks are <c-plain><b>{before}</b></c> and "
+            "<c-minimax><b>{after}</b></c>."
+        )
     return rich(template, before=before, after=after)
 
 
