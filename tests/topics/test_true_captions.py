@@ -200,3 +200,12 @@ def test_rounding_decides_no_verdict():
 def test_a_tie_in_plain_erm_is_not_shown_as_its_loss(settings):
     assert "fit the sample equally well" in headline("learning", **settings)
     assert "cuts the worst-case" in headline("learning", section=settings.get("section", "fit"))
+
+
+def test_the_gradient_attack_misses_by_its_share_and_sticks_only_if_it_misses():
+    robust = {"section": "gradient", "attacked_model": "minimax"}
+    small = wv.view("networks", radius=0.01, **robust)
+    assert small.facts["gradient_risk"] < 0.7 * small.facts["risk"]
+    assert "but searching" in small.panels["headline"].html
+    flat = wv.view("networks", radius=2, order=1, **robust)
+    assert "misses little or nothing" in flat.panels["headline"].html and not flat.facts["stuck"]

@@ -41,10 +41,15 @@ def _gains(found: WorstCase, ascent: Ascent) -> tuple[Array, Array]:
     return reached - loss(X, y), loss(ascent.targets, y) - loss(X, y)
 
 
+def _misses(found: WorstCase, ascent: Ascent) -> bool:
+    """By its share, as the bars show it. Both attack one model, so even a small loss is no accident of training."""
+    return ascent.risk < 0.97 * found.risk
+
+
 def _finding(found: WorstCase, ascent: Ascent) -> Markup:
     if not found.radius:
         template = "With no budget, neither attack can move a point, and the loss stays at {true}."
-    elif models.is_clearly_below(ascent.risk, found.risk):
+    elif _misses(found, ascent):
         template = "The usual gradient attack reports a loss of {seen}, but searching the plane finds {true}."
     else:
         template = (
@@ -126,7 +131,8 @@ def _attack(s: Scenario, progress: Progress) -> Scene:
     true, seen = _gains(found, ascent)
     drawn = drawn_rows(data.y, True)
     movers = drawn[true[drawn] > max(_STUCK * true.max(), 1e-6)]
-    stuck = movers[seen[movers] < _STUCK * true[movers]]
+    # An attack that does as well by moving other points has not stuck.
+    stuck = movers[(seen[movers] < _STUCK * true[movers]) & _misses(found, ascent)]
     rings, slope = [_rings(data.X[stuck], "stuck", showlegend=False)], None
     if movers.size:
         point = int(movers[(true - seen)[movers].argmax()])
