@@ -209,3 +209,9 @@ def test_the_gradient_attack_misses_by_its_share_and_sticks_only_if_it_misses():
     assert "but searching" in small.panels["headline"].html
     flat = wv.view("networks", radius=2, order=1, **robust)
     assert "misses little or nothing" in flat.panels["headline"].html and not flat.facts["stuck"]
+
+
+def test_a_best_radius_is_only_the_best_of_those_tried_and_owns_up_to_a_tie():
+    assert "Of the radii tried" in headline("decisions", section="samples")
+    # Equal shares are best here, and every large radius gives them.
+    assert "lowest from ϱ = 0.3 on" in headline("decisions", section="samples", tail=0.05)

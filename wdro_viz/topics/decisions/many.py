@@ -7,6 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.decisions.experiment import OutOfSample
+from wdro_viz.core.holdout import is_least
 from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures.decisions import (
     COVERING,
@@ -60,8 +61,12 @@ def _gain_in_words(run: OutOfSample) -> Markup:
         return rich(
             "No radius tried lowers the mean true risk by 1%. Here ϱ buys an honest promise, not a better decision."
         )
-    template = "The mean true risk is lowest at ϱ = {radius}: {best}, against {plain} at ϱ = 0."
-    return rich(template, radius=run.radii[means.argmin()], best=means.min(), plain=means[0])
+    best = run.radii[is_least(means)]
+    where = "from ϱ = {radius} on" if best[0] < best[-1] == run.radii[-1] else "at ϱ = {radius}"
+    template = (
+        f"Of the radii tried, the mean true risk is lowest {where}: {{best}}, against {{plain}} at ϱ = 0."
+    )
+    return rich(template, radius=best[0], best=means.min(), plain=means[0])
 
 
 def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
@@ -118,7 +123,7 @@ def _repeat(s: Scenario, progress: Progress) -> Scene:
         "true_risk": yours.true_risk,
         "plain_risk": means[0],
         "best_risk": means.min(),
-        "best_radius": run.radii[means.argmin()],
+        "best_radius": run.radii[is_least(means)][0],
         "reliable_radius": run.reliable_radius,
         "held_out_radius": outcomes[HELD_OUT].radius,
         "held_out_risk": outcomes[HELD_OUT].true_risk,
