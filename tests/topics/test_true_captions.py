@@ -215,3 +215,11 @@ def test_a_best_radius_is_only_the_best_of_those_tried_and_owns_up_to_a_tie():
     assert "Of the radii tried" in headline("decisions", section="samples")
     # Equal shares are best here, and every large radius gives them.
     assert "lowest from ϱ = 0.3 on" in headline("decisions", section="samples", tail=0.05)
+
+
+def test_the_newsvendors_covering_radius_is_said_to_cover_95_per_cent_of_samples():
+    assert "95% of balls of radius" in headline("decisions", section="sizes", decision="newsvendor")
+    assert (
+        "P on 95% of samples"
+        in wv.view("decisions", section="samples", decision="newsvendor").panels["radii"].html
+    )

@@ -73,7 +73,9 @@ def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
     meanings = {
         HELD_OUT: "Each sample picks its own ϱ, by its last rows. No guarantee.",
         DEPENDABLE: "The least such ϱ of those tried. Finding it takes the true law P.",
-        COVERING: "On a sample whose ball holds P, every promise is kept.",
+        COVERING: "On a sample whose ball holds P, every promise is kept."
+        if is_portfolio(s)
+        else "It holds P on 95% of samples, and those keep every promise.",
     }
     lines = [rich("<tr><td>Usual choices</td><td>ϱ</td><td>true risk</td><td>reliability</td><td></td></tr>")]
     for name, meaning in list(meanings.items())[: _MARKED[s.usual_radii]]:

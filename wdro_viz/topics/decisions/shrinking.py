@@ -88,8 +88,9 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     )
     chart = Chart("Three ways to choose the radius", description, traces, layout(_ACROSS, up, right=150))
     template = (
-        "With {n} points a ball needs a radius of {bound}<c-adversary><b>{covering:2}</b></c> to contain the "
-        "true law; "
+        "With {n} points a ball needs a radius of at least {covering} to contain the true law; "
+        if is_portfolio(s)
+        else "With {n} points, 95% of balls of radius {covering} contain the true law; "
     )
     is_found = np.isfinite(reliable[-1])
     template += (
@@ -97,9 +98,8 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
         if is_found
         else "no radius tried is 95% reliable."
     )
-    finding = rich(
-        template, n=SIZES[-1], bound=bound, covering=covering[-1], reliable=np.nan_to_num(reliable[-1])
-    )
+    needed = rich("<c-adversary><b>{x:2}</b></c>", x=covering[-1])
+    finding = rich(template, n=SIZES[-1], covering=needed, reliable=np.nan_to_num(reliable[-1]))
     facts = {"covering_radius": covering[-1], "first_covering_radius": covering[0]}
     ends = {"first_reliable_radius": reliable[0], "reliable_radius": reliable[-1]}
     return Scene(
