@@ -20,8 +20,10 @@ class Ball(Protocol):
     @property
     def name(self) -> str: ...
 
-    def solve(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> WorstCase:
-        """The worst law for one weighting, shape (points,)."""
+    def solve(
+        self, scored: ScoredPoints, weights: Array, radius: float, order: float, near: float = 0.0
+    ) -> WorstCase:
+        """The worst law for one weighting, shape (points,). `near` is a guess at λ, which it need not use."""
 
     def psi(self, found: WorstCase, z: Array, multiplier: float | None, label: int) -> Array:
         """The dual's integrand for a result of `solve`, at a flat list of places."""

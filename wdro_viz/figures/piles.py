@@ -64,7 +64,7 @@ def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable:
     in_motion = ground.dots(x, plan.masses * bool(travel), "data", "motion", lift) | marks.NO_HOVER
     floor = marks.ground_of(marks.curve(frame, [0, 0], "guide", width=1, dash="solid"), "a")
     return Chart(
-        "The cheapest way to move pile A onto pile B",
+        "A cheapest way to move pile A onto pile B",
         f"A transport plan of {plan.masses.size} moves, at a distance of {number(plan.distance)}.",
         [
             marks.given(floor),

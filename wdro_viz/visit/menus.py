@@ -1,30 +1,30 @@
 """Getting about: the menu of pages, and the tabs of a page's sections."""
 
 from wdro_viz.text import rich
-from wdro_viz.topics import GROUPS, load_page
+from wdro_viz.topics import GROUPS, OPENINGS, STARTS, load_page
 from wdro_viz.views.page import Section
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, words
 from wdro_viz.visit.site import Site
-from wdro_viz.visit.state import MENU, Visit, link_to, opened
-
-
-def _link(key: str, visit: Visit, site: Site) -> Element:
-    href = link_to(key, opened(key, visit.own_scenario, visit.page), site)
-    sends = event("page", value=key)
-    return element("link", key, label=MENU[key], href=href, current=key == visit.page, event=sends)
+from wdro_viz.visit.state import HOME, MENU, Visit, link_to, opened, path_of
 
 
 def navigation(visit: Visit, site: Site) -> Element:
     """Links on a wide screen, and a menu on a narrow one."""
+    queries: dict[str, str] = {}  # most pages open with the same settings
+
+    def link(key: str) -> Element:
+        if (start := repr((STARTS.get(key), OPENINGS.get(key)))) not in queries:
+            queries[start] = link_to(HOME, opened(key, visit.own_scenario, visit.page), site)
+        href, sends = path_of(key, site) + queries[start], event("page", value=key)
+        return element("link", key, label=MENU[key], href=href, current=key == visit.page, event=sends)
+
     entries = {}
     for key in MENU:
         name = next((name for name, pages in GROUPS.items() if key in pages), "")
         if not name:
-            entries[key] = _link(key, visit, site)
+            entries[key] = link(key)
         elif name not in entries:
-            entries[name] = element(
-                "submenu", name, label=name, children=[_link(k, visit, site) for k in GROUPS[name]]
-            )
+            entries[name] = element("submenu", name, label=name, children=list(map(link, GROUPS[name])))
     narrow = menu("page", "Page", MENU, visit.page, event("page"), look="page-menu")
     brand = words("brand", rich("wdro-viz"), "brand")
     return group("navigation", brand, *entries.values(), narrow, tag="nav", label="Pages")

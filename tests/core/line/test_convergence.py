@@ -52,6 +52,18 @@ def test_a_class_may_mix_losses_of_any_size(order):
     assert run.risks == pytest.approx(alone, rel=1e-7, abs=1e-8)
 
 
+@pytest.mark.parametrize(("key", "order", "radius"), [("pinball", 1.5, 2.2), ("band", 2, 0.5)])
+def test_a_floor_that_only_ties_the_best_is_not_taken_for_a_tie(key, order, radius):
+    """With a large budget one attack gives many hypotheses the same risk, though some can be hurt more."""
+    atoms = wv.population("bell", SUPPORT)
+    crowd = wv.thetas_around(wv.minimax_theta(key, atoms, radius, order, SUPPORT), SUPPORT, 21)
+    family = [wv.hypothesis(key, theta) for theta in np.union1d(np.linspace(-3, 3, 31), crowd)]
+    run = wv.convergence(family, atoms, radius, order, SUPPORT, [10, 100, 1000, 10_000, 100_000], repeats=50)
+    for counts, chosen in zip(Draws(0).counts(np.full(50, 10), atoms[1]), run.chosen[0], strict=True):
+        risks = [wv.worst_case(f, atoms[0].repeat(counts), radius, order, SUPPORT).risk for f in family]
+        assert risks[chosen] == pytest.approx(min(risks), abs=1e-7)
+
+
 SHIFTED = [
     *wv.CATALOGUE,
     lambda r: (r >= 0.8) + 0.3 * np.sin(3 * r),

@@ -72,8 +72,18 @@ def test_a_flat_list_is_a_sample(points):
 
 def test_a_tie_gives_its_middle():
     assert wv.minimax_theta("absolute", [0.31, 2.11], 0, 1, SUPPORT) == pytest.approx(1.21, abs=0.03)
+    assert wv.minimax_theta("absolute", wv.population("bell", SUPPORT), 0.16, 2, SUPPORT) == 0
     separable = [0.401, 0.409], None, [-1, 1]
     assert wv.minimax_theta("zero-one", separable, 0, 1, SUPPORT) == pytest.approx(0.405, abs=5e-4)
+
+
+def test_separate_ties_give_the_middle_of_the_widest():
+    """The middle of them all would hug a point, which is unfair to plain ERM."""
+    mixed = [-2.0, -0.6, 0.5, 1.0], None, [-1, 1, -1, 1]
+    assert wv.minimax_theta("zero-one", mixed, 0, 1, SUPPORT) == pytest.approx(-1.3, abs=0.03)
+    family = [wv.hypothesis("zero-one", theta) for theta in np.linspace(-2.95, 2.95, 60)[::-1]]
+    run = wv.convergence(family, mixed, 0, 1, SUPPORT, sizes=[10], repeats=1)
+    assert run.thetas[run.best] == pytest.approx(-1.3, abs=0.06)
 
 
 def test_code_from_the_first_releases_python_button_still_runs():

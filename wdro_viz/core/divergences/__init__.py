@@ -68,7 +68,9 @@ class DivergenceBall:
             else ExactRisks(scored.losses @ weights.T)
         )
 
-    def solve(self, scored: ScoredPoints, weights: Array, radius: float, order: float) -> Reweighting:
+    def solve(
+        self, scored: ScoredPoints, weights: Array, radius: float, order: float, near: float = 0.0
+    ) -> Reweighting:
         search = TiltSearch(self, scored.losses, weights[None], radius)
         search.tighten(np.zeros(1, dtype=int), MAX_STEPS)
         multiplier = float(search.multipliers[0] * search.spans[0]) if radius else math.inf

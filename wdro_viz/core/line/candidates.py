@@ -11,15 +11,15 @@ import numpy as np
 
 from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.formula.intervals import Interval
-from wdro_viz.core.line.bounds import middle_best
+from wdro_viz.core.line.bounds import CLEARLY, middle_best
 from wdro_viz.core.line.family import Family
 from wdro_viz.core.line.points import Points
-from wdro_viz.core.line.scoring import ScoredPoints
 from wdro_viz.core.line.wasserstein import WassersteinBall
-from wdro_viz.core.line.worst_case import solve_scored
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress
+
+Solver = Callable[[float, AmbiguitySet, float], WorstCase]  # at this θ, given a guess at λ
 
 _MOST_GAPS = 16  # split in one round
 _BATCH = 1 << 13  # candidates × points at once, to stay in the processor's cache
@@ -31,10 +31,8 @@ _TIE, _SHALLOW = 1e-9, 1e-3
 class Candidates:
     """Sorted candidates for θ, each with a floor under its risk that is exact once it is solved."""
 
-    def __init__(
-        self, family: Family, scored_at: Callable[[float], ScoredPoints], points: Points, ball: AmbiguitySet
-    ) -> None:
-        self.family, self.scored_at, self.points, self.weights = family, scored_at, points, points.weights
+    def __init__(self, family: Family, solve_at: Solver, points: Points, ball: AmbiguitySet) -> None:
+        self.family, self.solve_at, self.points, self.weights = family, solve_at, points, points.weights
         self.ball = ball
         self.moves_mass = isinstance(find_ball(ball.ambiguity), WassersteinBall)
         # The first floor needs no solve: the empirical risk, or at p = ∞ that of the best among three moves.
@@ -129,15 +127,9 @@ class Candidates:
             return
         self.report(0.0)
         theta = float(self.thetas[index])
-        scored, ball = self.scored_at(theta), self.ball
-        if self.moves_mass and self.attacks:
-            nearest = self.attacks[min(self.attacks, key=lambda tried: abs(tried - theta))]
-            attack = WassersteinBall().solve(
-                scored, self.weights, ball.radius, ball.order, nearest.multiplier or 0.0
-            )
-        else:
-            attack = solve_scored(scored, ball)
-        self.attacks[theta] = attack
+        nearest = min(self.attacks, key=lambda tried: abs(tried - theta), default=None)
+        near = 0.0 if nearest is None else self.attacks[nearest].multiplier or 0.0
+        self.attacks[theta] = attack = self.solve_at(theta, self.ball, near)
         self.floors[index], self.solved[index] = attack.risk, True
         self._raise_floors(attack, np.ones_like(self.solved))
 
@@ -148,16 +140,25 @@ class Candidates:
                 break
             self.solve(int(self.floors.argmin()))
         while True:
-            known = np.where(self.floors >= self.best - self.tie, self.floors, math.inf)[:, None]
+            known = np.where(self.floors >= self.best - self.tie, self.floors, self.best + 2 * self.tie)[
+                :, None
+            ]
             chosen = int(middle_best(known, known, self.tie, self.thetas)[0])
             if self.solved[chosen]:
                 return chosen
             self.solve(chosen)
 
+    def _ends_of_tie(self, chosen: int) -> Array:
+        """Those of the run of ties nearest to `chosen`, which a later solve may have beaten."""
+        (tied,) = (self.floors <= self.best + self.tie).nonzero()
+        runs = (self.floors > self.best + CLEARLY * self.tie).cumsum()[tied]
+        return tied[runs == runs[np.abs(tied - chosen).argmin()]][[0, -1]]
+
     def promising_gaps(self, chosen: int) -> Array:
         """The gaps that may hide a lower risk, to judge by the slopes round them and by the loss within them."""
-        for neighbour in (max(chosen - 1, 0), min(chosen + 1, self.thetas.size - 1)):
-            self.solve(neighbour)
+        # A floor can stay level past the end of a tie, until that end is solved.
+        for index in (*self._ends_of_tie(chosen), max(chosen - 1, 0), min(chosen + 1, self.thetas.size - 1)):
+            self.solve(index)
         widths, ends = np.diff(self.thetas), np.minimum(self.floors[:-1], self.floors[1:])
         slopes = np.pad(np.diff(self.floors) / widths, 1, constant_values=(-math.inf, math.inf))
         # A convex risk stays above the line from either side. Twice the fall allows for one that is not convex.
@@ -168,7 +169,7 @@ class Candidates:
         estimates = np.minimum(by_slopes, ends - hidden * (hidden > _SHALLOW * self.height))
         is_promising = np.maximum(estimates, self.gap_floors[:-1]) < self.best - self.tie
         # The middle of a tie needs its ends.
-        first, last = np.flatnonzero(self.floors <= self.best + self.tie)[[0, -1]]
+        first, last = self._ends_of_tie(chosen)
         is_edge = np.isin(np.arange(widths.size), (first - 1, last))
         is_promising |= (
             is_edge & ((extent := self.thetas[last] - self.thetas[first]) > 0) & (extent < 50 * widths)

@@ -74,7 +74,8 @@ def convergence(
 ) -> Convergence:
     """Let minimax ERM and plain ERM pick a hypothesis on many samples, and measure their true worst-case risk.
 
-    Among hypotheses that tie, both pick the middle one: by θ if those differ, and else by place in the list.
+    Among hypotheses that tie, both pick the middle of the widest run: by θ if those differ, and else by place
+    in the list.
 
     Args:
         hypotheses: The class F, as a list of up to 5,000 losses.
@@ -170,7 +171,7 @@ def _tighten_contenders(bounds: RiskBounds, scale: Array, progress: Progress) ->
         # The population goes first, as its prices are a guide to those of the samples.
         if round_ >= _HEAD_START or not is_open.any():
             low, high = lower[:, 1:], upper[:, 1:]
-            may_be_least = low <= high.min(axis=0)
+            may_be_least = low <= high.min(axis=0) + SAMPLE_TOLERANCE * scale
             may_be_least &= may_be_least.sum(axis=0) > 1
             at_most = np.maximum(high - lower[:, :1], upper[:, :1] - low)
             at_least = np.maximum(low - upper[:, :1], lower[:, :1] - high)

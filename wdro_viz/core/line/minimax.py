@@ -3,6 +3,7 @@
 The best of some first candidates is found. Then the gaps that could hide a lower risk are split, and so on.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
-from wdro_viz.core.line.candidates import Candidates
+from wdro_viz.core.line.candidates import Candidates, Solver
 from wdro_viz.core.line.family import family_of
 from wdro_viz.core.line.hypothesis import Hypothesis, LossLike
 from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import as_atoms, tidy
 from wdro_viz.core.line.scoring import ScoredPoints
-from wdro_viz.core.line.worst_case import read_ball
+from wdro_viz.core.line.worst_case import read_ball, solve_scored
 from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_turn, within
@@ -49,6 +50,23 @@ def _first_candidates(search: Candidates, steps: int) -> Array:
     )
 
 
+def _solver(problem: Problem, points: Points) -> Solver:
+    """A catalogue loss is traced once, and the points are shifted under it. Any other is traced at each θ."""
+    family, (low, high), unshifted = family_of(problem.loss), points.support, Hypothesis(problem.loss, 0.0)
+
+    def solve_at(theta: float, ball: AmbiguitySet, near: float) -> WorstCase:
+        member = Hypothesis(problem.loss, theta)
+        if family.is_black_box or not family.is_shift or ball.order == math.inf:
+            return solve_scored(ScoredPoints(member, points), ball, near)
+        scored = ScoredPoints(unshifted, points.shifted(-theta), traced_on=(low - high, high - low))
+        found = solve_scored(scored, ball, near)
+        sources = problem.sample.positions[found.indices]
+        targets = np.where(found.moved, (found.targets + theta).clip(low, high), sources)
+        return replace(found, problem=problem, hypothesis=member, targets=targets)
+
+    return solve_at
+
+
 def minimax_theta(
     loss: LossLike,
     points: Any,
@@ -69,7 +87,7 @@ def minimax_theta(
         progress: Told the fraction done. It may raise, which abandons the work.
 
     Returns:
-        The best θ, or the middle one if several tie.
+        The best θ, or if several tie, the middle of the widest run of them.
 
     Example:
         >>> import wdro_viz as wv
@@ -89,12 +107,7 @@ def minimax_theta(
 def best_theta(problem: Problem, progress: Progress, steps: int = _LATTICE // _LONGEST_STRIDE) -> float:
     """Minimax ERM over every θ in the support, starting from this many even steps."""
     points = Points.of(problem.sample, problem.ball.support)
-    search = Candidates(
-        family_of(problem.loss),
-        lambda theta: ScoredPoints(Hypothesis(problem.loss, theta), points),
-        points,
-        problem.ball,
-    )
+    search = Candidates(family_of(problem.loss), _solver(problem, points), points, problem.ball)
     candidates = _first_candidates(search, steps)
     for round_ in range(_MOST_ROUNDS):
         search.report = within(progress, 1 - 0.7**round_, 1)
@@ -113,9 +126,11 @@ def best_members(
     """Minimax ERM over one loss at a rising list of θ: for each radius, the place of the best and its worst case."""
     points, thetas = members[0].points, np.array([member.hypothesis.theta for member in members])
     ball, found = AmbiguitySet(0.0, order, points.support), {}
-    search = Candidates(
-        members[0].hypothesis.family, lambda theta: members[np.abs(thetas - theta).argmin()], points, ball
-    )
+
+    def solve_at(theta: float, ball: AmbiguitySet, near: float) -> WorstCase:
+        return solve_scored(members[np.abs(thetas - theta).argmin()], ball, near)
+
+    search = Candidates(members[0].hypothesis.family, solve_at, points, ball)
     search.add(thetas)
     for radius, stage in in_turn(np.unique(radii).tolist(), progress):
         search.report = stage

@@ -1,6 +1,6 @@
 """A law's points, in the order that the solvers want."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,6 +29,10 @@ class Points:
         rows = positions.argsort() if labels is None else np.lexsort((positions, labels))
         signs = np.ones(rows.size, dtype=int) if labels is None else labels[rows]
         return cls(law, checks.support(support, positions), rows, positions[rows], probabilities[rows], signs)
+
+    def shifted(self, by: float) -> "Points":
+        law, (low, high) = self.law._replace(positions=self.law.positions + by), self.support
+        return replace(self, law=law, support=(low + by, high + by), positions=self.positions + by)
 
     def listed(self, values: Array) -> Array:
         """Values for these points, back in the order of `law`."""

@@ -13,7 +13,7 @@ from wdro_viz.core.metric import Metric
 from wdro_viz.core.plan import BestMoves, local_scale
 from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Array
+from wdro_viz.core.types import Array, Support
 
 _ALONE = np.zeros(1, dtype=int)
 _Result = TypeVar("_Result", bound=WorstCase)
@@ -22,11 +22,12 @@ _Result = TypeVar("_Result", bound=WorstCase)
 class ScoredPoints:
     """`hypothesis` at `points`. Every array follows the order of `points`."""
 
-    def __init__(self, hypothesis: Hypothesis, points: Points) -> None:
+    def __init__(self, hypothesis: Hypothesis, points: Points, traced_on: Support | None = None) -> None:
+        """A trace on more than the support can be shared, but `scale` and `peaks` are then those of all of it."""
         self.hypothesis = hypothesis
         self.points = points
         self.positions, self.diameter = points.positions, points.support[1] - points.support[0]
-        self._unshifted = ScoredShifts(hypothesis, points)
+        self._unshifted = ScoredShifts(hypothesis, points, traced_on=traced_on)
         self.traces, self.losses = self._unshifted.traces, self._unshifted.losses[0]
         self.lowest = min(loss.bounds[0] for loss in self.traces.values())
         self.highest = max(loss.bounds[1] for loss in self.traces.values())

@@ -14,7 +14,7 @@ from wdro_viz.core.line.reach import best_between, limits_of
 from wdro_viz.core.line.windows import Windows
 from wdro_viz.core.metric import Metric
 from wdro_viz.core.plan import BestMoves, local_scale
-from wdro_viz.core.types import Array, Progress, in_turn
+from wdro_viz.core.types import Array, Progress, Support, in_turn
 
 _MOST_PLACES = 1 << 18  # hypotheses × points that share one trace
 
@@ -26,12 +26,18 @@ class ScoredShifts:
     they could round to the wrong side of a jump.
     """
 
-    def __init__(self, hypothesis: Hypothesis, points: Points, shifts: Array | None = None) -> None:
+    def __init__(
+        self,
+        hypothesis: Hypothesis,
+        points: Points,
+        shifts: Array | None = None,
+        traced_on: Support | None = None,
+    ) -> None:
         self.hypothesis, self.points = hypothesis, points
         self.shifts = np.zeros(1) if shifts is None else shifts
         self.places = points.positions[None] if shifts is None else points.positions - shifts[:, None]
         low, high = points.support
-        covered = low - float(self.shifts.max()), high - float(self.shifts.min())
+        covered = traced_on or (low - float(self.shifts.max()), high - float(self.shifts.min()))
         self.traces = {
             label: hypothesis.traced(covered, label, self.places[:, part], spans=min(self.shifts.size, 2))
             for label, part in points.classes.items()

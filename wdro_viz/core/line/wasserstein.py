@@ -39,7 +39,6 @@ class WassersteinBall:
     def solve(
         self, scored: ScoredPoints, weights: Array, radius: float, order: float, near: float = 0.0
     ) -> WorstCase:
-        """`near` is a guess at λ."""
         points = scored.points
         multiplier: float | None
         if order == math.inf:

@@ -70,8 +70,9 @@ def read_ball(radius: Any, order: Any, support: Support, ambiguity: str = "wasse
     return AmbiguitySet(checks.radius(radius), checks.order(order), support, ambiguity)
 
 
-def solve_scored(scored: ScoredPoints, ball: AmbiguitySet) -> WorstCase:
-    return find_ball(ball.ambiguity).solve(scored, scored.points.weights, ball.radius, ball.order)
+def solve_scored(scored: ScoredPoints, ball: AmbiguitySet, near: float = 0.0) -> WorstCase:
+    """`near` is a guess at λ, which saves time."""
+    return find_ball(ball.ambiguity).solve(scored, scored.points.weights, ball.radius, ball.order, near)
 
 
 def solve_again(found: WorstCase, **changes: Any) -> WorstCase:
