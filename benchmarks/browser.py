@@ -27,13 +27,15 @@ _WATCH = """(stock) => {
   const before = picture(), unfinished = '.wv-stale, .wv-app[data-settled=false]';
   let began = performance.now(), first = 0, blank = 0;
   const events = new AbortController();
-  for (const name of ['pointerdown', 'pointerup', 'change'])
+  for (const name of ['pointerdown', 'pointerup', 'change', 'click'])
     addEventListener(name, () => first || (began = performance.now()), { capture: true, signal: events.signal });
+  let painted;
+  const shown = new Promise((resolve) => (painted = resolve));
   window.watched = new Promise((resolve) => {
     const look = () => requestAnimationFrame(() => setTimeout(() => {
       const now = performance.now() - began;
       blank += !document.querySelector('.js-plotly-plot .trace');
-      if (!first && picture() && picture() !== before) first = now;
+      if (!first && picture() && picture() !== before) painted((first = now));
       if ((first && !document.querySelector(unfinished)) || (!first && now > 5000)) {
         events.abort();
         resolve([first, now, blank]);
@@ -41,6 +43,7 @@ _WATCH = """(stock) => {
     }));
     look();
   });
+  window.watched.first = shown;
 }"""
 _NUDGE = """(input) => {
   input.value = (Number(input.value) + 1 + Math.floor(input.max / 20)) % (Number(input.max) + 1);
@@ -100,6 +103,40 @@ def radius_to_repaint() -> Iterator[Row]:
         for label, page in (("through Python, before frames arrive", cold), ("from frames", warm)):
             firsts, _, blanks = zip(*timings[page], strict=True)
             yield f"{label} ({sum(blanks)} blank frames)", median(firsts), median(floor)
+
+
+def sudden_drag() -> Iterator[Row]:
+    """From reaching the radius slider and at once moving it, to a new picture, beside the stock page: median of 11"""
+    with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
+        tiny, page = _open(browser, stock.url), _open(browser, app.url)
+        floor, firsts = [], []
+        for turn in range(REPEATS):
+            floor.append(_stock_move(tiny, turn))
+            page.get_by_role("button", name="New sample").click()  # so that there are no frames
+            harness.settle(page)
+            track = page.get_by_role("slider", name="Radius").bounding_box()
+            page.evaluate(_WATCH, False)
+            page.mouse.move(
+                track["x"] + track["width"] * (0.25, 0.7)[turn % 2], track["y"] + track["height"] / 2
+            )
+            page.mouse.down()
+            firsts.append(page.evaluate("window.watched.first") / 1e3)
+            page.mouse.up()
+            harness.settle(page)
+        yield "the first move", median(firsts), median(floor)
+
+
+def first_openings() -> Iterator[Row]:
+    """Opening each page from the menu on a new server, to its first chart, beside the stock page's repaint"""
+    with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
+        tiny, page = _open(browser, stock.url), _open(browser, app.url)
+        floor = median(_stock_move(tiny, turn) for turn in range(REPEATS))
+        for key in list(TITLES)[1:]:
+            page.evaluate(_WATCH, False)
+            page.locator(f'nav a[data-key="{key}"]').dispatch_event("click")
+            first, last, _ = page.evaluate("window.watched")
+            harness.settle(page)
+            yield f"{TITLES[key]} (last panel after {last:,.0f} ms)", first / 1e3, floor
 
 
 def dragging() -> Iterator[Row]:

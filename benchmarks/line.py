@@ -19,6 +19,8 @@ LOSSES = {
     "Welsch": "welsch",
     "typed step": "z >= 0.8",
     "callable, jump and wave": lambda z: (z >= 0.8) + 0.3 * np.sin(3 * z),
+    "callable, soft step": lambda z: np.tanh(2 * z) + 0.1 * z**2,
+    "callable, wave": lambda z: np.sin(2 * z) * np.exp(-(z**2) / 8),
 }
 SIZES, REPEATS = [10, 50, 200, 1_000, 5_000, 20_000, 100_000], 100
 

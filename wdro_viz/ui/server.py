@@ -5,6 +5,7 @@ import sys
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
+from functools import cache
 from importlib import import_module
 from threading import Thread, Timer
 
@@ -69,12 +70,17 @@ def workers() -> Iterator[None]:
         yield
 
 
+@cache
 def load_ahead() -> None:
-    """While the first browser is busy with Streamlit's scripts, so that no page then waits for a library."""
-    for key in TITLES:
-        load_page(key)
-    for library in ("scipy.linalg", "scipy.sparse", "scipy.special", "ot", "pandas"):
-        import_module(library)
+    """Once the first page is drawn, import what the others need, so that none of them waits for it."""
+
+    def load() -> None:
+        for key in TITLES:
+            load_page(key)
+        for library in ("scipy.linalg", "scipy.sparse", "scipy.special", "ot"):
+            import_module(library)
+
+    Thread(target=load, daemon=True).start()
 
 
 @asynccontextmanager
@@ -82,6 +88,5 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     spare_the_processor()
     keep_to_this_network()
     announce()
-    Thread(target=load_ahead, daemon=True).start()
     with workers(), classroom.opened():
         yield

@@ -71,5 +71,6 @@ def show(script: str) -> None:
             )
             if message["kind"] == "done":
                 progress.hide()
+                server.load_ahead()
                 DELEGATE.set(server.POOLS.get("background"))
     progress.hide()

@@ -27,7 +27,7 @@ def best_targets(windows: Windows, rows: Array, sources: Array, prices: Array, m
     step = max(1, _BATCH // pairs)
     if prices.size <= step and sources.size <= _BATCH:
         return search(windows, rows, sources, prices, metric)
-    targets, rows = np.empty((prices.size, sources.size)), np.broadcast_to(rows, prices.shape)
+    targets, rows = np.empty((prices.size, sources.size)), rows.repeat(prices.size // rows.size)
     for start, at in product(range(0, prices.size, step), range(0, sources.size, _BATCH)):
         down, across = slice(start, start + step), slice(at, at + _BATCH)
         targets[down, across] = search(windows, rows[down], sources[across], prices[down], metric)
@@ -75,7 +75,7 @@ def _try_covering_cells(
     first = sources.searchsorted(left - np.minimum(np.maximum(before, start), reach) + shifts)
     last = np.minimum(np.maximum(left - start, right - end), right + reach)
     stop = np.maximum(sources.searchsorted(last + shifts, side="right"), first)
-    rows = np.broadcast_to(rows, prices.shape)
+    rows = rows.repeat(prices.size // rows.size)
     if (stop - first).sum() <= _MAX_PAIRS:
         return _best_of_pairs(windows, rows, 0, first, stop, sources, prices, metric)
     return np.stack(

@@ -19,6 +19,10 @@ from wdro_viz.core.types import Array, Progress, Support, in_turn
 _MOST_PLACES = 1 << 18  # hypotheses × points that share one trace
 
 
+def _joined(classes: list[Array]) -> Array:
+    return classes[0] if len(classes) == 1 else np.concatenate(classes, axis=-1)
+
+
 class ScoredShifts:
     """The members f(z − shift), for shifts no further apart than the support is wide.
 
@@ -48,7 +52,7 @@ class ScoredShifts:
     def losses_at(self, targets: Array) -> Array:
         """The loss of each point if it stood at its target; points run along the last axis."""
         parts = [self.hypothesis(targets[..., part], label) for label, part in self.points.classes.items()]
-        return np.concatenate(parts, axis=-1)
+        return _joined(parts)
 
     def extremes(self) -> Array:
         """Shape (2, members): the least and the greatest loss of each."""
@@ -81,7 +85,7 @@ class ScoredShifts:
                 best_targets(windows, members, self.points.positions[part], prices, metric)
                 for windows, part in classes
             ]
-            targets, sources = np.concatenate(parts, axis=1), self.places[members]
+            targets, sources = _joined(parts), self.places[members]
             # The cells only propose a target. Its gain comes from the loss itself.
             gains, costs = self.losses_at(targets) - self.losses[members], metric.cost(targets - sources)
             pays = gains > prices[:, None] * costs
@@ -94,7 +98,7 @@ class ScoredShifts:
             best_between(self.traces[label], self.places[:, part].ravel(), limits[..., part].reshape(2, -1))
             for label, part in self.points.classes.items()
         ]
-        return np.concatenate([part.reshape(self.shifts.size, -1) for part in parts], axis=1)
+        return _joined([part.reshape(self.shifts.size, -1) for part in parts])
 
 
 class ScoredClass:

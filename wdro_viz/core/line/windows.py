@@ -23,13 +23,13 @@ class Windows:
         self.size = int((last - self.first).max()) + 2
         index = self.first + np.arange(self.size)
         self.is_end, index = index > last, np.minimum(index, last)
-        self.left = np.where(self.is_end, high, np.minimum(np.maximum(cells.left[index], low), high))
+        uncut = cells.left[index]
+        self.left = np.where(self.is_end, high, np.minimum(np.maximum(uncut, low), high))
         self.right = np.maximum(np.minimum(cells.right[index], high), self.left)
         self.width, self.curve = self.right - self.left, cells.curve[index]
-        self.value = cells.value[index]
-        is_cut = self.left != cells.left[index]
+        self.value, is_cut = cells.value[index], self.left != uncut
         self.value[is_cut] = function(self.left[is_cut])
-        self.slope = cells.slope[index] + 2 * self.curve * (self.left - cells.left[index])
+        self.slope = cells.slope[index] + 2 * self.curve * (self.left - uncut)
 
     def locate(self, places: Array, rows: Array) -> Array:
         """The cell that holds each place; one row of places for each of these windows."""
