@@ -11,37 +11,14 @@ from markupsafe import Markup, escape
 
 MAX_NESTING = 30
 
-_TAGS = {
-    *("math", "mrow", "mstyle", "mpadded", "mphantom", "menclose", "mspace", "mi", "mn", "mo", "mtext"),
-    *(
-        "msub",
-        "msup",
-        "msubsup",
-        "munder",
-        "mover",
-        "munderover",
-        "mfrac",
-        "msqrt",
-        "mroot",
-        "mtable",
-        "mtr",
-        "mtd",
-    ),
-}
-_ATTRIBUTES = {
-    *(
-        "display",
-        "displaystyle",
-        "scriptlevel",
-        "mathvariant",
-        "accent",
-        "form",
-        "fence",
-        "stretchy",
-        "largeop",
-    ),
-    *("movablelimits", "columnalign", "linethickness", "width", "minsize", "maxsize", "lspace", "rspace"),
-}
+_TAGS = re.compile(
+    "math|mrow|mstyle|mpadded|mphantom|menclose|mspace|mi|mn|mo|mtext|"
+    "msub|msup|msubsup|munder|mover|munderover|mfrac|msqrt|mroot|mtable|mtr|mtd"
+)
+_ATTRIBUTES = re.compile(
+    "display|displaystyle|scriptlevel|mathvariant|accent|form|fence|stretchy|largeop|"
+    "movablelimits|columnalign|linethickness|width|minsize|maxsize|lspace|rspace"
+)
 _PLAIN_VALUE = re.compile(r"[a-z-]{1,20}|[+-]?\d(\.\d{1,4})?(em|pt)?")
 _MACRO = re.compile(r"\\(def|(re)?new[a-z]+|DeclareMathOperator)(?![a-zA-Z])")
 # What TOML makes of \beta, \frac, \rho, \theta and \nu between double quotes.
@@ -78,9 +55,9 @@ def _written(node: Element, depth: int = 0) -> Markup:
     listed = "".join(
         f' {name}="{value}"'
         for name, value in attributes.items()
-        if name in _ATTRIBUTES and _PLAIN_VALUE.fullmatch(value)
+        if _ATTRIBUTES.fullmatch(name) and _PLAIN_VALUE.fullmatch(value)
     )
-    tag = node.tag if node.tag in _TAGS else "mrow"
+    tag = node.tag if _TAGS.fullmatch(node.tag) else "mrow"
     inside = escape(text) + Markup().join(_written(child, depth + 1) for child in node)
     return Markup(f"<{tag}{listed}>") + inside + Markup(f"</{tag}>")
 

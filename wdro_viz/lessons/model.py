@@ -125,11 +125,11 @@ class Lesson:
 def check_numbers(lesson: Lesson, progress: Progress = ignore_progress, seconds: float = math.inf) -> int:
     """Compute the steps, so that a mistake shows when the lesson is loaded and not in front of a class.
 
-    Returns how many were begun within `seconds` of this thread's work.
+    Returns how many were begun within `seconds`.
     """
-    deadline = time.thread_time() + seconds
+    deadline = time.monotonic() + seconds
     for index, step in enumerate(lesson.steps):
-        if time.thread_time() > deadline:
+        if time.monotonic() > deadline:
             return index
         report = within(progress, index / len(lesson.steps), (index + 1) / len(lesson.steps))
         name = "settings"

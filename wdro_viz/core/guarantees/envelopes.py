@@ -72,7 +72,7 @@ class Minimiser(Record):
 def minimisers(
     family: LossClass, law: Any, radii: Any, order: float = 1, progress: Progress = ignore_progress
 ) -> list[Minimiser]:
-    """Minimax ERM over a finite class. Of hypotheses that tie, the middle one is taken.
+    """Minimax ERM over a finite class. Of hypotheses that tie, the middle of the widest run is taken.
 
     Args:
         family, law: A `loss_class`, and a law as for `convergence`.
