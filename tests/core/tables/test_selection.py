@@ -101,3 +101,9 @@ def test_frames_from_elsewhere():
 def test_refusals_name_the_cause(frame, features, options, message):
     with pytest.raises(ValueError, match=message):
         select_columns(frame, features, **options)
+
+
+def test_a_mark_for_a_gap_does_not_turn_two_classes_into_a_quantity():
+    frame = pd.DataFrame({"x": [1.5, 2.5, 0.5, 4.0], "y": ["0", "1", "?", "1"]})
+    chosen = select_columns(frame, ["x"], "y")
+    assert (chosen.task, chosen.y.tolist()) == ("classification", [-1, 1, 1])

@@ -121,8 +121,9 @@ def select_columns(
     if label is not None:
         column = _column(frame, label)
         if task is None:
-            is_target = positive is None and is_numeric(column, as_floats(column)) and column.nunique() > 2
-            task = "regression" if is_target else "classification"
+            values = as_floats(column)
+            is_quantity = is_numeric(column, values) and np.unique(values[np.isfinite(values)]).size > 2
+            task = "regression" if positive is None and is_quantity else "classification"
         targets = numbers_of(frame, label, "a regression target") if task == "regression" else None
         if targets is None:
             codes, classes = classes_of(column, spared=None if positive is None else class_name(positive))
