@@ -119,3 +119,22 @@ def test_corrected_roles_reach_the_chart_of_the_snippet(tmp_path, monkeypatch, o
     exec(python_code("learning", PAGE.section("fit"), s, ignore_progress), variables)
     assert drawn(variables["chart"]) == drawn(PAGE.section("fit").scene(s).panels["plane"])
     assert len(opened_pages) == 1
+
+
+def test_roles_from_python_may_name_numbered_columns():
+    frame = pd.DataFrame(flowers().to_numpy()[:, :3].astype(float))
+    assert data_of(Scenario().changed(table=(frame, {0: "label"}))).label_name == "0"
+
+
+def test_a_column_of_lists_from_python_is_left_unused():
+    frame = flowers().assign(tags=[[row] for row in range(60)])
+    assert data_of(Scenario().changed(table=frame)).label_name == "kind"
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [((flowers(), {"a": "ignore"}), "roles"), ((flowers(), "a"), "roles"), (pd.DataFrame(), "no columns")],
+)
+def test_a_bad_table_from_python_is_refused(table, message):
+    with pytest.raises(ValueError, match=message):
+        Scenario().changed(table=table)

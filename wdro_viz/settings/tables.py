@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 if TYPE_CHECKING:
     from wdro_viz.core.tables import Roles
@@ -89,8 +89,17 @@ class Table:
         """A DataFrame that comes from Python, with any corrections to its columns' roles."""
         from pandas.util import hash_pandas_object
 
-        frame = frame.rename(columns=str)
-        content = hashlib.sha256(repr(list(frame)).encode() + hash_pandas_object(frame).to_numpy().tobytes())
-        return cls(
-            content.hexdigest(), Reading(File("", "", 0), roles=tuple(sorted((roles or {}).items()))), frame
-        )
+        from wdro_viz.core.tables.roles import Role
+
+        roles, frame = roles or {}, frame.rename(columns=str)
+        if frame.columns.empty:
+            raise ValueError("has no columns")
+        if not isinstance(roles, Mapping) or any(role not in get_args(Role) for role in roles.values()):
+            raise ValueError('takes its roles as a dict from columns to "feature", "label" or "unused"')
+        try:
+            rows = hash_pandas_object(frame)
+        except TypeError:  # cells such as lists
+            rows = hash_pandas_object(frame.map(repr))
+        content = hashlib.sha256(repr(list(frame)).encode() + rows.to_numpy().tobytes())
+        named = tuple(sorted((str(name), role) for name, role in roles.items()))
+        return cls(content.hexdigest(), Reading(File("", "", 0), roles=named), frame)
