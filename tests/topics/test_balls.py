@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
 import pytest
 
+import wdro_viz as wv
 from wdro_viz.core.types import ignore_progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.balls.page import PAGE, SHOW_FOUR_POINTS
@@ -42,3 +44,12 @@ def test_a_price_that_is_only_a_limit_is_not_called_a_minimum():
     for key, is_limit in (("wasserstein", True), ("kl", True), ("chi2", False)):
         words = panels[f"{key}_words"].html.striptags()
         assert ("λ →" in words, "infλ" in words, "minλ" in words) == (is_limit, is_limit, not is_limit)
+
+
+def test_charts_of_moving_mass_refuse_a_ball_that_reweights():
+    found = wv.worst_case("z", [0.1, 0.7], radius=0.05, support=(0, 1), ambiguity="kl")
+    curve = np.array([0, 0.05]), np.array([found.nominal_risk, found.risk])
+    with pytest.raises(ValueError, match="Wasserstein ball"):
+        wv.figures.budget_chart(found)
+    with pytest.raises(ValueError, match="Wasserstein ball"):
+        wv.figures.risk_chart(found, *curve)

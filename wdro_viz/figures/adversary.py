@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wdro_viz.core.line.duality import marginal_risk
+from wdro_viz.core.line.duality import marginal_risk, require_transport
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
@@ -39,6 +39,7 @@ def budget_chart(solution: WorstCase) -> Chart:
         >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
         >>> chart = wv.figures.budget_chart(found)
     """
+    require_transport(solution)
     shares, shared = budget_shares(solution), solution.order < math.inf
     ranked = (-shares).argsort(kind="stable")
     named = ranked[: _MOST_SEGMENTS if shared else 1]
@@ -102,6 +103,7 @@ def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
         >>> radii = np.linspace(0, 0.5, 11)
         >>> chart = wv.figures.risk_chart(found, radii, wv.risk_curve(found, radii, 1))
     """
+    require_transport(solution)
     ends, plain = radii[[0, -1]], solution.nominal_risk
     traces = [
         _stepped(
