@@ -268,3 +268,11 @@ def test_a_lipschitz_regression_is_a_penalty_at_order_one_only(loss, formula):
 
 def test_edited_points_may_be_whole_numbers():
     assert PAGE.section("fit").scene(Scenario(edited=(7, 0, 1, -7, 1, -1))).facts["minimax_risk"] > 0
+
+
+def test_the_landscape_does_not_solve_at_every_pixel_for_a_formula_without_theta():
+    s = Scenario(loss="typed", formula="z > 1", order=math.inf)
+    scene = PAGE.section("landscape").scene(s)
+    risks = trace(scene.panels["valley"], "worst-case risk")["y"]
+    assert risks.size < 100
+    assert risks == pytest.approx(scene.facts["minimax_risk"])

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.duality import envelope_table
-from wdro_viz.core.line.family import family_of
+from wdro_viz.core.line.family import family_of, uses_theta
 from wdro_viz.core.line.hypothesis import Hypothesis, hypothesis
 from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.populations import tidy
@@ -71,7 +71,8 @@ def _staircases(problem: Problem, *, progress: Progress) -> tuple[Array, Array, 
         plain = np.concatenate([family.values(z, signs, block[:, None]) @ weights for block, _ in blocks])
         return thetas, plain, plain
     thetas, plain, _ = _staircases(problem.within(radius=0.0), progress=progress)  # the same at every radius
-    if ball.order < math.inf or not line.typical_trace(problem).has_jump or z.size > _MANY_POINTS:
+    can_jump = ball.order == math.inf and uses_theta(str(problem.loss))
+    if not (can_jump and line.typical_trace(problem).has_jump) or z.size > _MANY_POINTS:
         return thetas, plain, None
     points = Points.of(problem.sample, ball.support)
     members = (hypothesis(str(problem.loss), theta) for theta, _ in in_turn(thetas.tolist(), progress))
