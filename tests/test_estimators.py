@@ -88,3 +88,8 @@ def test_a_solve_cut_short_warns(monkeypatch):
 def test_a_class_that_no_boundary_helps_takes_what_the_others_leave():
     X, y = load_iris(return_X_y=True)
     assert WassersteinClassifier("zero-one").fit(X[:, 2:], y).score(X[:, 2:], y) > 0.9
+
+
+def test_a_lone_class_is_named_in_the_refusal():
+    with pytest.raises(ValueError, match="only one class, 'yes'"):
+        WassersteinClassifier().fit([[0], [1], [2]], ["no", "yes", "yes"], sample_weight=[0, 1, 1])

@@ -116,14 +116,8 @@ class WassersteinClassifier(ClassifierMixin, _LinearEstimator):
         check_classification_targets(y)
         weights = _read_weights(sample_weight, len(y))
         classes = np.unique(y[weights > 0])
-        if classes.size < 2:
-            raise ValueError(
-                f"y has only one class, {classes.tolist()[0]!r}. A classifier needs rows of two."
-            )
-        fits = [
-            self._fit(X, y == positive, weights)
-            for positive in (classes[1:] if classes.size == 2 else classes)
-        ]
+        targets = [y] if classes.size <= 2 else [y == positive for positive in classes]
+        fits = [self._fit(X, target, weights) for target in targets]
         self.classes_ = classes
         self.coef_, self.intercept_, self.risk_ = map(np.array, zip(*fits, strict=True))
         if classes.size > 2 and read_loss(self.loss).is_scale_free:
