@@ -47,6 +47,10 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
+def rise_in_words(radius: float, nominal_risk: float, risk: float) -> str:
+    return f"At ϱ = {number(radius)} the risk goes from {number(nominal_risk)} to {number(risk)}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

@@ -14,7 +14,7 @@ from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.paths import against_radius, places_of
 from wdro_viz.figures.projection import short
 from wdro_viz.figures.theme import axis, colour, layout, upright
-from wdro_viz.text import chart_text, number, percent
+from wdro_viz.text import chart_text, number, percent, rise_in_words
 
 HELD_OUT, DEPENDABLE, COVERING = "held-out", "95% reliable", "ball holds P"
 USUAL_RADII = {HELD_OUT: "psi", DEPENDABLE: "highlight", COVERING: "adversary"}  # with the concept of each
@@ -122,7 +122,7 @@ def weights_chart(found: Portfolio) -> Chart:
         "y": found.weights[drawn],
         "marker": {"color": colour("minimax")},
     }
-    title = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
+    title = rise_in_words(found.radius, found.nominal_risk, found.risk)
     frame = layout(
         axis("", tickvals=list(range(drawn.size)), ticktext=labels, automargin=True), axis("weight")
     )

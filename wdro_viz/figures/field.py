@@ -16,7 +16,7 @@ from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.plane import PlaneCanvas, drawn_rows
 from wdro_viz.figures.projection import Projection, short
 from wdro_viz.figures.theme import CLASS_CONCEPTS, colour
-from wdro_viz.text import chart_text, number
+from wdro_viz.text import chart_text, number, rise_in_words
 
 SHORTEST_ARROW = (
     0.02  # of the box's diagonal, unless all are about as short: its head would be all that shows
@@ -166,7 +166,7 @@ def field_chart(found: WorstCase) -> Chart:
             field.regions(),
             field.boundary("loss" if not isinstance(found, Fit) else "minimax" if found.radius else "plain"),
         ]
-    risks = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
+    risks = rise_in_words(found.radius, found.nominal_risk, found.risk)
     return canvas.chart(
         risks + canvas.caveats,
         risks + ".",

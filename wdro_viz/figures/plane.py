@@ -13,7 +13,7 @@ from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
 from wdro_viz.figures.projection import NamedModel, Projection, line_ends, project, short
 from wdro_viz.figures.theme import CLASS_CONCEPTS, LEARNERS, axis, layout
-from wdro_viz.text import chart_text, number
+from wdro_viz.text import chart_text, rise_in_words
 
 MAX_POINTS = 200
 
@@ -251,7 +251,7 @@ def model_chart(found: WorstCase) -> Chart:
     is_square = len(projection.basis) == 2 and np.ptp(frame, axis=1).max() < 4 * np.ptp(frame, axis=1).min()
     canvas = PlaneCanvas(data, projection, frame, bool(is_square), unequal)
     traces = [*canvas.regions(model), *canvas.model(model, X), *canvas.attack(found), *canvas.points(X, y)]
-    risks = f"At ϱ = {number(found.radius)} the risk goes from {number(found.nominal_risk)} to {number(found.risk)}"
+    risks = rise_in_words(found.radius, found.nominal_risk, found.risk)
     return canvas.chart(
         risks + canvas.caveats + " (area is weight)" * (unequal is not None), risks + ".", traces
     )
