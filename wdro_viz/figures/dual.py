@@ -1,4 +1,4 @@
-"""The dual as a function of λ, and the envelope at one λ."""
+"""The dual as a function of λ."""
 
 import math
 

@@ -123,23 +123,15 @@ def segments(starts: Array, ends: Array) -> Array:
     return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
 
 
-def arrows(
-    start_x: Array,
-    start_y: Array,
-    end_x: Array,
-    end_y: Array,
-    concept: str = "adversary",
-    name: str = "",
-    **more: Any,
-) -> Trace:
+def arrows(start_x: Array, start_y: Array, end_x: Array, end_y: Array, name: str = "", **more: Any) -> Trace:
     """Arrows in one trace. Keep them to a hundred or so, and say in `name` if they are a subset."""
-    made = curve(segments(start_x, end_x), segments(start_y, end_y), concept, name, width=1.6, dash="solid")
+    made = curve(segments(start_x, end_x), segments(start_y, end_y), "adversary", name, width=1.6)
     heads = np.tile([0.0, 9.0, 0.0], len(start_x))
-    return _with_heads(made, heads, concept) | more
+    return _with_heads(made, heads) | more
 
 
-def _with_heads(trace: Trace, sizes: Array, concept: str) -> Trace:
-    marker = {"symbol": "arrow", "angleref": "previous", "size": sizes, "color": colour(concept)}
+def _with_heads(trace: Trace, sizes: Array) -> Trace:
+    marker = {"symbol": "arrow", "angleref": "previous", "size": sizes, "color": colour("adversary")}
     return trace | {"mode": "lines+markers", "marker": marker | {"opacity": 1, "line": {"width": 0}}}
 
 
@@ -155,7 +147,7 @@ def arcs(starts: Array, ends: Array, peaks: Array, name: str) -> Trace:
     x, y = along_arcs(starts, ends, peaks, shares).reshape(2, -1)
     made = curve(x, y, "adversary", name, showlegend=False) | NO_HOVER
     made["line"] = {"color": colour("adversary", 0.75), "width": 1.5, "shape": "spline"}
-    return _with_heads(made, np.tile(10.0 * (shares == 0.6), starts.shape[1]), "adversary")
+    return _with_heads(made, np.tile(10.0 * (shares == 0.6), starts.shape[1]))
 
 
 def _with_meta(trace: Trace, **entries: Any) -> Trace:

@@ -1,4 +1,4 @@
-"""Source and target in the plane, the radius that they suggest, and the risk on the target."""
+"""Source and target in the plane, the radius that they suggest, and the boundaries learned on the source."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

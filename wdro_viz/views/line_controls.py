@@ -1,4 +1,4 @@
-"""Controls, gestures and snippets that the pages on the line share."""
+"""Controls and gestures that the pages on the line share."""
 
 from dataclasses import replace
 

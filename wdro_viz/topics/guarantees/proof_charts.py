@@ -1,4 +1,4 @@
-"""The proof's three steps, the Rademacher averages, and λ* under its caps."""
+"""The proof's three steps, and λ* under its caps."""
 
 from collections.abc import Mapping, Sequence
 

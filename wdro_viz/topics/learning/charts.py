@@ -43,7 +43,7 @@ def score_chart(
 def sliver_chart(distances: Array, risks: Mapping[str, Array]) -> Chart:
     """The squared loss at p = 1, where one budget does ever more harm as it is sent further."""
     traces = [marks.curve(distances, values, key, LEARNERS[key], 2.5) for key, values in risks.items()]
-    positive = np.concatenate([values[values > 0] for values in risks.values()] or [np.ones(1)])
+    positive = np.concatenate([values[values > 0] for values in risks.values()])
     limits = positive.min(initial=1e300) / 3, 3 * positive.max(initial=0)
     return Chart(
         "The same budget, sent ever further",
