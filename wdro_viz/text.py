@@ -55,10 +55,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def listing(names: Sequence[str], most: int = 4) -> str:
+def listing(names: Sequence[str]) -> str:
     """The first few of a table's names, each cut to fit."""
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"“{name[:30]}”" for name in names[:most]) + rest
+    rest = f" and {len(names) - 4:,} more" if len(names) > 4 else ""
+    return ", ".join(f"“{name[:30]}”" for name in names[:4]) + rest
 
 
 class _Formatter(EscapeFormatter):

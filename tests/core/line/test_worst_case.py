@@ -174,3 +174,9 @@ def test_many_points_fit_in_memory(loss):
 def test_bad_input_names_its_cause(change, message):
     with pytest.raises(ValueError, match=message):
         wv.worst_case(**{"loss": "z", "points": [0.5], "radius": 0.1, "support": (-1, 1)} | change)
+
+
+def test_a_price_too_large_for_a_float_moves_nothing():
+    found = wv.worst_case("z^2", [0.5], 1e12, 20, (-3, 3))
+    curve = wv.dual_curve(found, [1e290])
+    assert [*curve.envelope, *curve.spent] == pytest.approx([0.25, 0])

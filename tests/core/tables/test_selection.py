@@ -107,3 +107,11 @@ def test_a_mark_for_a_gap_does_not_turn_two_classes_into_a_quantity():
     frame = pd.DataFrame({"x": [1.5, 2.5, 0.5, 4.0], "y": ["0", "1", "?", "1"]})
     chosen = select_columns(frame, ["x"], "y")
     assert (chosen.task, chosen.y.tolist()) == ("classification", [-1, 1, 1])
+
+
+@pytest.mark.parametrize(("stray", "classes"), [(1, ("0", "1")), (10, ("not other", "other"))])
+def test_a_rare_word_among_two_numbers_is_a_gap_and_not_the_class_to_learn(stray, classes):
+    frame = pd.DataFrame({"x": np.linspace(0.5, 9, 40 + stray), "y": ["0", "1"] * 20 + ["other"] * stray})
+    chosen = select_columns(frame)
+    assert (chosen.class_names, chosen.rows_left_out) == (classes, stray * (stray == 1))
+    assert select_columns(frame, positive="other").class_names == ("not other", "other")

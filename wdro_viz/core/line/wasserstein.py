@@ -25,7 +25,8 @@ def moves_at(
     """
     metric = Metric.of(order, radius or scored.diameter, scored.diameter)
     unit_cost = power(metric.unit, order)
-    prices = multipliers * unit_cost
+    with np.errstate(over="ignore"):
+        prices = np.minimum(multipliers * unit_cost, 1e300)
     cheapest = FREE * scored.local_scale * power(metric.unit / scored.diameter, order)
     targets, gains, costs = scored.best_moves(np.maximum(prices, max(cheapest, 1e-300)), metric)
     with np.errstate(over="ignore"):

@@ -10,6 +10,8 @@ from wdro_viz.core.numerals import PLAIN
 from wdro_viz.core.tables.cells import NO_ANSWER, matches
 from wdro_viz.core.types import Array
 
+_STRAY = 0.05  # of a label's rows
+
 
 def as_floats(column: pd.Series) -> Array:
     """NaN wherever an entry is not a number."""
@@ -34,7 +36,8 @@ def class_name(value: object) -> str:
 def classes_of(column: pd.Series, spared: str | None = None) -> tuple[Array, list[str]]:
     """The class of each row as an index, or −1 if it is missing, and the classes' names in order.
 
-    A mark such as NA or ? is a missing label if two classes remain without it, and it is not `spared`.
+    A mark such as NA or ? is a missing label if two classes remain without it, and it is not `spared`. So is a
+    rare word among two numbers.
     """
     is_text = column.dtype.kind not in "biuf"
     codes, values = pd.factorize(column.astype("string") if is_text else column, sort=True)
@@ -42,6 +45,10 @@ def classes_of(column: pd.Series, spared: str | None = None) -> tuple[Array, lis
     if not is_text:
         return codes, names
     is_class = ~matches(pa.array(names, pa.string()), NO_ANSWER)
+    is_number = np.isfinite(as_floats(pd.Series(names, dtype="string")))
+    rows = np.bincount(codes[codes >= 0], minlength=len(names))
+    if is_number.sum() == 2 and rows[is_class & ~is_number].sum() <= _STRAY * rows.sum():
+        is_class = is_number
     # Beside EU and AS, NA is a place.
     among_codes = all(
         re.fullmatch("[A-Z]{2}", name) for name, real in zip(names, is_class, strict=True) if real
