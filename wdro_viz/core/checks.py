@@ -52,6 +52,8 @@ def finite_array(name: str, values: Any) -> Array:
         result = np.array(values, dtype=float)
     except (TypeError, ValueError):
         raise ValueError(f"{name} must hold real numbers only, in rows of equal length.") from None
+    except OverflowError:
+        raise ValueError(f"{name} has a number that is too large for a float. Use other units.") from None
     if result.size == 0:
         raise ValueError(f"{name} is empty. Give at least one value.")
     if not np.isfinite(result).all():
@@ -80,6 +82,17 @@ def probabilities(name: str, values: Any, size: int) -> Array:
     return result / result.sum()
 
 
+def strays(points: Array, low: Any, high: Any) -> Array:
+    """Which entries of `points` lie beyond these ends.
+
+    In float32, 0.3 is a little more than 0.3. Such a point is on the end, and the end gives way.
+    """
+    with np.errstate(over="ignore"):
+        return ((points < low) & (points != np.float32(low))) | (
+            (points > high) & (points != np.float32(high))
+        )
+
+
 def support(value: Any, points: Array) -> tuple[float, float]:
     """An interval that holds every point."""
     if value is None:
@@ -88,16 +101,11 @@ def support(value: Any, points: Array) -> tuple[float, float]:
     if ends.size != 2 or not ends[0] < ends[1]:
         raise ValueError(f"support must be (low, high) with low < high, not {value!r}.")
     low, high = ends.tolist()
-    if points.min() < low or points.max() > high:
-        outside = points[(points < low) | (points > high)]
-        # In float32, 0.3 is a little more than 0.3. Such a point is on the end, and the end gives way.
-        with np.errstate(over="ignore"):
-            strays = outside[~np.isin(outside, ends.astype(np.float32))]
-        if strays.size:
-            raise ValueError(
-                f"The point {strays[0]:.15g} lies outside the support [{low:.15g}, {high:.15g}]. "
-                "Widen the support or remove the point."
-            )
+    if (outside := points[strays(points, low, high)]).size:
+        raise ValueError(
+            f"The point {outside[0]:.15g} lies outside the support [{low:.15g}, {high:.15g}]. "
+            "Widen the support or remove the point."
+        )
     return min(low, float(points.min())), max(high, float(points.max()))
 
 

@@ -279,6 +279,9 @@ def test_bad_input_to_an_attack_names_its_cause(changes, cause):
         ({"points": np.zeros((100_001, 2))}, "the limit in the plane"),
         ({"support": None}, "the box where mass may move"),
         ({"points": [[0, 0]], "support": None}, "support is missing"),
+        ({"points": [[5e40, 0]], "support": [(-1e40, 1e40)] * 2}, "outside the box"),
+        ({"points": [[1e9 + 120, 0]], "support": [(1e9, 1e9 + 100), (-1, 1)]}, "outside the box"),
+        ({"points": [[10**400, 0]]}, "too large"),
         ({"labels": [1, -1]}, "use attack_model"),
     ],
 )
@@ -286,3 +289,8 @@ def test_bad_input_to_a_worst_case_names_its_cause(changes, cause):
     given = {"loss": "z1", "points": [[1, 1], [2, 1]], "radius": 0.1, "support": BOX}
     with pytest.raises(ValueError, match=cause):
         wv.worst_case(**given | changes)
+
+
+def test_a_float32_point_on_a_side_is_inside_the_box():
+    found = wv.worst_case("z1", np.float32([[0.3, -0.7]]), 0, 1, [(0, 0.3), (-0.7, 0)])
+    assert found.risk == approx(0.3)

@@ -48,11 +48,7 @@ def read_box(support: Any, points: Array) -> Box:
             raise ValueError(
                 f"The side [{low:.15g}, {high:.15g}] is too short for its size. Centre the data."
             )
-    # In float32, 0.3 is a little more than 0.3. Such a point is on the side, and the side gives way.
-    loose = np.column_stack(
-        [(ends := np.hstack([sides, sides.astype(np.float32)])).min(axis=1), ends.max(axis=1)]
-    )
-    if (outside := ((points < loose[:, 0]) | (points > loose[:, 1])).any(axis=1)).any():
+    if (outside := checks.strays(points, *sides.T).any(axis=1)).any():
         place = ", ".join(f"{value:.15g}" for value in points[outside.argmax()])
         box = " × ".join(f"[{low:.15g}, {high:.15g}]" for low, high in sides)
         raise ValueError(
