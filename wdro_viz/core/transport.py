@@ -144,7 +144,7 @@ def distances(source: Array, target: Array) -> Array:
     return cdist(source, target)
 
 
-def read_target(source: Any, target: Any, columns: int, name: str = "X") -> Array:
+def read_target(source: Any, target: Any, columns: int, name: str) -> Array:
     """The target's features. If both are DataFrames with the same columns, they follow the source's order."""
     features = read_features(matched_to(source, target) if hasattr(target, "columns") else target, name=name)
     if features.shape[1] != columns:

@@ -95,7 +95,9 @@ def test_the_allowance_is_about_the_distance_to_the_population(features):
     ("call", "cause"),
     [
         (lambda: shift.couple([[0, 1]], [[0, 1, 2]]), "features"),
-        (lambda: shift.couple([np.nan], [0]), "NaN"),
+        (lambda: shift.couple([np.nan], [0]), "source contains NaN"),
+        (lambda: shift.couple([0], [np.nan]), "target contains NaN"),
+        (lambda: shift.from_arrays([0, 1], [0, 1], [np.nan]), "target_X contains NaN"),
         (lambda: shift.couple([0], [0], order=0.5), "p ≥ 1"),
         (lambda: shift.couple([0], [0], max_points=10**6), "max_points"),
         (lambda: shift.from_arrays([0, 1], [0, 0], [0]), "one class"),
@@ -103,6 +105,7 @@ def test_the_allowance_is_about_the_distance_to_the_population(features):
         (lambda: shift.simulate("other"), "Unknown preset"),
         (lambda: shift.simulate("helps", turn=3), "A drift has no"),
         (lambda: shift.simulate("helps", up="far"), "real numbers"),
+        (lambda: shift.simulate("helps", scale=1e308), "The drift has size"),
         (lambda: shift.gapminder(1900), "1952"),
         (lambda: shift.choose_radius(shift.simulate("helps"), -1), "allowance"),
         (lambda: shift.learn(shift.simulate("helps"), 1, "squared"), "hinge"),
@@ -121,3 +124,9 @@ def test_the_columns_of_two_dataframes_are_matched_by_name():
         wv.shift.choose_radius(wv.shift.from_arrays(frame, [0, 1, 1], frame[["v", "u"]]), allowance=0).value
         == 0
     )
+
+
+def test_the_progress_of_choosing_a_radius_never_falls():
+    fractions = []
+    shift.choose_radius(shift.simulate("helps", n=10), progress=fractions.append)
+    assert fractions == sorted(fractions)

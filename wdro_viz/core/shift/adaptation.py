@@ -18,7 +18,7 @@ from wdro_viz.core.results import Fit
 from wdro_viz.core.shift.coupling import couple
 from wdro_viz.core.shift.domains import Domains
 from wdro_viz.core.transport import MAX_POINTS, Coupling, distances, least_mean_length, wasserstein
-from wdro_viz.core.types import Array, Progress, ignore_progress
+from wdro_viz.core.types import Array, Progress, ignore_progress, in_turn
 
 LOSSES = tuple(key for key, loss in SUPPORTED.items() if loss.classifies and loss.convex)
 LABEL_COST = 10.0
@@ -75,8 +75,8 @@ def choose_radius(
         raise ValueError(f"allowance is {allowance:g}, but must be from 0 to 100.")
     generator = checks.generator(seed, 2)
     source, target = (
-        allowance * sampling_error(points, generator, progress)
-        for points in (domains.source, domains.unlabelled)
+        allowance * sampling_error(points, generator, stage)
+        for points, stage in in_turn((domains.source, domains.unlabelled), progress)
     )
     progress(1.0)
     coupling = couple(domains.source, domains.unlabelled, max_points=MAX_POINTS)

@@ -36,8 +36,8 @@ def couple(source: Any, target: Any, order: float = 1, max_points: int = 2_000, 
         >>> round(wv.shift.couple([0, 1], [3, 4]).distance, 9)
         3.0
     """
-    points = read_features(source)
-    others = read_target(source, target, points.shape[1])
+    points = read_features(source, name="source")
+    others = read_target(source, target, points.shape[1], "target")
     most, generator = checks.whole_number("max_points", max_points, 1, MAX_POINTS), checks.generator(seed, 0)
     source_rows, source_notes = subsample("source", len(points), most, generator)
     target_rows, target_notes = subsample("target", len(others), most, generator)

@@ -58,7 +58,7 @@ def from_arrays(
         [-1.0, 1.0]
     """
     source, names = read_sample(X, y, classifies=True)
-    target = read_target(X, target_X, source.positions.shape[1])
+    target = read_target(X, target_X, source.positions.shape[1], "target_X")
     labels = (
         None if target_y is None else read_sample(target, target_y, True, classes=names.classes)[0].labels
     )

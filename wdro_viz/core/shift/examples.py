@@ -7,6 +7,7 @@ import numpy as np
 
 from wdro_viz.core import checks, datasets
 from wdro_viz.core.draws import Draws
+from wdro_viz.core.inputs import bounded_array
 from wdro_viz.core.shift.domains import Domains, from_arrays
 from wdro_viz.core.types import Array
 
@@ -26,7 +27,7 @@ class Drift:
     mirrored: bool = False
 
     def __call__(self, points: Array) -> Array:
-        right, up, scale, angle = checks.vector("The drift", [self.right, self.up, self.scale, self.angle])
+        right, up, scale, angle = bounded_array("The drift", [self.right, self.up, self.scale, self.angle])
         plane = (-1 if self.mirrored else 1) * points[:, 0] + 1j * points[:, 1]
         moved = plane * scale * np.exp(1j * np.radians(angle)) + right + 1j * up
         return np.column_stack([moved.real, moved.imag])
