@@ -95,6 +95,11 @@ def test_rounding_in_a_slide_is_no_distance():
     assert wv.view("distance", pile_a=[0.1], pile_b=[4.1], slide=-4).facts["distance"] == 0
 
 
+def test_a_tiny_pile_is_refused_for_its_size():
+    with pytest.raises(ValueError, match="Pile A has size 1e-300"):
+        piles.SECTION.scene(DEFAULT.changed(pile_a=[1e-300], pile_b=[0]))
+
+
 @pytest.mark.parametrize("radius", [0.02, 0.1, 1])
 def test_the_smeared_law_is_in_the_ball_as_it_is_drawn(radius):
     chart = wv.view("distance", section="ball", radius=radius).panels["laws"]

@@ -6,6 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.cache import cached
+from wdro_viz.core.inputs import bounded_array
 from wdro_viz.core.transport import Coupling, wasserstein
 from wdro_viz.core.types import Array, Progress, Support
 from wdro_viz.figures.piles import distribution_chart, piles_chart
@@ -25,7 +26,7 @@ _DEFINITIONS = {1: "min<sub>plans</sub> Σ mass × length", math.inf: "min<sub>p
 def _piles(s: Scenario) -> tuple[Array, Array]:
     if not (s.pile_a and s.pile_b):
         raise ValueError("Each pile needs at least one point.")
-    return np.sort(s.pile_a), np.sort(s.pile_b)
+    return np.sort(bounded_array("Pile A", s.pile_a)), np.sort(bounded_array("Pile B", s.pile_b))
 
 
 def _step(s: Scenario) -> float:
