@@ -116,6 +116,14 @@ def test_the_code_for_a_table_gives_the_same_certificate(settings, tmp_path, mon
     assert variables["certificate"] == approx(SECTION.scene(scenario).facts["certificate"])
 
 
+def test_the_code_prints_the_median_radius_that_is_drawn(monkeypatch):
+    monkeypatch.setattr("wdro_viz.topics.decisions.shrinking.SIZES", np.array([10]))
+    scenario, printed = DEFAULT.changed(n=10, seed=8), []  # its two middle radii differ
+    page = load_page("decisions")
+    exec(page.section("sizes").snippet(scenario), {"print": lambda *row: printed.extend(row)})
+    assert printed[1] == page.section("samples").scene(scenario).facts["held_out_radius"]
+
+
 def test_many_assets_share_a_band():
     wide = pd.DataFrame(np.random.default_rng(1).normal(0, 0.05, (20, 40))).add_prefix("fund ")
     chart = SECTION.scene(on_table(wide)).panels["decision"]

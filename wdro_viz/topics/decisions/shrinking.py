@@ -113,7 +113,7 @@ def _snippet(s: Scenario) -> str:
         f"import numpy as np\nimport wdro_viz as wv\n\nradii = {list(setup.radius_stops(s))}\n"
         f"for n in {SIZES.tolist()}:\n    run = {setup.run_code(s, 'radii', 'n')}\n"
         "    reliable_radius, covering_radius = run.reliable_radius, run.covering_radius()\n"
-        "    print(n, np.median(run.held_out_radii()), reliable_radius, covering_radius)\n"
+        '    print(n, np.quantile(run.held_out_radii(), 0.5, method="lower"), reliable_radius, covering_radius)\n'
     )
 
 
