@@ -45,6 +45,7 @@ def test_values(text, expected):
         ("z" + "+z" * MAX_LENGTH, "limit"),
         ("-" * 100 + "z", "nested"),
         ("9^9^9^9", "unbounded"),
+        ("z + 0x" + "f" * 280, "unbounded"),
         ("log(z) > 0", "undefined"),
     ],
 )

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import sys
 import warnings
 from dataclasses import dataclass
 from functools import reduce
@@ -36,7 +37,6 @@ class _Step(NamedTuple):
 class Formula:
     """A loss typed in two variables. In the plane, `z` and `theta` here stand for z1 and z2."""
 
-    text: str
     tree: ast.expr
     uses_theta: bool
     _steps: tuple[_Step | np.float64, ...]
@@ -87,7 +87,7 @@ def parse_formula(text: str, variables: tuple[str, str] = ON_THE_LINE) -> Formul
     compiler = _Compiler(variables)
     result = compiler.place(tree.body, depth=1)
     uses_theta = any(isinstance(node, ast.Name) and node.id == "theta" for node in ast.walk(tree))
-    return Formula(text, tree.body, uses_theta, tuple(compiler.steps), result)
+    return Formula(tree.body, uses_theta, tuple(compiler.steps), result)
 
 
 class _Compiler:
@@ -107,7 +107,7 @@ class _Compiler:
 
         match node:
             case ast.Constant(value=int() | float() as value):
-                return self._add(np.float64(value))
+                return self._add(np.float64(value if value <= sys.float_info.max else math.inf))
             case ast.Name(id=name):
                 return self._name(name)
             case ast.UnaryOp(op=op, operand=operand) if type(op) in OPERATORS:
