@@ -9,7 +9,7 @@ from benchmarks.timing import Row, best_of
 from tests.oracles.fits import cvxpy_fit, make_data
 from wdro_viz.core.linear import fit
 
-RADIUS = 0.1
+RADIUS, SEED = 0.1, 2027
 
 # (loss, order, label cost). The absolute loss is one program at every order.
 # The logistic loss at p = 2 has no conic form, so CVXPY cannot take part.
@@ -33,9 +33,9 @@ PROBLEMS = (
 
 def rows() -> Iterator[Row]:
     """Fits beside CVXPY with Clarabel, from raw arrays to the answer"""
-    for (loss, order, label_cost), size, features in product(PROBLEMS, (200, 2_000, 20_000), (2, 30)):
-        arguments = (*make_data(loss, size, features), loss, RADIUS, order, 2, label_cost)
-        runs = 7 if size == 200 else 2
+    for (loss, order, label_cost), size, features in product(PROBLEMS, (250, 2_000, 15_000), (2, 25)):
+        arguments = (*make_data(loss, size, features, SEED), loss, RADIUS, order, 2, label_cost)
+        runs = 7 if size == 250 else 2
         ours, model = best_of(runs, partial(fit, *arguments))
         theirs, (risk, _, _) = best_of(runs, partial(cvxpy_fit, *arguments))
         flips = f", label cost {label_cost:g}" if label_cost < math.inf else ""

@@ -23,9 +23,6 @@ class Constraint(Protocol):
     def follow(self, step: Array) -> tuple[float, float]:
         """Take in a step of the unknowns. Returns 1 / the longest feasible length, primal and dual."""
 
-    def second_order_term(self) -> float:
-        """Δslack · Δdual of the predictor step."""
-
     def correct(self, target: float, damping: float) -> Array:
         """The addition to the Newton system's right side that aims each product slack · dual at `target`.
 
@@ -37,6 +34,10 @@ class Constraint(Protocol):
 
     def dual_gradient(self) -> Array:
         """Aᵀy for the current dual variables y. At the optimum these sum to the objective's gradient."""
+
+
+def _least(values: Array) -> float:
+    return values.item(values.argmin())  # thrice as quick as min() on a small array
 
 
 class Orthant:
@@ -56,18 +57,15 @@ class Orthant:
         self.slack_step = slack_step
         self.ratio = slack_step / self.slack
         if self.correction is None:  # the predictor has Δdual/dual = −1 − Δslack/slack
-            return -self.ratio.min(), 1 + self.ratio.max()
+            return -_least(self.ratio), 1 + self.ratio.item(self.ratio.argmax())
         self.dual_ratio = self.correction / self.dual
         self.dual_ratio -= self.ratio
-        return -self.ratio.min(), 1 - self.dual_ratio.min()
-
-    def second_order_term(self) -> float:
-        self.predicted_fall = self.ratio + 1
-        self.predicted_fall *= self.dual
-        return -float(np.vdot(self.slack_step, self.predicted_fall))
+        return -_least(self.ratio), 1 - _least(self.dual_ratio)
 
     def _correction(self, target: float, damping: float) -> Array:
-        correction = self.predicted_fall * self.slack_step
+        correction = self.ratio + 1
+        correction *= self.dual
+        correction *= self.slack_step
         correction *= damping
         correction += target * self.barrier_weights
         correction /= self.slack
@@ -111,48 +109,46 @@ class SecondOrderCone:
         self.mirror = np.diag(self.signs)
         self.slack = matrix @ start + offset
         self.dual = weight * self.signs * self.slack / self._form(self.slack, self.slack)
+        self.vectors = np.empty((3, len(matrix)))  # together, so that one product gives all their forms
+        self.point, self.slack_step, self.dual_step = self.vectors  # all three are scaled
 
     def _form(self, left: Array, right: Array) -> float:
         return float(left.dot(self.signs * right))
 
     def linearise(self, matrix: Array, gradient: Array) -> None:
-        slack_size, dual_size = self._form(self.slack, self.slack), self._form(self.dual, self.dual)
+        mirrored = self.signs * self.slack
+        slack_size, dual_size = float(mirrored.dot(self.slack)), self._form(self.dual, self.dual)
         self.gap = float(self.slack.dot(self.dual))
         if min(slack_size, dual_size, self.gap) <= 0:
             raise FloatingPointError("rounding has put the iterate on the cone")
         slack_size, dual_size = math.sqrt(slack_size), math.sqrt(dual_size)
         self.size = slack_size * dual_size
         length = math.sqrt(2 + 2 * self.gap / self.size)
-        axis = self.signs * self.slack / (slack_size * length) + self.dual / (dual_size * length)
+        axis = mirrored / (slack_size * length) + self.dual / (dual_size * length)
         axis[0] += 1
-        self.scaling = (axis[:, None] * (axis / axis[0]) - self.mirror) * math.sqrt(dual_size / slack_size)
-        self.point = self.scaling.dot(self.slack)  # the scaled slack, which is also the scaled dual
+        self.scaling = axis[:, None].dot((axis / axis[0])[None]) - self.mirror
+        self.scaling *= math.sqrt(dual_size / slack_size)
+        self.scaling.dot(self.slack, out=self.point)  # the scaled slack is also the scaled dual
         self.scaled = self.scaling.dot(self.matrix)
         self.aim = -self.point
         matrix += self.scaled.T.dot(self.scaled)
 
     def follow(self, step: Array) -> tuple[float, float]:
         self.step = step
-        self.slack_step = self.scaled.dot(step)
-        self.dual_step = self.aim - self.slack_step
-        vectors = np.array([self.point, self.slack_step, self.dual_step])
-        forms = (vectors * self.signs).dot(vectors.T).tolist()
-        primal, dual = (
-            (math.sqrt(max(forms[0][k] ** 2 - forms[k][k] * self.size, 0.0)) - forms[0][k]) / self.size
-            for k in (1, 2)
+        self.scaled.dot(step, out=self.slack_step)
+        np.subtract(self.aim, self.slack_step, out=self.dual_step)
+        forms = self.vectors.dot(self.mirror).dot(self.vectors.T).tolist()
+        (_, primal, dual), (_, primal_size, _), (_, _, dual_size) = forms
+        return (
+            (math.sqrt(max(primal**2 - primal_size * self.size, 0.0)) - primal) / self.size,
+            (math.sqrt(max(dual**2 - dual_size * self.size, 0.0)) - dual) / self.size,
         )
-        return primal, dual
-
-    def second_order_term(self) -> float:
-        self.second_order = float(self.slack_step.dot(self.dual_step))
-        return self.second_order
 
     def correct(self, target: float, damping: float) -> Array:
         # Solve point ∘ correction = target·e − Δslack ∘ Δdual, where ∘ is the cone's Jordan product.
-        wanted = self.slack_step * (-damping * self.dual_step[0]) - self.dual_step * (
-            damping * self.slack_step[0]
-        )
-        wanted[0] = target * self.weight - damping * self.second_order
+        _, slack_first, dual_first = self.vectors[:, 0].tolist()
+        wanted = np.dot((-damping * dual_first, -damping * slack_first), self.vectors[1:])
+        wanted[0] = target * self.weight - damping * self.slack_step.dot(self.dual_step)
         first = self._form(self.point, wanted) / self.size
         correction = (wanted - first * self.point) / self.point[0]
         correction[0] = first

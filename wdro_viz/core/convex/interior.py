@@ -51,13 +51,12 @@ def _iterate(
     solve, rows, gap = factorise(matrix), program.rows, sum([block.gap for block in blocks])
     predictor = solve(-gradient)
     length = min(_lengths(blocks, predictor, 1.0))
-    shrink = 1 - length + length**2 * sum([block.second_order_term() for block in blocks]) / gap
     # The barrier must not fade faster than Newton's method gains on a curved objective.
     lag = 0.1 * (-gradient.dot(predictor) / gap - 1) if rows and rows.curved else 0.0
-    target = min(max(shrink**3, lag, caution), 1.0) * gap / sum([block.weight for block in blocks])
+    target = min(max((1 - length) ** 3, lag, caution), 1.0) * gap / sum([block.weight for block in blocks])
     right_side = sum([block.correct(target, length) for block in blocks], -gradient)
     step = solve(right_side)
-    primal, dual = _lengths(blocks, step, 0.9 + 0.095 * length)  # after a short predictor, stay further in
+    primal, dual = _lengths(blocks, step, 0.95 + 0.049 * length)  # after a short predictor, stay further in
     if rows and rows.curved:
         # Armijo's rule, which keeps the step where the quadratic model holds.
         primal = min(primal, dual)

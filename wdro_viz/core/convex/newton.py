@@ -1,21 +1,22 @@
-"""Newton's method for the fits that are smooth away from w = 0: the quick way when it works."""
+"""Newton's method, for the Euclidean norm and at most one kink a row: the quick way when it works."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 
+from wdro_viz.core.convex import interior
 from wdro_viz.core.convex.coordinates import Coordinates
 from wdro_viz.core.convex.interior import Iterate, tolerance
 from wdro_viz.core.convex.matrices import factorise
-from wdro_viz.core.convex.programs import least_squares
+from wdro_viz.core.convex.programs import least_squares, penalty_matrix, ridge_fit
+from wdro_viz.core.convex.rounding import RoundedRows, RowExpansion, can_round
 from wdro_viz.core.convex.rows import weighted_gram
 from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.types import Array, Progress
 
-MAX_ITERATIONS = 100
-# Many halved steps mean a kink is near, and another method must take over. Plain ERM has no kink.
+# Many halved steps mean the norm's kink is near, and another method must take over. Plain ERM has no kink.
 _HALVINGS_WITH_KINK = 12
 _HALVINGS_WITHOUT = 1_000
 
@@ -24,21 +25,28 @@ Expansion = tuple[float, Array, Array]
 
 
 def _minimise(
-    expand: Callable[[Array], Expansion], point: Array, kinked: bool, progress: Progress
+    expand: Callable[[Array], Expansion],
+    point: Array,
+    kinked: bool,
+    progress: Progress,
+    follow: Callable[[Array, float, float], float] | None = None,
 ) -> Iterate:
-    """The gap is the squared Newton decrement: twice the fall that the quadratic model still promises."""
+    """The gap is the squared Newton decrement, twice the fall that the quadratic model still promises.
+
+    `follow` takes each step, its decrement and the gap aimed at, and returns what to add to the gap.
+    """
     solution, halvings = Iterate(point, math.inf), 0
     try:
         value, gradient, hessian = expand(point)
-        for iteration in range(MAX_ITERATIONS):
+        for iteration in range(interior.MAX_ITERATIONS):
             progress(iteration / (iteration + 4))
-            step = factorise(hessian)(-gradient)
-            decrement = -gradient.dot(step)
-            solution = Iterate(point, decrement)
-            if decrement < tolerance(value) / 100:
-                return Iterate(point + step, decrement) if step.dot(step) < 1e-6 else solution
-            while (trial := expand(point + step))[0] > value + gradient.dot(step) / 10:
-                step, halvings = step / 2, halvings + 1
+            step, aim = factorise(hessian)(-gradient), tolerance(value) / (10 if follow else 100)
+            fall = decrement = -float(gradient.dot(step))
+            solution = Iterate(point, decrement + (follow(step, decrement, aim) if follow else 0.0))
+            if solution.gap < aim:
+                return Iterate(point + step, solution.gap) if step.dot(step) < 1e-6 else solution
+            while (trial := expand(point + step))[0] > value - fall / 10:
+                step, fall, halvings = step / 2, fall / 2, halvings + 1
                 if halvings > (_HALVINGS_WITH_KINK if kinked else _HALVINGS_WITHOUT):
                     return Iterate(point, math.inf)
             point, (value, gradient, hessian) = point + step, trial
@@ -56,49 +64,87 @@ def _norm(square: float, half_gradient: Array, half_hessian: Array) -> Expansion
     return size, gradient, (half_hessian - gradient[:, None] * gradient) / size
 
 
-def _metric(coordinates: Coordinates, radius: float) -> Array:
-    """The matrix M with zᵀMz = (ϱ‖w‖₂)², for z = (v, c)."""
-    rank, metric = len(coordinates.gram), np.zeros((len(coordinates.design),) * 2)
-    metric[:rank, :rank] = radius**2 * coordinates.basis.T.dot(coordinates.basis)
-    return metric
+class _Risk:
+    """An `Objective` as a function of (v, c), with u = t. At order 2, u is one more unknown."""
 
+    def __init__(self, coordinates: Coordinates, objective: Objective, ball: AmbiguitySet) -> None:
+        radius, self.objective = objective.scale * ball.radius, objective
+        self.design, self.base = coordinates.design, coordinates.base
+        self.weights = coordinates.weights / coordinates.weights.sum()
+        self.metric, self.start = penalty_matrix(coordinates, radius), ridge_fit(coordinates, radius)
+        # The risk has a corner where w = 0, or where moving y starts to pay more than moving x.
+        self.floor = radius and radius / ball.label_cost / coordinates.unit + 1e-100
+        self.limit = objective.saturation[0] if objective.saturation else math.inf
+        if objective.order == 2:
+            u = min(math.sqrt(abs(self.start @ self.metric @ self.start)), self.limit / 2)
+            self.start, metric = np.append(self.start, u), self.metric
+            self.design = np.vstack([self.design, 0 * self.weights])
+            self.metric, self.u_gradient = np.zeros((self.start.size,) * 2), np.eye(self.start.size)[-1]
+            self.metric[:-1, :-1] = metric
+        if objective.pieces:
+            self.rounded = RoundedRows(objective, self.weights, self.start.size)
 
-def _minimise_curve(
-    coordinates: Coordinates, objective: Objective, radius: float, progress: Progress
-) -> Iterate:
-    design, probabilities = coordinates.design, coordinates.weights / coordinates.weights.sum()
-    metric = _metric(coordinates, objective.scale * radius)
-    curve_at = objective.curve
-    rank = len(coordinates.gram)
-    assert curve_at
+    def _rows(self, scores: Array, u: float) -> RowExpansion:
+        """The rows' terms, whose scores move by `shift` times u."""
+        curve_at, shift = self.objective.curve, self.objective.shift
+        scores = scores + shift * u if shift else scores
+        rows = (
+            (curve_at(scores, self.weights), 0.0, None, 0.0) if curve_at else self.rounded.expand(scores, u)
+        )
+        if not shift:
+            return rows
+        curve, u_slope, mixed, u_curvature = rows
+        moved = shift * curve.curvature
+        if mixed is not None:
+            moved += mixed
+            u_curvature += shift * mixed.sum()
+        return curve, u_slope + shift * curve.slope.sum(), moved, u_curvature + shift * moved.sum()
 
-    def expand(point: Array) -> Expansion:
-        scores, rows = point.dot(design) + coordinates.base, design
-        if radius:
-            half_gradient = metric.dot(point)
-            reach, slope, bend = _norm(half_gradient.dot(point), half_gradient, metric)
-        if radius and objective.shift:
-            scores, rows = scores + objective.shift * reach, design + objective.shift * slope[:, None]
-        curve = curve_at(scores, probabilities)
-        value, gradient, hessian = curve.total, rows.dot(curve.slope), weighted_gram(rows, curve.curvature)
-        if not radius:
+    def expand(self, point: Array) -> Expansion:
+        order, half_gradient = self.objective.order, self.metric.dot(point)
+        square = abs(float(half_gradient.dot(point)))  # t²
+        self.u = u = point.item(-1) if order == 2 else math.sqrt(square)
+        if not 0 <= u <= self.limit:
+            return math.inf, point, point
+        if u < self.floor:
+            raise FloatingPointError("the risk has a corner here")
+        (value, slopes, curvatures), u_slope, mixed, u_curvature = self._rows(
+            point.dot(self.design) + self.base, u
+        )
+        gradient, hessian = self.design.dot(slopes), weighted_gram(self.design, curvatures)
+        if not self.floor:  # plain ERM
             return value, gradient, hessian
-        if objective.order == 1:
-            return value + reach, gradient + slope, hessian + bend
-        return value, gradient, hessian + objective.shift * curve.slope.sum() * bend
 
-    # The first Newton step from 0, with a ridge in place of the norm's kink.
-    _, (slope,), (curvature,) = curve_at(np.zeros(1), np.ones(1))
-    moments = np.eye(len(design))
-    moments[:rank, :rank] = coordinates.gram
-    start = factorise(max(curvature, abs(slope) / 2) * moments + metric)(-slope * design.dot(probabilities))
-    return _minimise(expand, start, radius > 0, progress)
+        # Either penalty adds a multiple of the metric to the Hessian, and the rest goes through u.
+        edge = 0.0 if mixed is None else self.design.dot(mixed)
+        if order == 2:
+            penalty, bend = square / (4 * u), 1 / (2 * u)
+            gradient, edge = gradient + bend * half_gradient, edge - bend / u * half_gradient
+            u_slope, u_curvature = u_slope - penalty / u, u_curvature + 2 * penalty / u**2
+        else:
+            penalty, u_slope = u * (order == 1), u_slope + (order == 1)
+            self.u_gradient, bend = half_gradient / u, u_slope / u
+            u_curvature -= bend
+        cross = self.u_gradient[:, None].dot((edge + u_curvature / 2 * self.u_gradient)[None])
+        return (
+            value + penalty,
+            gradient + u_slope * self.u_gradient,
+            hessian + bend * self.metric + cross + cross.T,
+        )
+
+    def follow(self, step: Array, decrement: float, aim: float) -> float:
+        score_step, u_step = step.dot(self.design), float(self.u_gradient.dot(step))
+        if self.objective.order != 2 and u_step < -self.u:
+            raise FloatingPointError("the step passes w = 0, where the best model may well be")
+        if self.objective.shift:
+            score_step += self.objective.shift * u_step
+        return self.rounded.follow(score_step, decrement, aim)
 
 
 def _minimise_root(coordinates: Coordinates, radius: float, progress: Progress) -> Iterate:
     root, fitted, rest = least_squares(coordinates)
     gram, rank = coordinates.gram, len(coordinates.gram)
-    metric = _metric(coordinates, radius)[:rank, :rank]
+    metric = penalty_matrix(coordinates, radius)[:rank, :rank]
 
     def expand(point: Array) -> Expansion:
         misfit, half_gradient = root.dot(point) - fitted, metric.dot(point)
@@ -119,10 +165,12 @@ def _minimise_root(coordinates: Coordinates, radius: float, progress: Progress) 
 def minimise(
     coordinates: Coordinates, objective: Objective, ball: AmbiguitySet, progress: Progress
 ) -> Iterate | None:
-    """None if the objective has a kink away from w = 0."""
-    is_frozen_euclidean = ball.norm == 2 and ball.label_cost == math.inf and objective.order != 2
-    if objective.pieces or objective.slope or (ball.radius and not is_frozen_euclidean):
+    """None if the fit is not of the kind that this method solves."""
+    is_handled = ball.radius and can_round(objective) if objective.pieces else not objective.slope
+    if not is_handled or (ball.radius and ball.norm != 2):
         return None
     if objective.is_root_mean_square:
         return _minimise_root(coordinates, ball.radius, progress)
-    return _minimise_curve(coordinates, objective, ball.radius, progress)
+    risk = _Risk(coordinates, objective, ball)
+    follow = risk.follow if objective.pieces else None
+    return _minimise(risk.expand, risk.start, ball.radius > 0, progress, follow)

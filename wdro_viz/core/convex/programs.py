@@ -12,10 +12,13 @@ import numpy as np
 from wdro_viz.core.convex.cones import Constraint, Inequalities, SecondOrderCone
 from wdro_viz.core.convex.coordinates import Coordinates
 from wdro_viz.core.convex.interior import Program
+from wdro_viz.core.convex.matrices import factorise
 from wdro_viz.core.convex.rows import KinkedRows, RowTerms, SmoothRows
 from wdro_viz.core.convex.terms import Objective
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.types import Array
+
+_ROOM = 0.1  # between the start and the bounds on its norm
 
 
 def least_squares(coordinates: Coordinates) -> tuple[Array, Array, float]:
@@ -28,6 +31,23 @@ def least_squares(coordinates: Coordinates) -> tuple[Array, Array, float]:
     fitted = -(features @ (probabilities * coordinates.base)) @ inverse
     residuals = (inverse @ fitted) @ features + coordinates.base
     return (inverse * variances[real]).T, fitted, math.sqrt(probabilities @ residuals**2)
+
+
+def penalty_matrix(coordinates: Coordinates, radius: float) -> Array:
+    """The matrix M with zᵀMz = (ϱ‖w‖₂)², for z = (v, c)."""
+    rank, metric = len(coordinates.gram), np.zeros((len(coordinates.design),) * 2)
+    reach = radius * coordinates.basis
+    metric[:rank, :rank] = reach.T.dot(reach)
+    return metric
+
+
+def ridge_fit(coordinates: Coordinates, radius: float) -> Array:
+    """A start for any solver: least squares with the penalty (ϱ‖w‖₂)², for margins of 2 or residuals of 0."""
+    rank, moments = len(coordinates.gram), np.eye(len(coordinates.design))
+    moments[:rank, :rank] = coordinates.gram
+    wanted = coordinates.weights * (2.0 * coordinates.classifies - coordinates.base)
+    solve = factorise(moments + penalty_matrix(coordinates, radius))
+    return solve(coordinates.design.dot(wanted) / coordinates.weights.sum())
 
 
 def _rows(coordinates: Coordinates, objective: Objective, start: Array, cost: Array) -> RowTerms:
@@ -46,9 +66,10 @@ def _rows(coordinates: Coordinates, objective: Objective, start: Array, cost: Ar
 
 def make_program(coordinates: Coordinates, objective: Objective, ball: AmbiguitySet) -> Program:
     (count, rank), size, u = coordinates.basis.shape, coordinates.weights.sum(), len(coordinates.design)
+    guess = ridge_fit(coordinates, objective.scale * ball.radius)
     if not ball.radius:
-        start, cost = np.zeros((2, u))
-        return Program(cost, _rows(coordinates, objective, start, cost), [], start, size)
+        cost = np.zeros(u)
+        return Program(cost, _rows(coordinates, objective, guess, cost), [], guess, size)
 
     euclidean, rotated, q = ball.norm == 2, objective.order == 2, u + 1
     x = q + (rotated or objective.is_root_mean_square)
@@ -62,15 +83,18 @@ def make_program(coordinates: Coordinates, objective: Objective, ball: Ambiguity
         0.0 if coordinates.classifies else objective.scale * ball.radius / ball.label_cost / coordinates.unit
     )
     start = np.zeros(len(unknown))
-    start[u:first_bound] = 1.0
-    start[first_bound:] = 1 / (bounds + 1)
-    weight = size / 30  # of each constraint's barrier, against 1 for a row
+    start[:u] = guess
+    sizes = np.abs(reach @ start)
+    start[first_bound:] = (sizes if bounds == count else sizes.max()) + _ROOM / (bounds + 1)
+    start[u:first_bound] = max(float(ball.dual_norm(sizes)) - floor, 0.0) + _ROOM
+    weight = size / 10  # of each constraint's barrier, against 1 for a row
 
     constraints: list[Constraint] = []
     whole_u, cost = unknown[u], size * (unknown[q] if rotated else unknown[u] * (objective.order == 1))
     if objective.saturation:
         limit, rate = objective.saturation
-        start[u], whole_u, cost = limit - 1, whole_u + unknown[x] / rate, cost + size * unknown[x]
+        start[u], start[x] = limit - 1, 1 + rate * start[x]
+        whole_u, cost = whole_u + unknown[x] / rate, cost + size * unknown[x]
         constraints.append(
             Inequalities(np.array([-unknown[u], unknown[x]]), np.array([limit, 0.0]), start, size)
         )

@@ -66,9 +66,6 @@ class SmoothRows:
         self.step = step[: len(self.design)]
         return 0.0, 0.0
 
-    def second_order_term(self) -> float:
-        return 0.0
-
     def correct(self, target: float, damping: float) -> Array:
         return self.zeros
 
@@ -102,7 +99,7 @@ class KinkedRows(Orthant):
 
         self.scores, self.shared = start[: self.width] @ design + base, start[self.width - 1]
         heights = self.alpha[:, None] * self.scores + (self.beta * self.shared + gamma)[:, None]
-        self.own = heights.max(axis=0) + 1
+        self.own = heights.max(axis=0) + 0.5
         slack = self.own - heights
         self._evaluate(self.scores, self.own, self.shared)
         self.curve, self.surface = self.next_curve, self.next_surface
