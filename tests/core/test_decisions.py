@@ -19,10 +19,10 @@ from wdro_viz.core.decisions.portfolio import MeanCVaR
 from wdro_viz.core.draws import Draws
 
 
-def awkward_returns(seed):
+def awkward_returns(seed, assets=(1, 2, 3, 10, 40)):
     """Ties, repeated rows and assets, an outlier, cash, and more assets than rows."""
     rng = np.random.default_rng(seed)
-    n, m = rng.choice([1, 2, 5, 20, 60]), rng.choice([1, 2, 3, 10, 40])
+    n, m = rng.choice([1, 2, 5, 20, 60]), rng.choice(assets)
     returns = rng.normal(size=(n, m)) * rng.uniform(0, 0.1, m) + 0.02 * rng.normal(size=m)
     if seed % 5 == 1:
         returns = returns.round(1)
@@ -46,9 +46,11 @@ def mean_cvar(losses, masses, risk_aversion, tail):
     )
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(130))
 def test_the_portfolio_is_cvxpys_and_its_worst_case_attains_its_risk(seed):
-    returns, radius, aversion, tail = awkward_returns(seed)
+    returns, radius, aversion, tail = (
+        awkward_returns(seed) if seed < 100 else awkward_returns(seed, (41, 150))
+    )
     found = wv.portfolio(returns, radius, aversion, tail)
     least, _ = parametrised_portfolio(*returns.shape, aversion, tail)(returns, radius, cp.HIGHS)
     assert found.converged and found.risk == approx(least, rel=1e-8, abs=1e-8)

@@ -13,7 +13,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.decisions.choices import Choices
-from wdro_viz.core.decisions.simplex import minimise
+from wdro_viz.core.decisions.simplex import minimise, tail_shares
 from wdro_viz.core.draws import Draws
 from wdro_viz.core.inputs import names_of, read_features
 from wdro_viz.core.losses.scores import Scores
@@ -60,7 +60,7 @@ class MeanCVaR:
 
     def risks_on(self, decisions: Array, samples: Array) -> Array:
         n = samples.shape[1]
-        shares = 1 / n + self.risk_aversion * np.clip(self.tail * n - np.arange(n), 0, 1) / (self.tail * n)
+        shares = 1 / n + self.risk_aversion * tail_shares(n, self.tail)
         return -(np.sort(decisions.swapaxes(0, 1) @ samples.swapaxes(1, 2)) @ shares).T
 
     def choose(self, samples: Array, radii: Array, progress: Progress) -> Choices:

@@ -15,6 +15,7 @@ from wdro_viz.core.types import Array, Progress
 _TOLERANCE = 1e-10  # of a multiplier, with returns of size 1
 _JITTER = 1e-11  # parts rows that tie, so that no pivot stands still
 _REFRESH = 40  # pivots between fresh inverses
+_FEW_ASSETS = 40  # up to here, holding them all is as good a start as any
 
 
 class Optima(NamedTuple):
@@ -26,10 +27,35 @@ def _pick(table: Array, columns: Array) -> Array:
     return table[np.arange(len(table)), columns]
 
 
-class _Vertices:
-    """One vertex for each sample, which starts at equal weights. Slot 0 of a basis holds Σx = 1 for good."""
+def tail_shares(rows: int, tail: float) -> Array:
+    """Each row's weight in the CVaR, from the worst row to the best."""
+    return np.clip(tail * rows - np.arange(rows), 0, 1) / (tail * rows)
 
-    def __init__(self, returns: Array, tail_weight: float, tail: float) -> None:
+
+def _first_holdings(returns: Array, penalty: float, tail_weight: float, tail: float) -> Array:
+    """Which assets of one sample do well in equal shares. Each wrong guess costs a few pivots."""
+    n, m = returns.shape
+    shares = (1 - tail_weight) / n + tail_weight * tail_shares(n, tail)
+    weights, costs, counts = np.full(m, 1 / m), np.zeros(m), np.arange(1, m + 1)
+    # The adversary and the investor take turns, and each answers a running average of the other's moves.
+    for turn in range(m // 3):
+        costs -= (costs + shares @ returns[(returns @ weights).argsort()]) * 2 / (turn + 2)
+        cheapest = costs.argsort()
+        count = ((costs[cheapest].cumsum() + penalty) / counts).argmin() + 1
+        weights *= 1 - (rate := 2 / (turn + 3))
+        weights[cheapest[:count]] += rate / count
+    favourites = (-weights).argsort()
+    risks = (penalty - shares @ np.sort(returns[:, favourites].cumsum(axis=1), axis=0)) / counts
+    return favourites.argsort() <= risks.argmin()
+
+
+class _Vertices:
+    """One vertex for each sample, which starts with equal shares of the assets `held`.
+
+    Slot 0 of a basis holds Σx = 1 for good.
+    """
+
+    def __init__(self, returns: Array, held: Array, tail_weight: float, tail: float) -> None:
         count, n, m = returns.shape
         self.n, self.m = n, m
         self.samples, self.stage = np.arange(count), np.zeros(count, dtype=int)
@@ -43,11 +69,13 @@ class _Vertices:
             [-(1 - tail_weight) * returns.mean(axis=1), np.full(count, tail_weight), np.zeros(count)]
         )
 
-        ranks, worst = (returns.mean(axis=2) + self.corners[:n]).argsort(axis=1), min(int(tail * n), n - 1)
+        gains = (returns @ (held / held.sum(axis=1, keepdims=True))[..., None])[..., 0]
+        ranks, worst = (gains + self.corners[:n]).argsort(axis=1), min(int(tail * n), n - 1)
         self.is_above = np.zeros(self.hinges.shape[:2], dtype=bool)
         np.put_along_axis(self.is_above, ranks[:, :worst], True, axis=1)
-        self.basis = np.tile([n + 2 * m, 0, *range(n + m, n + 2 * m)], (count, 1))
-        self.basis[:, 1] = ranks[:, worst]
+        self.basis = np.column_stack(
+            [np.full(count, n + 2 * m), ranks[:, worst], n + np.arange(m) + m * held]
+        )
         self.refresh()
 
     def refresh(self) -> None:
@@ -99,7 +127,7 @@ class _Vertices:
         change = (self.hinges[rows, entering][:, None] @ self.inverse)[:, 0]
         scale = change[rows, slot]
         change[rows, slot] -= 1
-        self.inverse -= edge[:, :, None] * (change / scale[:, None])[:, None]
+        self.inverse -= np.einsum("bi,bj->bij", edge, change / scale[:, None])
 
 
 def minimise(returns: Array, penalties: Array, tail_weight: float, tail: float, progress: Progress) -> Optima:
@@ -108,7 +136,11 @@ def minimise(returns: Array, penalties: Array, tail_weight: float, tail: float, 
     `returns` has shape (samples, rows, assets), and entries of about size 1.
     """
     (count, n, m), stages = returns.shape, penalties.shape[1]
-    at = _Vertices(returns, tail_weight, tail)
+    held = np.ones((count, m), dtype=bool)
+    if m > _FEW_ASSETS:
+        for sample in range(count):
+            held[sample] = _first_holdings(returns[sample], penalties[sample, 0], tail_weight, tail)
+    at = _Vertices(returns, held, tail_weight, tail)
     weights, tilts = np.full((count, stages, m), 1 / m), np.zeros((count, stages, m + 2))
     is_solved = np.zeros((count, stages), dtype=bool)
     for turn in range(1, 1000 + 100 * (m + stages)):
@@ -138,8 +170,8 @@ def minimise(returns: Array, penalties: Array, tail_weight: float, tail: float, 
             at.refresh()
 
     # Any weighting of the tail gives a floor. Under one, the best portfolio shares equally among the cheapest assets.
-    held = np.arange(1, m + 1)
-    floors = ((np.sort(tilts[..., :m]).cumsum(axis=2) + penalties[..., None]) / held).min(axis=2)
+    counts = np.arange(1, m + 1)
+    floors = ((np.sort(tilts[..., :m]).cumsum(axis=2) + penalties[..., None]) / counts).min(axis=2)
     floors -= np.abs(tilts[..., m]) * np.abs(returns).max(axis=(1, 2))[:, None]
     weights = np.where(weights > 1e-12, weights, 0)
     return Optima(weights / weights.sum(axis=2, keepdims=True), np.where(is_solved, floors, -np.inf))
