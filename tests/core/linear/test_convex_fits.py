@@ -140,6 +140,24 @@ def test_separable_heavy_tailed_data_converge(radius):
         assert fit(X, y, "logistic", radius, label_cost=20).converged
 
 
+@pytest.mark.parametrize(
+    ("loss", "order", "label_cost"),
+    [
+        *((loss, order, INF) for loss in ("hinge", "absolute", "huber") for order in (1, 2, INF)),
+        ("absolute", 1, 1.0),
+        ("pinball", 1, INF),
+        ("squared", INF, INF),
+    ],
+)
+def test_newtons_method_solves_ordinary_fits_with_one_kink_a_row(monkeypatch, loss, order, label_cost):
+    """The slower method takes over when it fails, which would hide a mistake in its derivatives."""
+    monkeypatch.delattr("wdro_viz.core.convex.interior.minimise")
+    arguments = (*make_data(loss, 300, 5), loss, 0.1, order, 2, label_cost)
+    steps = []
+    assert fit(*arguments, progress=steps.append).risk == pytest.approx(cvxpy_fit(*arguments)[0], rel=1e-7)
+    assert len(steps) < 25
+
+
 def test_many_features_with_a_polyhedral_norm():
     X, y = make_data("hinge", 30, 120)
     assert fit(X, y, norm=INF).risk == pytest.approx(cvxpy_fit(X, y, "hinge", 0.1, norm=INF)[0], abs=1e-6)
@@ -173,6 +191,22 @@ def test_huber_is_absolute_for_a_large_response_and_squared_for_a_small_one(orde
     assert large.converged and small.converged
     assert large.risk / 1e8 == pytest.approx(fit(X, y, "absolute", radius, order).risk, rel=1e-6)
     assert small.risk / 1e-12 == pytest.approx(fit(X, y, "squared", radius, order).risk / 2, rel=1e-6)
+
+
+def test_of_the_boundaries_with_no_risk_a_central_one_is_chosen():
+    X, y = make_data("hinge", 30, 2, noise=0)
+    direction = fit(X, y, radius=0).coef
+    X += 0.4 * np.outer(y, direction / np.linalg.norm(direction))
+    central, widest = (
+        (y * model.decision_function(X)).min() / np.linalg.norm(model.coef)
+        for model in (fit(X, y, radius=0.1, order=INF), fit(X, y, radius=0))
+    )
+    assert central > 0.8 * widest
+
+
+def test_huber_at_order_two_converges_for_a_minute_response():
+    X, y = make_data("huber", 60, 3)
+    assert fit(X, y * 1e-30, "huber", 50, 2).converged
 
 
 def test_plain_pinball_leaves_a_fifth_of_the_rows_above_it():

@@ -44,8 +44,8 @@ class Orthant:
     """The algebra of positive slacks of any shape, shared by the blocks that have them."""
 
     def __init__(self, slack: Array, dual: Array, barrier_weights: Array | float) -> None:
-        self.slack, self.dual, self.barrier_weights = slack, dual, barrier_weights
-        self.weight = float(np.broadcast_to(barrier_weights, slack.shape).sum())
+        self.slack, self.dual, self.barrier_weights = slack, dual, np.full(slack.shape, barrier_weights)
+        self.weight = float(self.barrier_weights.sum())
 
     def _barrier_curvature(self) -> Array:
         """Start an iteration, and return each slack's weight in the Newton matrix."""

@@ -40,8 +40,11 @@ def tolerance(value: float) -> float:
 
 def _lengths(blocks: list[Constraint], step: Array, fraction: float) -> tuple[float, float]:
     """Primal and dual step lengths: 1, or this fraction of the way to the nearest boundary."""
-    primal, dual = zip(*[block.follow(step) for block in blocks], strict=True)
-    return fraction / max(fraction, *primal), fraction / max(fraction, *dual)
+    primal = dual = fraction
+    for block in blocks:
+        block_primal, block_dual = block.follow(step)
+        primal, dual = max(primal, block_primal), max(dual, block_dual)
+    return fraction / primal, fraction / dual
 
 
 def _iterate(

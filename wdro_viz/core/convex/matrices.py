@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -13,12 +14,18 @@ HAS_SCIPY = find_spec("scipy") is not None
 _SPARSE_SIZE = 20_000  # entries from which a sparse product can beat a dense one
 
 
+@cache
+def _lapack() -> Any:
+    """An import statement at each use would take longer than a small factorisation."""
+    from scipy.linalg import lapack
+
+    return lapack
+
+
 def cholesky(matrix: Array) -> Array | None:
     """The upper factor, or None unless the matrix is positive definite."""
     if HAS_SCIPY:
-        from scipy.linalg.lapack import dpotrf
-
-        factor, failed = dpotrf(matrix)
+        factor, failed = _lapack().dpotrf(matrix)
         return None if failed else factor
     with suppress(np.linalg.LinAlgError):
         return np.linalg.cholesky(matrix, upper=True)
@@ -34,9 +41,7 @@ def factorise(matrix: Array) -> Callable[[Array], Array]:
     if factor is None:
         raise FloatingPointError("the Newton matrix is not positive definite")
     if HAS_SCIPY:
-        from scipy.linalg.lapack import dpotrs
-
-        return lambda right_side: dpotrs(factor, right_side)[0]
+        return lambda right_side: _lapack().dpotrs(factor, right_side)[0]
     inverse = np.linalg.inv(factor)
     return lambda right_side: inverse @ (right_side @ inverse)
 

@@ -82,7 +82,7 @@ class _Risk:
             self.metric, self.u_gradient = np.zeros((self.start.size,) * 2), np.eye(self.start.size)[-1]
             self.metric[:-1, :-1] = metric
         if objective.pieces:
-            self.rounded = RoundedRows(objective, self.weights, self.start.size)
+            self.rounded, self.reversals = RoundedRows(objective, self.weights, self.start.size), 0
 
     def _rows(self, scores: Array, u: float) -> RowExpansion:
         """The rows' terms, whose scores move by `shift` times u."""
@@ -114,6 +114,8 @@ class _Risk:
         gradient, hessian = self.design.dot(slopes), weighted_gram(self.design, curvatures)
         if not self.floor:  # plain ERM
             return value, gradient, hessian
+        if order == math.inf and self.objective.pieces and value < 1e-4:
+            raise FloatingPointError("many models may have no risk, and an interior point is a central one")
 
         # Either penalty adds a multiple of the metric to the Hessian, and the rest goes through u.
         edge = 0.0 if mixed is None else self.design.dot(mixed)
@@ -134,8 +136,9 @@ class _Risk:
 
     def follow(self, step: Array, decrement: float, aim: float) -> float:
         score_step, u_step = step.dot(self.design), float(self.u_gradient.dot(step))
-        if self.objective.order != 2 and u_step < -self.u:
-            raise FloatingPointError("the step passes w = 0, where the best model may well be")
+        self.reversals += self.objective.order != 2 and u_step < -self.u
+        if self.reversals > 2:
+            raise FloatingPointError("the steps keep passing w = 0, where the best model may well be")
         if self.objective.shift:
             score_step += self.objective.shift * u_step
         return self.rounded.follow(score_step, decrement, aim)

@@ -93,7 +93,7 @@ def make_program(coordinates: Coordinates, objective: Objective, ball: Ambiguity
     whole_u, cost = unknown[u], size * (unknown[q] if rotated else unknown[u] * (objective.order == 1))
     if objective.saturation:
         limit, rate = objective.saturation
-        start[u], start[x] = limit - 1, 1 + rate * start[x]
+        start[u], start[q], start[x] = limit - 1, 1 + start[q] ** 2, 1.0  # whole_u ≥ 1, so 4uq > t²
         whole_u, cost = whole_u + unknown[x] / rate, cost + size * unknown[x]
         constraints.append(
             Inequalities(np.array([-unknown[u], unknown[x]]), np.array([limit, 0.0]), start, size)

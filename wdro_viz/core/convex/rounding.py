@@ -37,13 +37,13 @@ class RoundedRows:
         self.sizes = np.sqrt(self.distances * self.distances + self.width**2)
         self.signs = self.distances / self.sizes
         self.bends = (1.0 - self.duals * self.signs) / self.sizes
+        in_u: tuple[float, Array | None, float] = 0.0, None, 0.0
         if self.surface_at:
             total, self.size_slopes, u_slope, curvature, tilt = self.surface_at(self.sizes, u, self.weights)
             tilted, curvatures = curvature * tilt, curvature * self.signs**2 + self.size_slopes * self.bends
             in_u = u_slope, tilted * self.signs, float((tilted * tilt).sum())
         else:
             total, curvatures = self.size_slopes.dot(self.sizes), self.size_slopes * self.bends
-            in_u = 0.0, None, 0.0
         total += self.line_offset + self.line_slopes.dot(scores)
         return Curve(total, self.size_slopes * self.signs + self.line_slopes, curvatures), *in_u
 
