@@ -42,6 +42,8 @@ def _minimise(
             progress(iteration / (iteration + 4))
             step, aim = factorise(hessian)(-gradient), tolerance(value) / (10 if follow else 100)
             fall = decrement = -float(gradient.dot(step))
+            if kinked and decrement > 1e30:
+                raise FloatingPointError("the Hessian is singular, and the step could overflow")
             solution = Iterate(point, decrement + (follow(step, decrement, aim) if follow else 0.0))
             if solution.gap < aim:
                 return Iterate(point + step, solution.gap) if step.dot(step) < 1e-6 else solution
