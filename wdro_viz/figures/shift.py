@@ -8,6 +8,7 @@ import numpy as np
 from wdro_viz.core.draws import Draws
 from wdro_viz.core.results import Fit
 from wdro_viz.core.shift import Coupling, Domains, Radius
+from wdro_viz.core.shift.adaptation import is_inside
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
@@ -116,7 +117,7 @@ def radius_chart(radius: Radius, entry: float | None, reach: float) -> Chart:
         "The radius adds the sampling error to the distance between the features.",
     )
     if entry is not None:
-        title = f"The ball {'holds' if entry <= radius.value * (1 + 1e-12) else 'misses'} the target"
+        title = f"The ball {'holds' if is_inside(radius.value, entry) else 'misses'} the target"
     return Chart(title, f"From the source, {spoken}.", traces, frame, gloss)
 
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from wdro_viz.core.linear.attacking import risks_of
 from wdro_viz.core.shift import TargetScore
+from wdro_viz.core.shift.adaptation import is_inside
 from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.core.types import Progress, in_turn, within
 from wdro_viz.figures.shift import boundaries_chart, coupling_chart, radius_chart
@@ -47,7 +48,7 @@ def _coupling(s: Scenario, progress: Progress) -> Scene:
         "target_allowance": radius.target_allowance,
         "suggested_radius": radius.value,
         "entry_radius": entry,
-        "target_inside": words.is_inside(radius.value, entry),
+        "target_inside": is_inside(radius.value, entry),
     }
     stats = (
         stat(
@@ -119,7 +120,7 @@ def _learners(s: Scenario, progress: Progress) -> Scene:
     facts = {
         "used_radius": radius,
         "entry_radius": entry,
-        "target_inside": words.is_inside(radius, entry),
+        "target_inside": is_inside(radius, entry),
         "ceiling": minimax.ceiling,
         "plain_source_risk": plain.model.nominal_risk,
         "plain_target_risk": plain.target_risk,

@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from wdro_viz.core.shift import TargetScore
+from wdro_viz.core.shift.adaptation import is_inside
 from wdro_viz.core.shift.examples import PRESETS, YEARS
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import listing, one_against_the_rest, rich, told_apart
@@ -57,10 +58,6 @@ def provenance(s: Scenario) -> Markup:
     if s.drift == OWN and s.table is not None:
         said += one_against_the_rest(COLUMNS.positive(s), s.table.classes(COLUMNS.label(s)))
     return said
-
-
-def is_inside(radius: float, entry: float | None) -> bool | None:
-    return None if entry is None else entry <= radius * (1 + 1e-12)
 
 
 def coverage(radius: float, entry: float | None) -> Markup:
