@@ -1,6 +1,7 @@
 """Long work in other processes."""
 
 import os
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,6 +14,7 @@ from wdro_viz import cache
 from wdro_viz.scenario import DEFAULT
 from wdro_viz.topics import STARTS, TITLES, load_page
 from wdro_viz.ui.workers import Pool
+from wdro_viz.visit import board
 from wdro_viz.visit.wire import encode
 
 
@@ -48,6 +50,20 @@ def test_work_runs_elsewhere_and_tells_its_progress_or_its_fault(pool):
     assert heard == sorted(heard) and 0.2 < heard[-1] < 1
     with pytest.raises(ValueError, match="The radius is too large"):
         pool(refuse)
+
+
+def test_frames_that_wait_too_long_for_workers_are_given_up(monkeypatch):
+    def slowly(function, *arguments, **named):
+        time.sleep(0.3)
+        return function(*arguments, **named)
+
+    cache.clear()
+    monkeypatch.setattr(board, "_MOST_SECONDS", 2.0)
+    token = cache.DELEGATE.set(slowly)
+    section, s = load_page("decisions").section("sample"), DEFAULT.changed(**STARTS["decisions"])
+    (reel,) = board.reel_of("slow", "decisions", section, s, "n", None, (), lambda _: None)
+    cache.DELEGATE.reset(token)
+    assert reel["frames"] is None
 
 
 def test_work_that_is_no_longer_wanted_frees_its_worker():
@@ -114,3 +130,14 @@ def test_workers_end_with_a_server_that_is_killed():
     while any(map(is_alive, family)):
         assert time.monotonic() < deadline
         time.sleep(0.1)
+
+
+@pytest.mark.slow
+def test_ctrl_c_leaves_workers_that_are_starting_to_the_server():
+    with harness.serve() as server:
+        while len(family := psutil.Process(server.pid).children()) < 6:
+            time.sleep(0.01)
+        for process in family:
+            process.send_signal(signal.SIGINT)
+        time.sleep(3)
+        assert "KeyboardInterrupt" not in server.log.read_text()

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from multiprocessing.shared_memory import ShareableList
+from multiprocessing.shared_memory import SharedMemory
 from queue import SimpleQueue
 from typing import Any
 
@@ -28,9 +28,19 @@ _POLL = 0.04  # seconds
 _MOST_RESTARTS = 8
 _CACHE_BYTES = 24 * 2**20
 _SLOTS = 1024  # for the jobs under way
-_WAITING = -1.0  # the fraction done of a job that no worker has begun
+_WAITING = 255  # in place of the per cent done, until a worker begins the job
 
-_shared: Any = None  # in a worker: the fractions, and the flags that abandon a job
+_shared: Any = None  # in a worker: for each slot, a byte for the per cent done and one that abandons the job
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes inherit this, so one that is still importing prints no traceback. Windows has no such mask."""
+    with ExitStack() as undo:
+        if hasattr(signal, "pthread_sigmask"):
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _start_worker(shared: Any, niceness: int, server: int) -> None:
@@ -51,12 +61,12 @@ def _start_worker(shared: Any, niceness: int, server: int) -> None:
 
 
 def _work(slot: int, module: str, name: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
-    fractions, abandoned = _shared
+    per_cents, abandoned = (each.buf for each in _shared)
 
     def progress(fraction: float) -> None:
         if abandoned[slot]:
             raise CancelledError
-        fractions[slot] = max(float(fraction), 0.0)
+        per_cents[slot] = int(100 * min(max(fraction, 0), 1))
 
     progress(0.0)
     return inspect.unwrap(getattr(import_module(module), name))(*arguments, **named, progress=progress)
@@ -67,7 +77,8 @@ class Pool:
 
     def __init__(self, size: int, niceness: int, overflow: "Pool | None" = None) -> None:
         self._size, self._niceness, self._overflow = size, niceness, overflow
-        self._fractions, self._abandoned = ShareableList([0.0] * _SLOTS), ShareableList([False] * _SLOTS)
+        self._shared: list[Any] = [SharedMemory(create=True, size=_SLOTS) for _ in range(2)]
+        self._per_cents, self._abandoned = (each.buf for each in self._shared)
         self._jobs, self._free_slots = set[Future[Any]](), SimpleQueue[int]()
         for slot in range(_SLOTS):
             self._free_slots.put(slot)
@@ -77,21 +88,22 @@ class Pool:
         executor = loky.ProcessPoolExecutor(
             self._size,
             initializer=_start_worker,
-            initargs=((self._fractions, self._abandoned), self._niceness, os.getpid()),
+            initargs=(self._shared, self._niceness, os.getpid()),
             env={cache.SIZE_VARIABLE: str(_CACHE_BYTES)},
         )
-        executor.submit(int)  # the first job starts the workers
+        with _deaf_to_ctrl_c():
+            executor.submit(int)  # the first job starts the workers
         return executor
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
-        for shared in (self._fractions, self._abandoned):
-            shared.shm.unlink()
+        for shared in self._shared:
+            shared.unlink()
 
     @contextmanager
     def _job(self, *call: Any) -> Iterator[tuple[Future[Any], int]]:
         slot = self._free_slots.get()
-        self._fractions[slot], self._abandoned[slot] = _WAITING, False
+        self._per_cents[slot], self._abandoned[slot] = _WAITING, False
         with self._lock:
             try:
                 job = self._executor.submit(_work, slot, *call)
@@ -123,7 +135,7 @@ class Pool:
                 if not isinstance(job.exception(), BrokenExecutor):
                     return job.result()
                 # A worker that dies ends every job. Those that were running try once more, one at a time.
-                if self._fractions[slot] != _WAITING:
+                if self._per_cents[slot] != _WAITING:
                     if is_suspect:
                         break
                     while not (is_suspect := self._retrying.acquire(timeout=_POLL)):
@@ -135,8 +147,9 @@ class Pool:
         """Whether the job came to an end. If not, it is heavy and must give way."""
         began, is_waiting = time.monotonic(), False
         while not wait([job], 6 * _POLL if is_waiting else _POLL).done:
-            progress(max(self._fractions[slot], 0.0))
-            if is_waiting := self._fractions[slot] == _WAITING:
+            is_waiting = (done := self._per_cents[slot]) == _WAITING
+            progress(0.0 if is_waiting else done / 100)
+            if is_waiting:
                 began = time.monotonic()
             elif self._overflow and time.monotonic() - began > _HEAVY and len(self._jobs) > self._size:
                 return False

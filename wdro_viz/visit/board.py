@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from wdro_viz.cache import cached, cached_apart
+from wdro_viz.cache import DELEGATE, cached, cached_apart
 from wdro_viz.core.types import Progress, in_turn
 from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
@@ -137,9 +137,10 @@ def _frames(
     progress: Progress,
 ) -> str:
     """The first part at each of these stops. Frames repeat each other, so they compress very well."""
-    part, frames, began = load_page(page).section(key).parts[0], [], time.thread_time()
+    clock = time.monotonic if DELEGATE.get() else time.thread_time  # which would miss work that is handed on
+    part, frames, began = load_page(page).section(key).parts[0], [], clock()
     for done, (value, report) in enumerate(in_turn(stops, progress)):
-        if (time.thread_time() - began) * in_all > _MOST_SECONDS * max(done, _INSTALMENTS[0]):
+        if (clock() - began) * in_all > _MOST_SECONDS * max(done, _INSTALMENTS[0]):
             raise ValueError("These frames would take too long.")
         frames.append([value, _packed(part(scenario.changed(**{name: value}), report).panels, hidden)])
     return wire.packed(frames)

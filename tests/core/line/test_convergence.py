@@ -87,6 +87,16 @@ def test_shifts_that_share_a_trace_match_their_own_solves(seed):
     assert run.risks == pytest.approx(alone, rel=1e-8, abs=1e-7)
 
 
+@pytest.mark.parametrize(("rate", "waves"), [(4, 280), (8, 100)])
+def test_a_steep_classmate_does_not_blur_a_hypothesis(rate, waves):
+    def loss(r):
+        return np.exp(rate * r) + np.sin(waves * r)
+
+    family, points = [wv.hypothesis(loss, theta) for theta in (-3, 1.5, 3)], [-1.5, 0, 1.5]
+    run = wv.convergence(family, points, 0.002, 2, SUPPORT, sizes=[5], repeats=2)
+    assert run.risks[1] == pytest.approx(wv.worst_case(family[1], points, 0.002, 2, SUPPORT).risk, abs=1e-6)
+
+
 def test_a_fault_in_one_shift_names_its_own_place():
     family = [wv.hypothesis(np.log, theta) for theta in (0.0, 0.5, 1.5)]
     with pytest.raises(ValueError, match=r"undefined at z = -0\.5"):

@@ -17,6 +17,7 @@ from wdro_viz.core.plan import BestMoves, local_scale
 from wdro_viz.core.types import Array, Progress, Support, in_turn
 
 _MOST_PLACES = 1 << 18  # hypotheses × points that share one trace
+_EVEN = 8
 
 
 def _joined(classes: list[Array]) -> Array:
@@ -152,7 +153,12 @@ def _scored(run: list[Hypothesis], points: Points) -> list[ScoredShifts]:
     if len(run) > 1:
         # The longer trace may pass a limit that no member does. And a member's fault should name its own z.
         with suppress(ValueError):
-            return [
-                ScoredShifts(Hypothesis(run[0].loss, 0.0), points, np.array([each.theta for each in run]))
-            ]
+            shared = ScoredShifts(
+                Hypothesis(run[0].loss, 0.0), points, np.array([each.theta for each in run])
+            )
+            lowest, highest = shared.extremes()
+            # A trace's errors follow its range, so a steep member would blur the others.
+            is_even = highest.max() - lowest.min() <= _EVEN * max((highest - lowest).min(), 1.0)
+            if is_even or not run[0].family.is_black_box:
+                return [shared]
     return [ScoredShifts(member, points) for member in run]
