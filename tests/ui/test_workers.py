@@ -135,7 +135,7 @@ def test_workers_end_with_a_server_that_is_killed():
 @pytest.mark.slow
 def test_ctrl_c_leaves_workers_that_are_starting_to_the_server():
     with harness.serve() as server:
-        while len(family := psutil.Process(server.pid).children()) < 6:
+        while len(family := psutil.Process(server.pid).children()) < 4:
             time.sleep(0.01)
         for process in family:
             process.send_signal(signal.SIGINT)

@@ -67,14 +67,17 @@ def workers() -> Iterator[None]:
     size = min(max(loky.cpu_count(), _FEWEST_WORKERS), _MOST_WORKERS) if is_shared else _FEWEST_WORKERS
     with closing(Pool(_FEWEST_WORKERS, niceness=15)) as spare, closing(Pool(size, 5, overflow=spare)) as main:
         POOLS.update(pages=main, background=spare)
+        main.start()
         yield
 
 
 @cache
 def load_ahead() -> None:
-    """Once the first page is drawn, import what the others need, so that none of them waits for it."""
+    """Once the first page is drawn, start the other workers and import what the other pages need."""
 
     def load() -> None:
+        for pool in POOLS.values():
+            pool.start()
         for key in TITLES:
             load_page(key)
         for library in ("scipy.linalg", "scipy.sparse", "scipy.special", "ot"):

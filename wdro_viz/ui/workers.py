@@ -82,7 +82,13 @@ class Pool:
         self._jobs, self._free_slots = set[Future[Any]](), SimpleQueue[int]()
         for slot in range(_SLOTS):
             self._free_slots.put(slot)
-        self._lock, self._retrying, self._executor = threading.Lock(), threading.Lock(), self._started()
+        self._lock, self._retrying = threading.Lock(), threading.Lock()
+        self._executor: Any = None
+
+    def start(self) -> None:
+        """Ahead of the first job, which would otherwise wait for the workers' imports."""
+        with self._lock:
+            self._executor = self._executor or self._started()
 
     def _started(self) -> Any:
         executor = loky.ProcessPoolExecutor(
@@ -96,12 +102,14 @@ class Pool:
         return executor
 
     def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
         for shared in self._shared:
             shared.unlink()
 
     @contextmanager
     def _job(self, *call: Any) -> Iterator[tuple[Future[Any], int]]:
+        self.start()
         slot = self._free_slots.get()
         self._per_cents[slot], self._abandoned[slot] = _WAITING, False
         with self._lock:

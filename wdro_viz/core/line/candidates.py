@@ -15,6 +15,7 @@ from wdro_viz.core.line.bounds import CLEARLY, middle_best
 from wdro_viz.core.line.family import Family
 from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.wasserstein import WassersteinBall
+from wdro_viz.core.metric import Metric
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress
@@ -81,7 +82,7 @@ class Candidates:
         at_home = self.family.values(sources, attack.target_labels[moved], thetas)
         gains = np.maximum(self.family.values(targets, attack.target_labels[moved], thetas) - at_home, 0.0)
         with np.errstate(over="ignore"):
-            costs = np.minimum((np.abs(targets - sources) / self.ball.radius) ** self.ball.order, 1e200)
+            costs = Metric(self.ball.order, self.ball.radius).cost(targets - sources)
         affordable = gains @ masses / np.maximum((costs * (gains > 0)) @ masses, 1.0)
         return fixed + np.maximum((at_home - losses[:, moved]) @ masses + affordable, 0.0)
 
