@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import random
 import re
 import time
@@ -26,7 +27,9 @@ from wdro_viz.scenario import KINDS
 
 STUDENTS, PERIOD, DURATION = 60, 3.0, 120.0
 CONTROLS = ("radius", "loss", "n", "order", "new-sample")
-ONE_CONTROL, EVERY_CONTROL, OWN_VIEWS = "each on one control", "each on all five in turn", "each view new"
+ONE_CONTROL, EVERY_CONTROL = "each on one control", "each on all five in turn"
+# Each student opens a view that no one has had, at one of these orders.
+NEW_VIEWS = {"new views at p = 1, 2 or ∞": (1, 2, math.inf), "new views at any p": KINDS["order"].stops}
 _HOVER = 0.4  # seconds between reaching for the radius slider, which asks for frames, and letting go
 _PATIENCE = 60.0
 _HEADING = re.compile(rb'{"request":(\d+),"place":\d+,"kind":"(\w+)"')
@@ -116,11 +119,11 @@ class Student:
         if self.is_stock:
             value = {"data": [self.rng.randrange(101) / 100]}
             return await self.rerun(WidgetState(id=self.widget, double_array_value=value))
-        if self.record.habit == OWN_VIEWS:
+        if orders := NEW_VIEWS.get(self.record.habit):
             view = {
                 "loss": self.rng.choice(list(CATALOGUE)),
                 "radius": f"{0.006 * 500 ** self.rng.random():.6g}",
-                "order": self.rng.choice(KINDS["order"].stops),
+                "order": self.rng.choice(orders),
             }
             return await self.rerun(
                 self._asking({"type": "open", "page": "explore", "query": urlencode(view)})
@@ -190,7 +193,7 @@ def rows(duration: float = DURATION) -> Iterator[Row]:
     """60 students for two minutes, beside a stock page with three charts: the 95th percentile"""
     with serve_stock("three_charts") as server:
         stock = asyncio.run(_hold_class(server, duration))
-    for name in (ONE_CONTROL, EVERY_CONTROL, OWN_VIEWS):
+    for name in (ONE_CONTROL, EVERY_CONTROL, *NEW_VIEWS):
         with harness.serve() as server:
             ours = asyncio.run(_hold_class(server, duration, name))
             ours.errors += server.log.read_text().count("Traceback")

@@ -75,8 +75,12 @@ def _our_curve(loss: object, order: float, atoms: tuple) -> None:
 def convergence_curves() -> Iterator[Row]:
     """A convergence curve beside one CVXPY solve a sample: 7 sizes, 100 repeats, 101 hypotheses, 200 atoms"""
     callables = {"hinge": lambda margin: np.maximum(1 - margin, 0), "absolute": np.abs, "squared": np.square}
-    for key, order in (("hinge", 1), ("absolute", 1), ("squared", 2)):
-        atoms = wv.population("bell", SUPPORT, labelled=key == "hinge")
+    for shape, (key, order) in product(("bell", "skewed"), (("hinge", 1), ("absolute", 1), ("squared", 2))):
+        atoms = wv.population(shape, SUPPORT, labelled=key == "hinge")
         theirs = best_of(1, partial(_cvxpy_curve, key, order, atoms))[0]
         for name, loss in ((key, key), (f"{key} as a callable", callables[key])):
-            yield f"{name}, p = {order}", best_of(5, partial(_our_curve, loss, order, atoms))[0], theirs
+            yield (
+                f"{name}, p = {order}, {shape}",
+                best_of(5, partial(_our_curve, loss, order, atoms))[0],
+                theirs,
+            )

@@ -1,12 +1,16 @@
 """Events apply once and in order, whatever the server remembers."""
 
+import base64
+import json
 import random
+import zlib
+from itertools import chain
 
 import pytest
 
 from wdro_viz.lessons import BUILT_IN
 from wdro_viz.topics import TITLES
-from wdro_viz.visit import events
+from wdro_viz.visit import Site, arrival, events, respond
 
 FOUR = "loss=typed&formula=z>=0.8&low=0&high=1&points=0.1+0.3+0.5+0.7&radius=0.05"
 
@@ -116,3 +120,23 @@ def test_a_page_with_a_start_of_its_own_takes_it_away_again_and_never_overrules_
     assert shared(one.set(n=30).do("page", value="networks")) == ["30", "0.1", "1"]
     assert shared(one.do("reset").set(radius=0.3).do("page", value="dual")) == ["100", "0.3", "2"]
     assert shared(visitor("networks?n=20&radius=0.1&order=1")) == ["20", "0.1", "1"]
+
+
+def test_frames_come_from_the_pointer_outwards_and_cover_every_stop():
+    (screen, *_) = respond(arrival("dual", ""), Site())
+    request = {
+        "state": screen["state"],
+        "events": [],
+        "drawn": screen["board"]["signature"],
+        "reel": "radius",
+    }
+
+    def values(**more):
+        sent = [each for each in respond(request | more, Site()) if each["kind"] == "frames"]
+        assert [each["is_last"] for each in sent] == [False] * (len(sent) - 1) + [True]
+        reels = (json.loads(zlib.decompress(base64.b64decode(each["frames"]))) for each in sent)
+        return [[value for value, _ in reel] for reel in reels]
+
+    (stops,), (first, *rest) = values(), values(near=20)
+    assert sorted(first) == stops[19:22]
+    assert sorted(chain(first, *rest)) == stops

@@ -3,11 +3,11 @@
 import os
 import sys
 import webbrowser
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
 from functools import cache
 from importlib import import_module
-from threading import Thread, Timer
+from threading import Timer
 
 import loky
 import streamlit as st
@@ -21,6 +21,7 @@ from wdro_viz.visit.sharing import LOOPBACK
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
+_FIRST_PAINT = 2.0  # seconds for which a browser on this machine needs the processor
 _FEWEST_WORKERS, _MOST_WORKERS = 2, 8
 
 POOLS: dict[str, Pool] = {}  # while the server runs
@@ -43,6 +44,12 @@ def keep_to_this_network() -> None:
         config.set_option("server.allowedHosts", [*LOOPBACK, st.get_option("browser.serverAddress")])
 
 
+def _later(seconds: float, action: Callable[[], object]) -> None:
+    timer = Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+
+
 def announce() -> None:
     """Streamlit's own welcome is turned off, as it brings an advertisement into the page."""
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
@@ -55,9 +62,7 @@ def announce() -> None:
         print(f"  The teacher's link, to keep off the projector: {address}")
     print("  Press Ctrl+C to stop it.\n", flush=True)
     if not st.get_option("server.headless"):
-        opener = Timer(0, webbrowser.open, [address])
-        opener.daemon = True
-        opener.start()
+        _later(0, lambda: webbrowser.open(address))
 
 
 @contextmanager
@@ -83,7 +88,7 @@ def load_ahead() -> None:
         for library in ("scipy.linalg", "scipy.sparse", "scipy.special", "ot"):
             import_module(library)
 
-    Thread(target=load, daemon=True).start()
+    _later(_FIRST_PAINT, load)
 
 
 @asynccontextmanager

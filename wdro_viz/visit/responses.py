@@ -25,7 +25,10 @@ def arrival(page: str, query: str) -> dict[str, Any]:
 
 
 def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
-    """Either "needs" alone; or "screen", any "preview", each "part", "done", and then any "frames"."""
+    """Either "needs" alone; or "screen", any "preview", each "part", "done", and then any "frames".
+
+    A request for frames alone gets no screen.
+    """
     if request.get("piece"):
         site.shelf.receive(request["piece"])
     try:
@@ -40,7 +43,8 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
         return
     files = [reading.file for reading in visit.readings] + ([visit.own_lesson] if visit.own_lesson else [])
     site.shelf.keep_only([*files, *visit.readings], unread=[visit.draft.file] if visit.draft else [])
-    yield {"kind": "screen", "state": snapshot(visit), "files": [file.key for file in files], **screen}
+    if has_acted or "reel" not in request:  # a drag is about to start, and the browser has this screen
+        yield {"kind": "screen", "state": snapshot(visit), "files": [file.key for file in files], **screen}
 
     view = view_of(visit, site)
     hidden = screen["board"]["veiled"] if view else ()

@@ -55,8 +55,8 @@ class Slider {
   /** The stop at which a drag is likely to start: under the pointer that has just come, or else the thumb's. */
   get near() {
     if (this.isMoved || this.input.matches(":focus") || !this.root.matches(":hover")) return this.input.valueAsNumber;
-    const { left, width } = this.input.getBoundingClientRect();
-    return Math.round(((this.pointerX - left) / width) * Number(this.input.max));
+    const { left, width, height: thumb } = this.input.getBoundingClientRect();
+    return Math.round(((this.pointerX - left - thumb / 2) / (width - thumb)) * Number(this.input.max));
   }
 
   update(spec) {
