@@ -31,7 +31,7 @@ ONE_CONTROL, EVERY_CONTROL = "each on one control", "each on all five in turn"
 # Each student opens a view that no one has had, at one of these orders.
 NEW_VIEWS = {"new views at p = 1, 2 or ∞": (1, 2, math.inf), "new views at any p": KINDS["order"].stops}
 _HOVER = 0.4  # seconds between reaching for the radius slider, which asks for frames, and letting go
-_PATIENCE = 60.0
+_PATIENCE, _SETTLING = 60.0, 8.0
 _HEADING = re.compile(rb'{"request":(\d+),"place":\d+,"kind":"(\w+)"')
 
 
@@ -176,6 +176,8 @@ async def _attend(port: int, number: int, start: float, duration: float, record:
 
 
 async def _hold_class(server: harness.Server, duration: float, habit: str = ONE_CONTROL) -> Record:
+    await _attend(server.port, 0, 0, 0, Record(habit))  # the teacher opens the page before the class comes
+    await asyncio.sleep(_SETTLING)
     record, start = Record(habit), time.perf_counter()
 
     async def watch_memory() -> None:
