@@ -147,9 +147,7 @@ class Section:
     chart_code: str = ""
     more: tuple[Control, ...] = ()  # folded away under "More"
     sweeps: tuple[str, ...] = ()  # sliders whose drag the first part follows frame by frame
-    sweeps_apart: bool = (
-        False  # whether another process can make the frames, as they need no cached long work
-    )
+    sweeps_apart: bool = False  # whether frames need no cached long work, so that a worker can make them
     # Stops for sliders whose range depends on the scenario, and the value in effect where it may differ.
     stops: Mapping[str, Callable[[Scenario], Sequence[float]]] = field(default_factory=dict)
     values_in_effect: Mapping[str, Callable[[Scenario], float]] = field(default_factory=dict)

@@ -137,7 +137,8 @@ def _frames(
     progress: Progress,
 ) -> str:
     """The first part at each of these stops. Frames repeat each other, so they compress very well."""
-    clock = time.monotonic if DELEGATE.get() else time.thread_time  # which would miss work that is handed on
+    # This thread's own time would miss work that is handed to a pool.
+    clock = time.monotonic if DELEGATE.get() else time.thread_time
     part, frames, began = load_page(page).section(key).parts[0], [], clock()
     for done, (value, report) in enumerate(in_turn(stops, progress)):
         if (clock() - began) * in_all > _MOST_SECONDS * max(done, _INSTALMENTS[0]):

@@ -43,7 +43,7 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
         return
     files = [reading.file for reading in visit.readings] + ([visit.own_lesson] if visit.own_lesson else [])
     site.shelf.keep_only([*files, *visit.readings], unread=[visit.draft.file] if visit.draft else [])
-    if has_acted or "reel" not in request:  # a drag is about to start, and the browser has this screen
+    if has_acted or "reel" not in request:  # else the browser has this screen, and waits for frames
         yield {"kind": "screen", "state": snapshot(visit), "files": [file.key for file in files], **screen}
 
     view = view_of(visit, site)

@@ -82,7 +82,7 @@ class Candidates:
         at_home = self.family.values(sources, attack.target_labels[moved], thetas)
         gains = np.maximum(self.family.values(targets, attack.target_labels[moved], thetas) - at_home, 0.0)
         with np.errstate(over="ignore"):
-            costs = Metric(self.ball.order, self.ball.radius).cost(targets - sources)
+            costs = Metric.of(self.ball.order, self.ball.radius, high - low).cost(targets - sources)
         affordable = gains @ masses / np.maximum((costs * (gains > 0)) @ masses, 1.0)
         return fixed + np.maximum((at_home - losses[:, moved]) @ masses + affordable, 0.0)
 
@@ -141,10 +141,9 @@ class Candidates:
                 break
             self.solve(int(self.floors.argmin()))
         while True:
-            known = np.where(self.floors >= self.best - self.tie, self.floors, self.best + 2 * self.tie)[
-                :, None
-            ]
-            chosen = int(middle_best(known, known, self.tie, self.thetas)[0])
+            # A floor that is still below the best is no tie, and does not end a run of them.
+            known = np.where(self.floors >= self.best - self.tie, self.floors, self.best + 2 * self.tie)
+            chosen = int(middle_best(known[:, None], known[:, None], self.tie, self.thetas)[0])
             if self.solved[chosen]:
                 return chosen
             self.solve(chosen)

@@ -69,9 +69,8 @@ def _try_covering_cells(
     """t is a local optimum for the source t − shift(f′(t)), so each cell serves a range of sources."""
     left, right, shifts = windows.left[rows], windows.right[rows], windows.shifts[rows, None]
     before, start, end = metric.shift_on_slope(windows.turning_slopes[:, rows], prices[:, None])
-    reach = metric.unit * (windows.cells.rise / prices[:, None]) ** (
-        1 / metric.order
-    )  # no longer move can pay
+    # No longer move can pay.
+    reach = metric.unit * (windows.cells.rise / prices[:, None]) ** (1 / metric.order)
     first = sources.searchsorted(left - np.minimum(np.maximum(before, start), reach) + shifts)
     last = np.minimum(np.maximum(left - start, right - end), right + reach)
     stop = np.maximum(sources.searchsorted(last + shifts, side="right"), first)

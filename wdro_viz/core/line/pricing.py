@@ -28,9 +28,7 @@ class PriceSearch:
         self.lower, self.upper = self._nominal.copy(), np.full(self._nominal.shape, np.inf)
         # The price, cost and gain of the nearest response on each side of the budget.
         self._under, self._over = np.zeros((2, 3, self.lower.size))
-        self._under[0] = 1.01 * scored.scales.repeat(
-            len(weights)
-        )  # no price above the loss's range can overspend
+        self._under[0] = 1.01 * scored.scales.repeat(len(weights))  # no higher price can overspend
         self._over[0], self._over[1] = FREE * scored.local_scales.repeat(len(weights)), np.inf
 
     def _guesses(self, pairs: Array) -> Array:

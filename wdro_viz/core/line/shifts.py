@@ -17,7 +17,7 @@ from wdro_viz.core.plan import BestMoves, local_scale
 from wdro_viz.core.types import Array, Progress, Support, in_turn
 
 _MOST_PLACES = 1 << 18  # hypotheses × points that share one trace
-_EVEN = 8
+_EVEN = 8  # the most that a shared trace's range may be, in units of the least member's
 
 
 def _joined(classes: list[Array]) -> Array:
