@@ -18,6 +18,7 @@ MAX_BYTES = int(os.environ.get(SIZE_VARIABLE, 128 * 2**20))
 DELEGATE: ContextVar[Callable[..., Any] | None] = ContextVar("delegate", default=None)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Result = TypeVar("_Result")
 
 
 def size_in_bytes(value: Any) -> int:
@@ -69,6 +70,25 @@ def cached_apart(function: _Function) -> _Function:
         return delegate(function, *arguments, **named) if delegate else function(*arguments, **named)
 
     return cast(_Function, cached(delegated))
+
+
+class _Unknown(BaseException):
+    """Not an Exception, which a page might take for a fault."""
+
+
+def if_known(compute: Callable[[], _Result]) -> _Result | None:
+    """What `compute` gives, unless it needs long work that is not in the cache."""
+
+    def refuse(*_arguments: Any, **_named: Any) -> None:
+        raise _Unknown
+
+    token = DELEGATE.set(refuse)
+    try:
+        return compute()
+    except _Unknown:
+        return None
+    finally:
+        DELEGATE.reset(token)
 
 
 def clear() -> None:

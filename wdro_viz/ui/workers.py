@@ -76,7 +76,7 @@ class Pool:
     """Called with a function and its arguments, it waits for a worker's answer and passes on the progress."""
 
     def __init__(self, size: int, niceness: int, overflow: "Pool | None" = None) -> None:
-        self._size, self._niceness, self._overflow = size, niceness, overflow
+        self.size, self._niceness, self._overflow = size, niceness, overflow
         self._shared: list[Any] = [SharedMemory(create=True, size=_SLOTS) for _ in range(2)]
         self._per_cents, self._abandoned = (each.buf for each in self._shared)
         self._jobs, self._free_slots = set[Future[Any]](), SimpleQueue[int]()
@@ -92,7 +92,7 @@ class Pool:
 
     def _started(self) -> Any:
         executor = loky.ProcessPoolExecutor(
-            self._size,
+            self.size,
             initializer=_start_worker,
             initargs=(self._shared, self._niceness, os.getpid()),
             env={cache.SIZE_VARIABLE: str(_CACHE_BYTES)},
@@ -159,6 +159,6 @@ class Pool:
             progress(0.0 if is_waiting else done / 100)
             if is_waiting:
                 began = time.monotonic()
-            elif self._overflow and time.monotonic() - began > _HEAVY and len(self._jobs) > self._size:
+            elif self._overflow and time.monotonic() - began > _HEAVY and len(self._jobs) > self.size:
                 return False
         return True

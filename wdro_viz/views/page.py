@@ -1,6 +1,6 @@
 """What a page is made of. A page is data and pure functions; a host draws it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -55,6 +55,17 @@ class Scene:
 
 # Computes some of a section's panels. A ValueError is shown in their place.
 Part = Callable[[Scenario, Progress], Scene]
+
+
+@dataclass(frozen=True)
+class Gradual:
+    """A slow part, with drafts of its panels to show meanwhile. A draft is true, and says what it lacks."""
+
+    finished: Part
+    drafts: Callable[[Scenario, Progress], Iterator[Panels]]  # they leave the part's long work in the cache
+
+    def __call__(self, scenario: Scenario, progress: Progress) -> Scene:
+        return self.finished(scenario, progress)
 
 
 @dataclass(frozen=True)

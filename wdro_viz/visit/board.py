@@ -8,15 +8,16 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from wdro_viz.cache import DELEGATE, cached, cached_apart
-from wdro_viz.core.types import Progress, in_turn
+from wdro_viz.cache import DELEGATE, cached, cached_apart, if_known
+from wdro_viz.core.types import Progress, ignore_progress, in_turn
 from wdro_viz.scenario import LINKED, Scenario
 from wdro_viz.text import rich
 from wdro_viz.topics import load_page
-from wdro_viz.views.page import Panels, Row, Section, Words
+from wdro_viz.views.page import Gradual, Panels, Part, Row, Section, Words
 from wdro_viz.visit import wire
 from wdro_viz.visit.veil import veiled
 
+_BETWEEN_DRAFTS = 0.25  # seconds, as the browser needs time to draw each
 _MOST_SECONDS = 10.0  # of work on one slider's frames
 _INSTALMENTS = (3, 9, 21)  # frames sent by the end of each
 
@@ -71,6 +72,17 @@ def preview_of(
     return {}
 
 
+def _drawings(part: Part, scenario: Scenario, progress: Progress) -> Iterator[tuple[Panels, bool]]:
+    """The part's panels, after any drafts of them, each with whether it is a draft."""
+    scene, due = None, 0.0
+    if isinstance(part, Gradual) and not (scene := if_known(lambda: part(scenario, ignore_progress))):
+        for draft in part.drafts(scenario, progress):
+            if time.monotonic() >= due:
+                yield draft, True
+                due = time.monotonic() + _BETWEEN_DRAFTS
+    yield (scene or part(scenario, progress)).panels, False
+
+
 def parts_of(
     section: Section, scenario: Scenario, shown: Sequence[str], hidden: Sequence[str], progress: Progress
 ) -> Iterator[dict[str, Any]]:
@@ -78,14 +90,17 @@ def parts_of(
     missing = set(shown)
     for index, part in enumerate(section.parts):
         try:
-            panels = part(_for_panels(scenario), progress).panels
+            for panels, is_draft in _drawings(part, _for_panels(scenario), progress):
+                wanted = {name: panel for name, panel in panels.items() if name in missing}
+                yield {"panels": _packed(wanted, hidden), "is_draft": is_draft}
         except ValueError as error:
             fault = Words(rich("{message}", message=str(error)), "fault")
-            if index == 0:
-                yield {"fault": vars(fault)}
-                return
-            panels = dict.fromkeys(missing, fault)
-        yield {"panels": _packed({name: panel for name, panel in panels.items() if name in missing}, hidden)}
+            yield (
+                {"panels": _packed(dict.fromkeys(missing, fault), hidden)}
+                if index
+                else {"fault": vars(fault)}
+            )
+            return
         missing -= panels.keys()
         if not missing:
             return

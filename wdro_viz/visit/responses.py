@@ -25,7 +25,7 @@ def arrival(page: str, query: str) -> dict[str, Any]:
 
 
 def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
-    """Either "needs" alone; or "screen", any "preview", each "part", "done", and then any "frames".
+    """Either "needs" alone; or "screen", any "preview", each "part" after its drafts, "done", and then any "frames".
 
     A request for frames alone gets no screen.
     """
@@ -55,7 +55,7 @@ def respond(request: Mapping[str, Any], site: Site) -> Iterator[Message]:
         if preview := board.preview_of(view[1], visit.scenario, shown, hidden):
             yield {"kind": "preview", "panels": preview}
         for part in board.parts_of(view[1], visit.scenario, shown, hidden, site.progress):
-            if room:
+            if room and not part.get("is_draft"):
                 room.draw(screen["board"]["signature"], parts := (*parts, wire.packed(part)), is_whole=False)
             yield {"kind": "part", **part}
         if room:

@@ -9,7 +9,7 @@ const FAULT_ROWS = [{ panels: ["fault"], height: 1, widths: [], shape: "" }];
 
 export const root = element("div", { className: "wv-board" });
 const panels = new Map();
-const contents = new Map(); // panel: { signature, content }
+const contents = new Map(); // panel: { signature, content, isDraft }
 const reels = new Map(); // reel: { stops, isWhole }, where stops maps a slider's value to panels
 let board = null;
 let fault = null; // { signature, content }, which takes the whole board
@@ -23,7 +23,8 @@ const held = (name) => (name === "fault" ? fault : contents.get(name));
 
 /** The signature of the board, if every panel of it has come. */
 export function drawn() {
-  return board && names().every((name) => held(name)?.signature === board.signature) ? board.signature : null;
+  const isFinal = (name) => held(name)?.signature === board.signature && !held(name).isDraft;
+  return board && names().every(isFinal) ? board.signature : null;
 }
 
 export function plan(next) {
@@ -48,7 +49,7 @@ export function receivePreview(preview) {
 export function receivePart(part) {
   const { signature } = board;
   fault = part.fault ? { signature, content: part.fault } : null;
-  for (const [name, content] of Object.entries(part.panels ?? {})) contents.set(name, { signature, content });
+  for (const [name, content] of Object.entries(part.panels ?? {})) contents.set(name, { signature, content, isDraft: part.is_draft });
   endScrub();
   paint();
 }
@@ -135,7 +136,7 @@ function paint(mainOnly = false) {
   holdHeights(Boolean(frame));
   markBehind();
   // Names what is on show, for tests and benchmarks. A frame is the picture that Python will draw.
-  root.dataset.painted = frame ? `${reel} ${scrub.value}` : (held(names()[0])?.signature ?? "");
+  root.dataset.painted = frame ? `${reel} ${scrub.value}` : (held(fault ? "fault" : board.lead)?.signature ?? "");
   let mainDrawn = false;
   for (const name of names()) {
     const content = frame?.[name] ?? held(name)?.content;

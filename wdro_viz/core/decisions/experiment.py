@@ -18,6 +18,14 @@ RELIABLE = 0.95
 MAX_RADII, MAX_REPEATS, MAX_DRAWS = 200, 10_000, 5_000_000
 
 
+def samples_of(problem: DecisionProblem, n: int, repeats: int, seed: int) -> Array:
+    return problem.draw(n, repeats, checks.generator(seed))
+
+
+def covering_radius(problem: DecisionProblem, n: int, seed: int) -> float:
+    return problem.covering_radius(n, checks.generator(seed, 1))
+
+
 def held_out_radii(problem: DecisionProblem, samples: Array, radii: Array, progress: Progress) -> Array:
     """For each sample, the radius whose decision from its first rows does best on the rest."""
     if samples.shape[1] < 2:
@@ -56,7 +64,7 @@ class OutOfSample(Result):
 
     @property
     def samples(self) -> Array:
-        return self.problem.draw(self.n, self.certificate.shape[1], checks.generator(self.seed))
+        return samples_of(self.problem, self.n, self.certificate.shape[1], self.seed)
 
     def held_out_radii(self, progress: Progress = ignore_progress) -> Array:
         """For each sample, the radius that its last 30% of rows would choose."""
@@ -64,14 +72,14 @@ class OutOfSample(Result):
 
     def covering_radius(self) -> float:
         """The radius whose ball holds the true law in 95% of samples. For the market, only a lower bound on it."""
-        return self.problem.covering_radius(self.n, checks.generator(self.seed, 1))
+        return covering_radius(self.problem, self.n, self.seed)
 
 
 def run_experiment(
     problem: DecisionProblem, radii: tuple[float, ...], n: int, repeats: int, seed: int, progress: Progress
 ) -> OutOfSample:
     decisions, certificates, converged = problem.choose(
-        problem.draw(n, repeats, checks.generator(seed)), np.array(radii), progress
+        samples_of(problem, n, repeats, seed), np.array(radii), progress
     )
     return OutOfSample(
         problem, n, seed, np.array(radii), decisions, certificates, problem.true_risks(decisions), converged

@@ -106,9 +106,11 @@ class MeanCVaR:
         """An estimated lower bound on the mean of W₁(P_n, P): at best, mass comes from the nearest sample point."""
         count = max(2, min(100, 10_000 // n))
         pairs = zip(self.draw(n, count, rng), self.draw(4000 // count, count, rng), strict=True)
-        return float(
-            np.mean([np.abs(sample - point).sum(axis=1).min() for sample, fresh in pairs for point in fresh])
+        distances = (
+            sum(np.abs(np.subtract.outer(*asset)) for asset in zip(fresh.T, sample.T, strict=True))
+            for sample, fresh in pairs
         )
+        return float(np.mean([np.min(each, axis=1) for each in distances]))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

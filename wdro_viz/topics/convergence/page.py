@@ -1,7 +1,8 @@
 """Convergence: how fast the excess worst-case risk vanishes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.convergence import Convergence
 from wdro_viz.core.line.populations import ATOMS
 from wdro_viz.core.line.rates import NEAR_TIE_LEAN, near_tie
-from wdro_viz.core.types import Array, Progress, in_turn
+from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.convergence import (
     Series,
     falls,
@@ -31,6 +33,7 @@ from wdro_viz.views.page import (
     HEADLINE,
     NOTE,
     Action,
+    Gradual,
     Page,
     Panels,
     Part,
@@ -42,7 +45,9 @@ from wdro_viz.views.page import (
     note,
     stat,
 )
+from wdro_viz.views.tasks import Tasks, results_of, results_so_far
 
+_FIRST_REPEATS = 20
 _EXCESS = "<i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f̂</i>) − min <i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f</i>)"
 _DEVIATION = (
     "max |<i>R</i><sub>ϱ</sub>(<i>P<sub>n</sub></i>, <i>f</i>) − <i>R</i><sub>ϱ</sub>(<i>P</i>, <i>f</i>)|"
@@ -119,8 +124,7 @@ def _facts(run: Convergence) -> dict[str, Any]:
     }
 
 
-def _rates(s: Scenario, progress: Progress) -> Scene:
-    run = experiment.run(experiment.problem_of(s), _design(s), s.trials, progress=progress)
+def _rates(s: Scenario, run: Convergence, progress: Progress) -> Scene:
     frame = line.sample_size(s), experiment.loss_range(s)
     learners = [
         Series("minimax ERM", run.excess, "minimax", True),
@@ -146,8 +150,7 @@ def _rates(s: Scenario, progress: Progress) -> Scene:
     return Scene(panels, _facts(run))
 
 
-def _target(s: Scenario, progress: Progress) -> Scene:
-    run = experiment.run(experiment.problem_of(s), _design(s), s.trials, progress=progress)
+def _target(s: Scenario, run: Convergence, _progress: Progress) -> Scene:
     n = line.sample_size(s)
     theta, (positions, probabilities, labels) = float(run.thetas[run.best]), line.population_of(s)
     best = line.hypothesis_at(experiment.problem_of(s), theta)
@@ -182,29 +185,68 @@ def _target(s: Scenario, progress: Progress) -> Scene:
     return Scene(panels, _facts(run) | {"plain_risk_of_best": plain_risk})
 
 
+def _of_the_run(draw: Callable[[Scenario, Convergence, Progress], Scene]) -> Gradual:
+    """The draft has the whole class, as a coarser one would flatter plain ERM, but only a few samples."""
+
+    def run_of(s: Scenario, repeats: int) -> Callable[..., Convergence]:
+        design = replace(_design(s), repeats=repeats)
+        experiment.check_work(experiment.problem_of(s), design)
+        return partial(experiment.run, experiment.problem_of(s), design, s.trials)
+
+    def drafts(s: Scenario, progress: Progress) -> Iterator[Panels]:
+        counts = [_FIRST_REPEATS] * (s.repeats >= 5 * _FIRST_REPEATS) + [s.repeats]
+        for (run,) in results_so_far([run_of(s, repeats) for repeats in counts], progress):
+            gloss = f"A first look, at {_FIRST_REPEATS} runs of {s.repeats:,}…"
+            panels = draw(s, run, ignore_progress).panels.items()
+            yield {name: replace(chart, gloss=gloss) for name, chart in panels if isinstance(chart, Chart)}
+
+    def finished(s: Scenario, progress: Progress) -> Scene:
+        return draw(s, run_of(s, s.repeats)(progress=progress), within(progress, 1, 1))
+
+    return Gradual(finished, drafts)
+
+
 _SHADES = (0.3, 0.5, 0.75, 1.0)
 
 
-def _radii(s: Scenario, progress: Progress) -> Scene:
+def _at_four_radii(s: Scenario) -> Tasks[Convergence]:
     middle = s.radius or line.radius_stops(s)[-1] / 30
-    radii, series, stats = (0.0, middle / 3, middle, middle * 3), [], []
-    facts: dict[str, Any] = {}
     problem, design = experiment.problem_of(s), experiment.Design(s.repeats)
     experiment.check_work(problem.within(radius=middle), design, runs=3)
-    for (radius, stage), shade in zip(in_turn(radii, progress), _SHADES, strict=True):
-        run = experiment.run(problem.within(radius=radius), design, s.trials, progress=stage)
-        series.append(Series(f"ϱ = {number(radius)}", run.excess, "minimax", shade=shade))
-        stats.append(
-            rich("{x} at ϱ = {radius}" + " (every θ ties)" * run.is_flat, x=run.minimax_risk, radius=radius)
-        )
-        facts |= _facts(run) if radius == s.radius else {}
-    all_fall = all(falls(run.sizes, each.values) for each in series)
+    radii = 0.0, middle / 3, middle, middle * 3
+    return [partial(experiment.run, problem.within(radius=radius), design, s.trials) for radius in radii]
+
+
+def _radii_chart(s: Scenario, runs: Sequence[Convergence]) -> Chart:
+    series = [
+        Series(f"ϱ = {number(run.radius)}", run.excess, "minimax", shade=shade)
+        for run, shade in zip(runs, _SHADES, strict=False)
+    ]
+    all_fall = all(falls(run.sizes, run.excess) for run in runs)
     title = "More data helps at every radius" if all_fall else "The excess risk at four radii"
-    chart = rate_chart(title, run.sizes, series, line.sample_size(s), experiment.loss_range(s))
+    chart = rate_chart(title, runs[0].sizes, series, line.sample_size(s), experiment.loss_range(s))
+    return replace(chart, gloss="Mean excess risk of minimax ERM; darker for a larger ϱ.")
+
+
+def _smaller_radii(s: Scenario, progress: Progress) -> Iterator[Panels]:
+    for runs in results_so_far(_at_four_radii(s), progress):
+        yield {
+            "radii": replace(
+                _radii_chart(s, runs), title=f"The excess risk at {len(runs)} of four radii so far…"
+            )
+        }
+
+
+def _radii(s: Scenario, progress: Progress) -> Scene:
+    runs = [*results_of(_at_four_radii(s), progress)]
+    stats = [
+        rich("{x} at ϱ = {radius}" + " (every θ ties)" * run.is_flat, x=run.minimax_risk, radius=run.radius)
+        for run in runs
+    ]
     finding = rich(
         "At all four radii, {most} points leave a mean excess risk of at most <c-minimax><b>{x:2}</b></c>.",
-        most=run.sizes[-1],
-        x=max(each.values[-1].mean() for each in series),
+        most=runs[0].sizes[-1],
+        x=max(run.excess[-1].mean() for run in runs),
     )
     words = rich(
         "The paper's bound for losses that are not Lipschitz grows without limit as ϱ shrinks; the measured excess "
@@ -212,10 +254,10 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     )
     panels: Panels = {
         "headline": headline(finding, stat("Least worst-case risk", "{all}", all=Markup(", ").join(stats))),
-        "radii": replace(chart, gloss="Mean excess risk of minimax ERM; darker for a larger ϱ."),
+        "radii": _radii_chart(s, runs),
         "note": note(words, experiment.whose_samples(s)),
     }
-    return Scene(panels, facts)
+    return Scene(panels, _facts(next(run for run in runs if run.radius == s.radius)))
 
 
 _TIE_RADIUS = 0.1
@@ -294,9 +336,15 @@ def _section(
 PAGE = Page(
     "How fast does the excess worst-case risk vanish?",
     (
-        _section("experiment", "The rate", ("excess", "deviation"), _rates),
-        _section("target", "What is learned", ("target", "spread"), _target),
-        _section("radii", "Several radii", ("radii",), _radii, lambda s: experiment.Design(s.repeats)),
+        _section("experiment", "The rate", ("excess", "deviation"), _of_the_run(_rates)),
+        _section("target", "What is learned", ("target", "spread"), _of_the_run(_target)),
+        _section(
+            "radii",
+            "Several radii",
+            ("radii",),
+            Gradual(_radii, _smaller_radii),
+            lambda s: experiment.Design(s.repeats),
+        ),
         Section(
             "near-tie",
             "A near tie",

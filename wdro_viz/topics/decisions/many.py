@@ -23,6 +23,7 @@ from wdro_viz.text import rich
 from wdro_viz.topics.decisions import setup
 from wdro_viz.topics.decisions.settings import is_portfolio
 from wdro_viz.views.page import ABSENT, HEADLINE, Panels, Row, Scene, Section, Words, headline
+from wdro_viz.views.tasks import results_of
 
 _MARKED = {"none": 0, "held-out": 1, "all": 3}
 _REAL_GAIN = 0.01  # of the true risk at a radius of 0
@@ -93,7 +94,7 @@ def _table(s: Scenario, outcomes: dict[str, Outcome]) -> Words:
 
 def _repeat(s: Scenario, progress: Progress) -> Scene:
     n = setup.size_of(s)
-    run, held_out, covering = setup.study_of(s, n, progress)
+    run, held_out, covering = results_of(setup.study_of(s, n), progress)
     yours, outcomes = _at(s, run, s.radius), {HELD_OUT: Outcome.of(run, held_out)}
     if run.reliable_radius is not None:
         outcomes[DEPENDABLE] = _at(s, run, run.reliable_radius)

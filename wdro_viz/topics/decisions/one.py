@@ -6,9 +6,8 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.cache import cached_apart
-from wdro_viz.core import checks
 from wdro_viz.core.decisions.choices import Choices
-from wdro_viz.core.decisions.experiment import held_out_radii
+from wdro_viz.core.decisions.experiment import held_out_radii, samples_of
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
 from wdro_viz.core.problem import digest_of
@@ -44,7 +43,7 @@ class Case(NamedTuple):
 def _case(s: Scenario) -> Case:
     problem = setup.problem_of(s)
     if not s.learns_from_table:
-        return Case(problem, problem.draw(setup.size_of(s), 1, checks.generator(s.seed))[0], None)
+        return Case(problem, samples_of(problem, setup.size_of(s), 1, s.seed)[0], None)
     history = history_of(s)
     if isinstance(problem, Newsvendor):
         problem = problem.suited_to(history.earlier)

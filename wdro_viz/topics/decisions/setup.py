@@ -1,16 +1,23 @@
 """The decision problem that a scenario describes, its controls, and the experiments on it."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached, cached_apart
-from wdro_viz.core.decisions.experiment import OutOfSample, run_experiment
+from wdro_viz.cache import cached_apart
+from wdro_viz.core.decisions.experiment import (
+    OutOfSample,
+    covering_radius,
+    held_out_radii,
+    run_experiment,
+    samples_of,
+)
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
-from wdro_viz.core.types import Array, Progress, ignore_progress, within
+from wdro_viz.core.types import Array, Progress, ignore_progress
 from wdro_viz.scenario import Scenario
 from wdro_viz.stops import geometric_stops
 from wdro_viz.text import rich
@@ -18,6 +25,7 @@ from wdro_viz.topics.decisions.settings import is_portfolio
 from wdro_viz.views.line_controls import NEW_SAMPLE
 from wdro_viz.views.page import Action, Aside, Control
 from wdro_viz.views.snippets import keywords
+from wdro_viz.views.tasks import Tasks
 
 REPEATS = 200
 SIZES = (10, 20, 30, 50, 100, 300, 1000)
@@ -41,20 +49,29 @@ def radius_stops(s: Scenario) -> tuple[float, ...]:
     return _PORTFOLIO_RADII if is_portfolio(s) else _NEWSVENDOR_RADII
 
 
-_run = cached(run_experiment)
+_run = cached_apart(run_experiment)
 
 
 @cached_apart
-def _study(
+def _held_out_radii(
     problem: MeanCVaR | Newsvendor, radii: tuple[float, ...], n: int, seed: int, *, progress: Progress
-) -> tuple[OutOfSample, Array, float]:
-    run = run_experiment(problem, radii, n, REPEATS, seed, within(progress, 0, 0.5))
-    return run, run.held_out_radii(within(progress, 0.5, 1)), run.covering_radius()
+) -> Array:
+    return held_out_radii(problem, samples_of(problem, n, REPEATS, seed), np.array(radii), progress)
 
 
-def study_of(s: Scenario, n: int, progress: Progress) -> tuple[OutOfSample, Array, float]:
+@cached_apart
+def covering(problem: MeanCVaR | Newsvendor, n: int, seed: int, *, progress: Progress) -> float:
+    return covering_radius(problem, n, seed)
+
+
+def study_of(s: Scenario, n: int) -> Tasks[Any]:
     """The run at the slider's stops, each sample's held-out radius, and the radius whose ball holds P."""
-    return _study(problem_of(s), radius_stops(s), n, s.seed, progress=progress)
+    problem, radii = problem_of(s), radius_stops(s)
+    return (
+        partial(_run, problem, radii, n, REPEATS, s.seed),
+        partial(_held_out_radii, problem, radii, n, s.seed),
+        partial(covering, problem, n, s.seed),
+    )
 
 
 def run_at(s: Scenario, n: int, radius: float) -> OutOfSample:

@@ -1,12 +1,14 @@
 """How the radii that people use shrink with n, and the curse of dimension."""
 
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
 import numpy as np
 
-from wdro_viz.cache import cached_apart
-from wdro_viz.core import checks
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
-from wdro_viz.core.types import Array, Progress, in_turn, within
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.decisions import COVERING, DEPENDABLE, HELD_OUT, USUAL_RADII
@@ -16,24 +18,20 @@ from wdro_viz.scenario import Scenario
 from wdro_viz.text import number, percent, rich
 from wdro_viz.topics.decisions import setup
 from wdro_viz.topics.decisions.settings import is_portfolio
-from wdro_viz.views.page import HEADLINE, NOTE, Row, Scene, Section, headline, note
+from wdro_viz.views.page import HEADLINE, NOTE, Gradual, Panels, Row, Scene, Section, headline, note
+from wdro_viz.views.tasks import Tasks, results_of, results_so_far
 
 SIZES = np.array([10, 30, 100, 300, 1000])
 
+_PER_STUDY = 3  # tasks
 _ACROSS = axis("sample size n", (SIZES[0] / 1.2, SIZES[-1] * 1.2), log=True)
 
 
-@cached_apart
-def _covering(problem: MeanCVaR | Newsvendor, seed: int, *, progress: Progress) -> Array:
-    """As shares of the first."""
-    sizes = in_turn(SIZES, progress)
-    radii = np.array([problem.covering_radius(n, checks.generator(seed, 1)) for n, _ in sizes])
-    return radii / radii[0]
-
-
 def _dimensions(s: Scenario, progress: Progress) -> Scene:
-    line = _covering(Newsvendor(), s.seed, progress=within(progress, 0, 0.2))
-    market = _covering(MeanCVaR(), s.seed, progress=within(progress, 0.2, 1))
+    problems = Newsvendor(), MeanCVaR()
+    tasks = [partial(setup.covering, problem, n, s.seed) for problem in problems for n in SIZES.tolist()]
+    radii = np.reshape([*results_of(tasks, progress)], (2, -1))
+    line, market = radii / radii[:, :1]
     traces = [
         marks.curve(SIZES, market, "deviation", f"{ASSETS} dimensions", marked=True),
         marks.curve(SIZES, line, "data", "1 dimension", marked=True),
@@ -62,31 +60,47 @@ def _dimensions(s: Scenario, progress: Progress) -> Scene:
     )
 
 
-def _radii(s: Scenario, progress: Progress) -> Scene:
-    rows = []
-    for n, stage in in_turn(SIZES.tolist(), progress):
-        run, held_out, covering = setup.study_of(s, n, stage)
-        reliable = run.reliable_radius
-        rows.append((covering, np.nan if reliable is None else reliable, setup.middle(held_out)))
-    covering, reliable, held_out = np.transpose(rows)
+def _studies(s: Scenario) -> Tasks[Any]:
+    return [task for n in SIZES.tolist() for task in setup.study_of(s, n)]
+
+
+def _usual_radii(studies: list[Any]) -> Array:
+    """Shape (3, sizes): the covering, the reliable and the held-out radius. NaN where none is reliable."""
+    runs, held_out, covering = (studies[start::_PER_STUDY] for start in range(_PER_STUDY))
+    reliable = [run.reliable_radius for run in runs]
+    return np.array([covering, reliable, list(map(setup.middle, held_out))], dtype=float)
+
+
+def _radii_chart(s: Scenario, usual: Array) -> Chart:
+    covering, sizes = usual[0], SIZES[: usual.shape[1]]
     drawn = np.unique([*setup.radius_stops(s), *covering])
     zero, bound = places_of(drawn)[0], "at least " * is_portfolio(s)
+    qualifiers = {COVERING: ", at least" * is_portfolio(s), DEPENDABLE: "", HELD_OUT: ", median"}
     traces = []
-    for name, radii, qualifier in (
-        (COVERING, covering, ", at least" * is_portfolio(s)),
-        (DEPENDABLE, reliable, ""),
-        (HELD_OUT, held_out, ", median"),
-    ):
+    for (name, qualifier), radii in zip(qualifiers.items(), usual, strict=True):
         curve = marks.curve(
-            SIZES, np.where(radii == 0, zero, radii), USUAL_RADII[name], name + qualifier, marked=True
+            sizes, np.where(radii == 0, zero, radii), USUAL_RADII[name], name + qualifier, marked=True
         )
-        traces.append(marks.exported_as(curve | marks.NO_HOVER, n=SIZES, radius=radii))
+        traces.append(marks.exported_as(curve | marks.NO_HOVER, n=sizes, radius=radii))
     up = axis("radius ϱ", (zero / 1.3, 1.3 * drawn[-1]), log=True) | ticks_with_zero(drawn)
     description = (
         f"A ball that holds P needs a radius of {bound}{number(covering[0], 2)} at first, and "
-        f"{number(covering[-1], 2)} at last."
+        f"{number(covering[-1], 2)} at n = {sizes[-1]}."
     )
-    chart = Chart("Three ways to choose the radius", description, traces, layout(_ACROSS, up, right=150))
+    gloss = f"Up to n = {sizes[-1]} so far…" * (sizes.size < SIZES.size)
+    return Chart(
+        "Three ways to choose the radius", description, traces, layout(_ACROSS, up, right=150), gloss
+    )
+
+
+def _smaller_sizes(s: Scenario, progress: Progress) -> Iterator[Panels]:
+    for studies in results_so_far(_studies(s), progress):
+        if not len(studies) % _PER_STUDY:
+            yield {"shrinking": _radii_chart(s, _usual_radii(studies))}
+
+
+def _radii(s: Scenario, progress: Progress) -> Scene:
+    covering, reliable, _ = usual = _usual_radii([*results_of(_studies(s), progress)])
     template = (
         "With {n} points a ball needs a radius of at least {covering} to contain the true law; "
         if is_portfolio(s)
@@ -103,7 +117,7 @@ def _radii(s: Scenario, progress: Progress) -> Scene:
     facts = {"covering_radius": covering[-1], "first_covering_radius": covering[0]}
     ends = {"first_reliable_radius": reliable[0], "reliable_radius": reliable[-1]}
     return Scene(
-        {"headline": headline(finding, setup.not_your_table(s)), "shrinking": chart},
+        {"headline": headline(finding, setup.not_your_table(s)), "shrinking": _radii_chart(s, usual)},
         facts | {name: None if np.isnan(radius) else radius for name, radius in ends.items()},
     )
 
@@ -121,7 +135,7 @@ SECTION = Section(
     "sizes",
     "As n grows",
     rows=(HEADLINE, Row(("shrinking", "dimension"), widths=(3, 2)), NOTE),
-    parts=(_dimensions, _radii),
+    parts=(_dimensions, Gradual(_radii, _smaller_sizes)),
     controls=(*setup.SIMULATED, *setup.PRICES),
     more=(*setup.ORDER, setup.REDRAW),
     snippet=_snippet,

@@ -1,12 +1,13 @@
 """Robust training beside plain training and weight decay, judged on test rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.plane.training import STEPS
-from wdro_viz.core.types import Progress, in_turn, within
+from wdro_viz.core.types import Progress, within
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.field import worst_arrows
 from wdro_viz.scenario import Scenario
@@ -14,7 +15,8 @@ from wdro_viz.text import number, percent, rich
 from wdro_viz.topics.networks import charts, controls, models
 from wdro_viz.topics.networks import data as rows
 from wdro_viz.topics.networks.models import Run
-from wdro_viz.views.page import HEADLINE, NOTE, Row, Scene, Section, Words, headline, note
+from wdro_viz.views.page import HEADLINE, NOTE, Gradual, Panels, Row, Scene, Section, Words, headline, note
+from wdro_viz.views.tasks import results_of, results_so_far
 
 DECAYS = (0, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3)
 
@@ -26,16 +28,13 @@ _CLEAR_POINTS = 0.01  # of error
 
 def _best_decay(s: Scenario, progress: Progress) -> Run:
     """Plain training with the weight decay that does best at what robust training aims for."""
-    problem, plain = models.problem_of(s), models.runs_of(s)["plain"]
+    plain = models.runs_of(s)["plain"]
     runs = [plain._replace(recipe=plain.recipe._replace(weight_decay=float(decay))) for decay in DECAYS]
-    return min(
-        in_turn(runs, progress),
-        key=lambda pair: models.attacked(pair[0], problem, STEPS, progress=pair[1]).risk,
-    )[0]
+    return runs[np.argmin([found.risk for found in results_of(models.attacks_on(s, runs, STEPS), progress)])]
 
 
-def _plane(s: Scenario, key: str, run: Run, progress: Progress) -> Chart:
-    found = models.attacked(run, models.problem_of(s), STEPS, progress=progress)
+def _plane(s: Scenario, key: str, run: Run) -> Chart:
+    found = models.attacked(run, models.problem_of(s), STEPS)
     traces = [*charts.ground(s, found, _CONCEPTS[key]), *worst_arrows(charts.canvas(s), found)]
     description = f"The adversary raises the loss from {number(found.nominal_risk)} to {number(found.risk)}."
     return charts.plane_chart(
@@ -43,9 +42,16 @@ def _plane(s: Scenario, key: str, run: Run, progress: Progress) -> Chart:
     )
 
 
+def _plain_first(s: Scenario, progress: Progress) -> Iterator[Panels]:
+    runs = models.runs_of(s)
+    for _ in results_so_far(models.attacks_on(s, runs.values(), STEPS), progress):
+        yield {"plain": _plane(s, "plain", runs["plain"])}
+
+
 def _two_models(s: Scenario, progress: Progress) -> Scene:
     runs = models.runs_of(s)
-    planes = {key: _plane(s, key, runs[key], stage) for key, stage in in_turn(runs, progress)}
+    attacks = results_of(models.attacks_on(s, runs.values(), STEPS), progress)
+    planes = {key: _plane(s, key, runs[key]) for key, _ in zip(runs, attacks, strict=True)}
     fairness = rich(
         "Weight decay is the usual way to tame a model. It gets the best of {count} strengths, by worst-case "
         "loss on the sample. "
@@ -125,22 +131,25 @@ def _table(s: Scenario, facts: Mapping[str, float], undecided: set[str]) -> Word
 
 def _baseline(s: Scenario, progress: Progress) -> Scene:
     run = _best_decay(s, progress)
-    return Scene(
-        {"decay": _plane(s, "decay", run, within(progress, 1, 1))}, {"weight_decay": run.recipe.weight_decay}
-    )
+    return Scene({"decay": _plane(s, "decay", run)}, {"weight_decay": run.recipe.weight_decay})
 
 
 def _scores(s: Scenario, progress: Progress) -> Scene:
-    runs, facts = models.runs_of(s) | {"decay": _best_decay(s, within(progress, 0, 0))}, {}
+    runs = models.runs_of(s) | {"decay": _best_decay(s, within(progress, 0, 0))}
     problems = {
         "risk": models.problem_of(s),
         "attacked": models.on_test_rows(s, "zero-one"),
         "test_risk": models.on_test_rows(s, s.margin_loss),
     }
-    for key, stage in in_turn(runs, progress):
-        for name, part in in_turn(problems, stage):
-            facts[f"{key}_{name}"] = models.attacked(runs[key], problems[name], STEPS, progress=part).risk
-        facts[f"{key}_test"] = models.error_on_test_rows(s, models.history_of(runs[key])[STEPS].model)
+    tasks = {
+        f"{key}_{name}": partial(models.attacked, run, problem, STEPS)
+        for key, run in runs.items()
+        for name, problem in problems.items()
+    }
+    attacks = results_of([*tasks.values()], progress)
+    facts = {name: found.risk for name, found in zip(tasks, attacks, strict=True)}
+    for key, run in runs.items():
+        facts[f"{key}_test"] = models.error_on_test_rows(s, models.history_of(run)[STEPS].model)
     undecided = {
         key for key, run in runs.items() if models.is_undecided(s, models.history_of(run)[STEPS].model)
     }
@@ -171,7 +180,7 @@ SECTION = Section(
     "comparison",
     "A fair comparison",
     rows=(HEADLINE, Row(("plain", "decay", "minimax"), 1.5), Row(("table",)), NOTE),
-    parts=(_two_models, _baseline, _scores),
+    parts=(Gradual(_two_models, _plain_first), _baseline, _scores),
     lead="minimax",
     controls=(*controls.DATA, "model", "radius", "n", "background"),
     more=(*controls.MODEL, *controls.MORE, *controls.EDITS),

@@ -1,13 +1,15 @@
 """The convergence curve for networks and kernel models, against the best model found."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from wdro_viz.cache import cached_apart
 from wdro_viz.core.plane.attacking import solve
-from wdro_viz.core.plane.training import STEPS, descend
-from wdro_viz.core.types import Array, Progress, in_turn, within
+from wdro_viz.core.plane.training import STEPS, Recipe, descend
+from wdro_viz.core.problem import Problem
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures.convergence import Series, falls, rate_chart
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import rich
@@ -27,28 +29,26 @@ from wdro_viz.views.page import (
     note,
     stat,
 )
+from wdro_viz.views.tasks import results_of
 
 SIZES, REPEATS = (10, 20, 50, 100, 200), 5
 _POPULATION = 500  # test rows
 _LONGER = 4 * STEPS  # for the model that sees the whole population
 
 
-def _risk(run: Run, population: Run, progress: Progress) -> float:
-    *_, last = descend(*run, progress)
-    return solve(population.problem, last.model).risk
-
-
 @cached_apart
-def _risks(population: Run, *, progress: Progress) -> tuple[Array, float]:
+def _risk(run: Run, population: Problem, *, progress: Progress) -> float:
+    *_, last = descend(*run, progress)
+    return solve(population, last.model).risk
+
+
+def _risks(population: Problem, recipe: Recipe, progress: Progress) -> tuple[Array, float]:
     """The population's worst-case risk for each size and sample, and the least that any model reached."""
-    (problem, recipe), rng, risks = population, np.random.RandomState(population.recipe.seed), []
-    labels = np.asarray(problem.sample.labels)
-    for size, stage in in_turn(np.repeat(SIZES, REPEATS), within(progress, 0, 0.75)):
-        chosen = rng.randint(labels.size, size=size)
-        risks.append(
-            _risk(Run(replace(problem, sample=problem.sample.take(chosen)), recipe), population, stage)
-        )
-    informed = _risk(Run(problem, recipe._replace(steps=_LONGER)), population, within(progress, 0.75, 1))
+    rng, rows = np.random.RandomState(recipe.seed), population.sample
+    samples = [rows.take(rng.randint(len(rows.positions), size=size)) for size in np.repeat(SIZES, REPEATS)]
+    runs = [Run(population, recipe._replace(steps=_LONGER))]
+    runs += [Run(replace(population, sample=sample), recipe) for sample in samples]
+    informed, *risks = results_of([partial(_risk, run, population) for run in runs], progress)
     return np.reshape(risks, (len(SIZES), REPEATS)), min(informed, *risks)
 
 
@@ -74,8 +74,7 @@ def _curve(s: Scenario, progress: Progress) -> Scene:
     if not s.run_experiment:
         return _waiting(s)
     problem, rows = models.on_test_rows(s, s.margin_loss), kept_rows(data_of(s).y_test, _POPULATION)
-    population = Run(replace(problem, sample=problem.sample.take(rows)), models.recipe_of(s))
-    risks, best = _risks(population, progress=progress)
+    risks, best = _risks(replace(problem, sample=problem.sample.take(rows)), models.recipe_of(s), progress)
     sizes, excess = np.array(SIZES), risks - best
     title = (
         "More data brings the model nearer the best one found"

@@ -1,18 +1,21 @@
 """The page's models: trained once, and attacked at any step of their training."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wdro_viz.cache import cached, cached_apart
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.plane.attacking import solve
-from wdro_viz.core.plane.training import STEPS, Checkpoint, Recipe, checkpoint_steps, descend
+from wdro_viz.core.plane.training import STEPS, Checkpoint, Model, Recipe, checkpoint_steps, descend
 from wdro_viz.core.problem import AmbiguitySet, Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Progress, ignore_progress
+from wdro_viz.core.types import Progress, ignore_progress, within
 from wdro_viz.scenario import Scenario
 from wdro_viz.topics.networks.data import box_of, data_of
+from wdro_viz.views.tasks import Tasks
 
 
 class Run(NamedTuple):
@@ -57,12 +60,19 @@ def history_of(run: Run, *, progress: Progress = ignore_progress) -> dict[int, C
     return {checkpoint.step: checkpoint for checkpoint in descend(*run, progress)}
 
 
-@cached
+@cached_apart
+def _solved(_run: Run, problem: Problem, _step: int, *, model: Model, progress: Progress) -> WorstCase:
+    return solve(problem, model)
+
+
 def attacked(run: Run, problem: Problem, step: int, *, progress: Progress = ignore_progress) -> WorstCase:
     """The worst case in `problem` of the run's model at this step."""
     model = history_of(run, progress=progress)[step].model
-    progress(1.0)
-    return solve(problem, model)
+    return _solved(run, problem, step, model=model, progress=within(progress, 1, 1))
+
+
+def attacks_on(s: Scenario, runs: Iterable[Run], step: int) -> Tasks[WorstCase]:
+    return [partial(attacked, run, problem_of(s), step) for run in runs]
 
 
 def error_on_test_rows(s: Scenario, model: Any) -> float:

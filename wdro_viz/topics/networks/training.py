@@ -1,18 +1,19 @@
 """Plain and robust training side by side, at any step, each under its own worst case."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached
+from wdro_viz.cache import cached_apart
 from wdro_viz.core.line.duality import risk_curve
 from wdro_viz.core.losses import CATALOGUE
 from wdro_viz.core.plane.hypothesis import hypothesis_of
 from wdro_viz.core.plane.training import STEPS
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import WorstCase
-from wdro_viz.core.types import Array, Progress, in_turn
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.field import worst_arrows
@@ -23,7 +24,8 @@ from wdro_viz.text import counted, number, rich, told_apart
 from wdro_viz.topics.networks import charts, controls, models
 from wdro_viz.topics.networks import data as rows
 from wdro_viz.topics.networks.models import Run
-from wdro_viz.views.page import HEADLINE, NOTE, Panels, Row, Scene, Section, headline, note
+from wdro_viz.views.page import HEADLINE, NOTE, Gradual, Panels, Row, Scene, Section, headline, note
+from wdro_viz.views.tasks import Tasks, results_of, results_so_far
 
 
 def _constant_guess(problem: Problem) -> float:
@@ -100,33 +102,38 @@ def _descent_chart(run: Run, step: int) -> Chart:
     return Chart(title, f"At step {step}, {name} is {number(now[0])}.", traces, frame)
 
 
+def _attacks(s: Scenario) -> Tasks[WorstCase]:
+    return models.attacks_on(s, models.runs_of(s).values(), models.step_of(s))
+
+
+def _plane(s: Scenario, key: str, found: WorstCase) -> Chart:
+    description = f"The adversary raises the loss from {number(found.nominal_risk)} to {number(found.risk)}."
+    traces = [*charts.ground(s, found, key), *worst_arrows(charts.canvas(s), found)]
+    multiplier = models.history_of(models.runs_of(s)[key])[models.step_of(s)].multiplier
+    glosses = (
+        charts.about_error(s, found.hypothesis),
+        "" if multiplier is None else f"training's λ = {number(multiplier, 2)}",
+    )
+    return charts.plane_chart(s, charts.TITLES[key], description, traces, ", ".join(filter(None, glosses)))
+
+
+def _plain_first(s: Scenario, progress: Progress) -> Iterator[Panels]:
+    for (found,) in results_so_far(_attacks(s), progress):
+        yield {"plain": _plane(s, "plain", found)}
+
+
 def _train(s: Scenario, progress: Progress) -> Scene:
-    problem, runs, step = models.problem_of(s), models.runs_of(s), models.step_of(s)
-    cases = {
-        key: models.attacked(runs[key], problem, step, progress=stage)
-        for key, stage in in_turn(runs, progress)
-    }
+    runs, step = models.runs_of(s), models.step_of(s)
+    cases = dict(zip(runs, results_of(_attacks(s), progress), strict=True))
     facts: dict[str, float | None] = {}
-    planes = {}
     for key, found in cases.items():
-        error = models.error_on_test_rows(s, found.hypothesis)
         facts |= {
             f"{key}_risk": found.risk,
             f"{key}_nominal_risk": found.nominal_risk,
             f"{key}_multiplier": found.multiplier,
-            f"{key}_test": error,
+            f"{key}_test": models.error_on_test_rows(s, found.hypothesis),
         }
-        description = (
-            f"The adversary raises the loss from {number(found.nominal_risk)} to {number(found.risk)}."
-        )
-        traces = [*charts.ground(s, found, key), *worst_arrows(charts.canvas(s), found)]
-        multiplier = models.history_of(runs[key])[step].multiplier
-        glosses = (
-            charts.about_error(s, found.hypothesis),
-            "" if multiplier is None else f"training's λ = {number(multiplier, 2)}",
-        )
-        gloss = ", ".join(filter(None, glosses))
-        planes[key] = charts.plane_chart(s, charts.TITLES[key], description, traces, gloss)
+    planes = {key: _plane(s, key, found) for key, found in cases.items()}
     panels: Panels = planes | {
         "headline": headline(
             _finding(cases, step),
@@ -143,9 +150,11 @@ def _train(s: Scenario, progress: Progress) -> Scene:
     return Scene(panels, facts)
 
 
-@cached
-def _risks(run: Run, problem: Problem, step: int, reach: float, *, progress: Progress) -> tuple[Array, Array]:
-    found, radii = models.attacked(run, problem, step), reach * np.linspace(0, 1, 9)[[0, 1, 2, 4, 6, 8]]
+@cached_apart
+def _risks(
+    _run: Run, _problem: Problem, _step: int, reach: float, *, found: WorstCase, progress: Progress
+) -> tuple[Array, Array]:
+    radii = reach * np.linspace(0, 1, 9)[[0, 1, 2, 4, 6, 8]]
     radii = radii[~np.isclose(radii, found.radius)]
     risks, at = risk_curve(found, radii, found.order, progress), radii.searchsorted(found.radius)
     return np.insert(radii, at, found.radius), np.insert(risks, at, found.risk)
@@ -153,10 +162,12 @@ def _risks(run: Run, problem: Problem, step: int, reach: float, *, progress: Pro
 
 def _growing_attack(s: Scenario, progress: Progress) -> Scene:
     problem, runs, reach = models.problem_of(s), models.runs_of(s), round_step(max(1.3 * s.radius, 0.2))
-    curves = {
-        key: _risks(runs[key], problem, models.step_of(s), reach, progress=stage)
-        for key, stage in in_turn(runs, progress)
-    }
+    step = models.step_of(s)
+    tasks = [
+        partial(_risks, run, problem, step, reach, found=models.attacked(run, problem, step))
+        for run in runs.values()
+    ]
+    curves = dict(zip(runs, results_of(tasks, progress), strict=True))
     top = 1.08 * max(risks.max() for _, risks in curves.values()) or 1
     frame = layout(
         axis("radius of the attack", (0, reach)),
@@ -196,7 +207,7 @@ SECTION = Section(
     "training",
     "Training",
     rows=(HEADLINE, Row(("plain", "minimax"), 2.3), Row(("attack", "descent"), is_spare=True), NOTE),
-    parts=(_train, _growing_attack),
+    parts=(Gradual(_train, _plain_first), _growing_attack),
     preview=_preview,
     lead="minimax",
     controls=(
