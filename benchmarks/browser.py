@@ -124,6 +124,8 @@ def sudden_drag() -> Iterator[Row]:
             page.mouse.up()
             harness.settle(page)
         yield "the first move", median(firsts), median(floor)
+        yield "the very first, on a server that has just started", firsts[0], median(floor)
+        yield "the slowest", max(firsts), max(floor)
 
 
 def first_openings() -> Iterator[Row]:

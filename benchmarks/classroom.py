@@ -42,7 +42,7 @@ class Record:
     to_end: list[float] = field(default_factory=list)
     errors: int = 0
     frames_asked: int = 0
-    frames_received: int = 0
+    drags_served: set[tuple[int, int]] = field(default_factory=set)  # with at least their first frames
     megabytes: list[float] = field(default_factory=list)
 
 
@@ -54,7 +54,7 @@ class Student:
         self.number = self.turn = number
         self.drawn, self.finished = asyncio.Event(), asyncio.Event()
         self.widget, self.is_stock = "", False
-        self.request, self.screen = 0, dict[str, Any]()
+        self.drags, self.request, self.screen = 0, 0, dict[str, Any]()
         self.has_reached = self.has_frames = False
 
     async def send(self, *states: WidgetState) -> None:
@@ -95,9 +95,9 @@ class Student:
             self.drawn.set()
         elif heading[2] == b"done" and self.drawn.is_set():
             self.finished.set()
-        elif heading[2] == b"frames" and content.endswith(b'"is_last":true}'):
-            self.record.frames_received += 1
-            self.has_frames = True
+        elif heading[2] == b"frames" and b'"frames":null' not in content:
+            self.record.drags_served.add((self.number, self.drags))
+            self.has_frames = content.endswith(b'"is_last":true}')
 
     async def rerun(self, *states: WidgetState) -> tuple[float, float]:
         """Seconds to the first chart and to the last."""
@@ -110,7 +110,7 @@ class Student:
         await self.finished.wait()
         return first, time.perf_counter() - began
 
-    def _asking(self, *events: dict[str, Any], **extras: str) -> WidgetState:
+    def _asking(self, *events: dict[str, Any], **extras: Any) -> WidgetState:
         self.request += 1
         request = {"id": self.request, "state": self.screen["state"], "events": events, **extras}
         return WidgetState(id=self.widget, json_value=json.dumps({"request": request}))
@@ -133,9 +133,10 @@ class Student:
         name = CONTROLS[self.turn % len(CONTROLS)]
         if name == "radius" and (wandering or not self.has_reached):
             self.has_reached = True
+            self.drags += 1
             self.record.frames_asked += 1
             await asyncio.gather(self._ask_for_frames(), asyncio.sleep(_HOVER))
-        control = next(each for each in _walk(self.screen["elements"]) if each["key"] == name)
+        control = self._control(name)
         event = control["event"]
         if control["type"] == "slider":
             others = [value for index, value in enumerate(control["values"]) if index != control["index"]]
@@ -149,7 +150,11 @@ class Student:
         return times
 
     async def _ask_for_frames(self) -> None:
-        await self.send(self._asking(reel="radius", drawn=self.screen["board"]["signature"]))
+        near = self._control("radius")["index"]
+        await self.send(self._asking(reel="radius", near=near, drawn=self.screen["board"]["signature"]))
+
+    def _control(self, name: str) -> dict[str, Any]:
+        return next(each for each in _walk(self.screen["elements"]) if each["key"] == name)
 
 
 def _walk(elements: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -200,7 +205,7 @@ def rows(duration: float = DURATION) -> Iterator[Row]:
             ours = asyncio.run(_hold_class(server, duration, name))
             ours.errors += server.log.read_text().count("Traceback")
         counts = f"{len(ours.to_end):,} changes, {ours.errors} errors"
-        frames = f"frames for {ours.frames_received} of {ours.frames_asked} new drags"
+        frames = f"first frames for {len(ours.drags_served)} of {ours.frames_asked} new drags"
         memory = ", ".join(f"{size:.0f}" for size in ours.megabytes) + " MB at each quarter"
         yield (
             f"{name}: main chart ({counts})",

@@ -1,7 +1,7 @@
 """One frozen, validated value for all settings, and its link form."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 from wdro_viz.settings.kinds import Kind, Upload
@@ -43,7 +43,13 @@ class Scenario(
 
     def changed(self, /, **values: Any) -> "Scenario":
         """A copy with these values checked and put in. A bad one raises ValueError."""
-        return replace(self, **{name: _read(name, raw) for name, raw in values.items()})
+        return self.unchecked(**{name: _read(name, raw) for name, raw in values.items()})
+
+    def unchecked(self, /, **values: Any) -> "Scenario":
+        """As `dataclasses.replace`, which over so many fields would take a tenth of an answer's time."""
+        made = object.__new__(Scenario)
+        vars(made).update(vars(self), **values)
+        return made
 
     def following(self, before: "Scenario") -> "Scenario":
         """This scenario as the user's next after `before`, without the settings that belonged to what changed.
@@ -53,7 +59,7 @@ class Scenario(
         changed = {name for name in KINDS if getattr(self, name) != getattr(before, name)}
         changed -= self.tables.keys() - before.tables.keys()
         orphans = (name for name, kind in KINDS.items() if changed.intersection(kind.belongs_to))
-        return replace(self, **{name: getattr(DEFAULT, name) for name in orphans if name not in changed})
+        return self.unchecked(**{name: getattr(DEFAULT, name) for name in orphans if name not in changed})
 
     def to_link(self, in_full: bool = False) -> dict[str, str]:
         """Link parameters: the main five and whatever differs from its default, or every setting."""
@@ -76,7 +82,7 @@ class Scenario(
                     values[name] = _read(name, parameters[name])
                 except ValueError as error:
                     faults.append(str(error))
-        return Scenario(**values), faults
+        return DEFAULT.unchecked(**values), faults
 
 
 KINDS: dict[str, Kind] = {field.name: field.metadata["kind"] for field in fields(Scenario)}

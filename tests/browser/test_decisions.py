@@ -32,3 +32,13 @@ def test_a_table_of_returns_in_per_cent(visit):
     assert "on the later rows" in tab.headline and tab.slider("Sample size").is_disabled()
     assert tab.plot("decision").locator(".textpoint").all_text_contents() == ["Bonds", "Shares", "Gold"]
     assert "3 assets, read as per cent" in tab.page.get_by_role("region", name="Controls").inner_text()
+
+
+def test_a_slow_curve_grows_size_by_size_and_survives_an_interruption(visit):
+    tab = visit("decisions?section=sizes&seed=412")
+    tab.slider("Risk aversion").focus()
+    tab.page.keyboard.press("ArrowRight")
+    tab.panel("shrinking").get_by_text("so far…").wait_for()
+    tab.click("Share").press("Escape")
+    assert "so far" not in tab.panel("shrinking").inner_text() and "With 1,000 points" in tab.headline
+    assert len(tab.points("shrinking", "heldout")) == 5

@@ -4,7 +4,8 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import partial
 
 import psutil
 import pytest
@@ -13,7 +14,9 @@ from tests import harness
 from wdro_viz import cache
 from wdro_viz.scenario import DEFAULT
 from wdro_viz.topics import STARTS, TITLES, load_page
+from wdro_viz.ui.server import POOLS, spare_pool
 from wdro_viz.ui.workers import Pool
+from wdro_viz.views.tasks import results_of
 from wdro_viz.visit import board
 from wdro_viz.visit.wire import encode
 
@@ -93,6 +96,47 @@ def test_heavy_jobs_on_every_worker_give_way(pool):
     assert [type(job.exception()) for job in heavy] == [Superseded] * 2
 
 
+@contextmanager
+def delegated_to(delegate):
+    token = cache.DELEGATE.set(delegate)
+    yield
+    cache.DELEGATE.reset(token)
+
+
+def test_tasks_share_the_workers_and_answer_in_order(pool):
+    heard = []
+    tasks = [
+        lambda progress, at=at, seconds=seconds: (at, pool(spend, seconds, progress=progress))
+        for at, seconds in enumerate([0.6, 0.3, 0.0, 0.0])
+    ]
+    with delegated_to(pool):
+        order, workers = zip(*results_of(tasks, heard.append), strict=True)
+    assert order == (0, 1, 2, 3) and len(set(workers)) == 2
+    assert heard == sorted(heard) and 0.5 < heard[-1] <= 1
+
+
+@pytest.mark.parametrize("fault", [Superseded, ValueError])
+def test_tasks_that_are_no_longer_wanted_free_their_workers(fault):
+    def give_up(fraction):
+        if fraction and fault is Superseded:
+            raise Superseded
+
+    with closing(Pool(2, niceness=0)) as own, delegated_to(own):
+        tasks = [partial(own, refuse)] * (fault is ValueError) + [partial(own, spend, 3600)] * 5
+        with pytest.raises(fault):
+            list(results_of(tasks, give_up))
+        assert len(set(results_of([partial(own, spend, 1.0)] * 2, lambda _: None))) == 2
+
+
+def test_frames_go_to_the_first_pool_until_the_second_has_started(pool, monkeypatch):
+    with closing(Pool(1, niceness=0)) as spare:
+        monkeypatch.setitem(POOLS, "pages", pool)
+        monkeypatch.setitem(POOLS, "background", spare)
+        assert spare_pool() is pool
+        spare(spend, 0)
+        assert spare_pool() is spare
+
+
 @pytest.mark.slow
 def test_a_job_that_kills_its_worker_fails_alone(pool):
     with ThreadPoolExecutor(7) as threads:
@@ -109,9 +153,10 @@ def test_a_job_that_kills_its_worker_fails_alone(pool):
 def test_a_page_is_the_same_from_workers(pool, page):
     def drawn(delegate):
         cache.clear()
-        token = cache.DELEGATE.set(delegate)
-        scenes = [each.scene(DEFAULT.changed(**STARTS.get(page, {}))) for each in load_page(page).sections]
-        cache.DELEGATE.reset(token)
+        with delegated_to(delegate):
+            scenes = [
+                each.scene(DEFAULT.changed(**STARTS.get(page, {}))) for each in load_page(page).sections
+            ]
         return encode([vars(panel) for scene in scenes for panel in scene.panels.values()])
 
     assert drawn(pool) == drawn(None)

@@ -76,6 +76,12 @@ def workers() -> Iterator[None]:
         yield
 
 
+def spare_pool() -> Pool | None:
+    """For work that no one is waiting for. A drag that starts at once cannot wait for new workers."""
+    spare = POOLS.get("background")
+    return spare if spare and spare.is_ready else POOLS.get("pages")
+
+
 @cache
 def load_ahead() -> None:
     """Once the first page is drawn, start the other workers and import what the other pages need."""

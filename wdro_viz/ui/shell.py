@@ -72,5 +72,5 @@ def show(script: str) -> None:
             if message["kind"] == "done":
                 progress.hide()
                 server.load_ahead()
-                DELEGATE.set(server.POOLS.get("background"))
+                DELEGATE.set(server.spare_pool())
     progress.hide()

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from multiprocessing.shared_memory import SharedMemory
 from queue import SimpleQueue
@@ -43,12 +43,17 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
+def _lower_priority(worker: int, niceness: int, server: int) -> None:
+    level = min(psutil.Process(server).nice() + niceness, 19)
+    psutil.Process(worker).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", level))
+
+
 def _start_worker(shared: Any, niceness: int, server: int) -> None:
     global _shared
     _shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
     itself = psutil.Process()
-    itself.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", min(itself.nice() + niceness, 19)))
+    _lower_priority(itself.pid, niceness, server)
 
     def end_with_the_server() -> None:
         while itself.ppid() == server and psutil.pid_exists(server):
@@ -84,6 +89,11 @@ class Pool:
             self._free_slots.put(slot)
         self._lock, self._retrying = threading.Lock(), threading.Lock()
         self._executor: Any = None
+        self._first_job = Future[Any]()
+
+    @property
+    def is_ready(self) -> bool:
+        return self._first_job.done()
 
     def start(self) -> None:
         """Ahead of the first job, which would otherwise wait for the workers' imports."""
@@ -98,7 +108,10 @@ class Pool:
             env={cache.SIZE_VARIABLE: str(_CACHE_BYTES)},
         )
         with _deaf_to_ctrl_c():
-            executor.submit(int)  # the first job starts the workers
+            self._first_job = executor.submit(int)  # which starts the workers
+        for worker in list(executor._processes):  # at once, or their imports would hold up the first page
+            with suppress(psutil.NoSuchProcess):
+                _lower_priority(worker, self._niceness, os.getpid())
         return executor
 
     def close(self) -> None:

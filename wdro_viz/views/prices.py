@@ -38,12 +38,12 @@ def _price_range(problem: Problem, theta: float) -> tuple[float, float]:
 
 def axis_prices(s: Scenario, solution: WorstCase, count: int) -> Array:
     """From 0 to well past λ*, or on a log scale across the prices of every radius."""
+    if solution.multiplier and s.radius and not s.log_price:
+        return np.linspace(0, round_step(min(2 * solution.multiplier, 1e290)), count)
     least, most = _price_range(line.problem_of(s).within(radius=0.0), solution.hypothesis.theta)
     if s.log_price:
         return np.geomspace(least, most, count)
-    return np.linspace(
-        0, round_step(min(2 * (solution.multiplier or 10 * least), 1e290) if s.radius else most), count
-    )
+    return np.linspace(0, round_step(min(20 * least, 1e290) if s.radius else most), count)
 
 
 @cached

@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -24,7 +23,7 @@ _INSTALMENTS = (3, 9, 21)  # frames sent by the end of each
 
 def _for_panels(scenario: Scenario) -> Scenario:
     """Without the settings that only frame the panels, so that no panel can come to depend on them."""
-    return replace(scenario, section="", details=False, hide=(), lesson="", step=1, revealed=False)
+    return scenario.unchecked(section="", details=False, hide=(), lesson="", step=1, revealed=False)
 
 
 def signature(page: str, section: Section, scenario: Scenario, without: str = "") -> str:
