@@ -46,7 +46,7 @@ def _transport_plans(lesson: Lesson | None) -> bytes:
 
 def _first_answer(page: str, site: Site) -> tuple[list[dict[str, Any]], dict[str, Any] | None]:
     """The messages for a page's bare address, and the frames of its main slider."""
-    messages = list(respond(arrival(page, ""), site))
+    messages = [each for each in respond(arrival(page, ""), site) if not each.get("is_draft")]
     board = messages[0]["board"]
     if not (board and board["reels"]):
         return messages, None

@@ -50,7 +50,7 @@ export function receivePart(part) {
   const { signature } = board;
   fault = part.fault ? { signature, content: part.fault } : null;
   for (const [name, content] of Object.entries(part.panels ?? {})) contents.set(name, { signature, content, isDraft: part.is_draft });
-  endScrub();
+  if (!(part.is_draft && root.classList.contains("wv-scrubbing"))) endScrub(); // a frame is better than a draft
   paint();
 }
 

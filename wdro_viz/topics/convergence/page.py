@@ -232,7 +232,7 @@ def _smaller_radii(s: Scenario, progress: Progress) -> Iterator[Panels]:
     for runs in results_so_far(_at_four_radii(s), progress):
         yield {
             "radii": replace(
-                _radii_chart(s, runs), title=f"The excess risk at {len(runs)} of four radii so far…"
+                _radii_chart(s, runs), title=f"The excess risk at {len(runs)} of {len(_SHADES)} radii so far…"
             )
         }
 
