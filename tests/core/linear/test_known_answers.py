@@ -158,3 +158,23 @@ def test_a_solve_cut_short_says_so(monkeypatch):
     assert not model.converged
     assert "did not converge" in model.status
     assert 1e-6 < model.risk - 0.28435418 <= model.gap
+
+
+@pytest.mark.parametrize("loss", ["huber", "squared"])
+@pytest.mark.parametrize("norm", [1, 2, math.inf])
+@pytest.mark.parametrize("unit", [1, 100])
+def test_the_choice_among_exact_fits_is_still_exact(loss, norm, unit):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(12, 12)), unit * rng.normal(size=12)
+    model, flattest = fit(X, y, loss, 0, norm=norm), fit(X, y, "absolute", 0, norm=norm)
+    assert model.risk < 1e-22 * unit**2
+    assert model.coef == pytest.approx(flattest.coef, abs=1e-3 * unit)
+    assert ((model.coef == 0) == (flattest.coef == 0)).all()
+
+
+@pytest.mark.parametrize("loss", ["huber", "logistic"])
+def test_a_repeated_column_costs_no_accuracy(loss):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30, 2)), rng.normal(size=30)
+    y = y > 0 if loss == "logistic" else y
+    assert fit(X[:, [0, 1, 1]], y, loss, 0).risk == pytest.approx(fit(X, y, loss, 0).risk, rel=1e-12)

@@ -90,13 +90,32 @@ def _with_exact_zeros(
 
 
 def _is_unique(problem: Problem, loss: ConvexLoss, coordinates: Coordinates, model: LinearModel) -> bool:
-    """Whether no other weights have as low a empirical risk."""
+    """Whether no other weights have as low an empirical risk."""
     if len(coordinates.gram) < np.count_nonzero(np.ptp(problem.sample.positions, axis=0)):
         return False
     bending = loss.bends_at(scores_of(problem, model), 1e-6 * coordinates.unit)
     if bending.all() or not bending.any():
         return bool(bending.any())
     return bool(np.linalg.matrix_rank(coordinates.design[:, bending]) == len(coordinates.design))
+
+
+def with_scores_of(
+    problem: Problem, models: ModelClass, exact: LinearModel, near: LinearModel
+) -> LinearModel:
+    """`near`, moved just enough to agree with the minimiser `exact` where the loss is curved, as all minimisers do."""
+    loss, X, used = loss_of(problem), problem.sample.positions, near.coef != 0
+    if not (isinstance(loss, ConvexLoss) and used.any()):
+        return near
+    X = X[loss.bends_at(scores_of(problem, exact), 0.0)]
+    if not X.size:
+        return near
+    centre = X[:, used].mean(axis=0) * models.has_intercept
+    design = np.column_stack([X[:, used] - centre, np.full(len(X), float(models.has_intercept))])
+    sizes = np.where(design.any(axis=0), np.abs(design).max(axis=0), 1.0)
+    step, coef = np.linalg.lstsq(design / sizes, exact(X) - near(X), rcond=1e-10)[0] / sizes, near.coef.copy()
+    coef[used] += step[:-1]
+    moved = LinearModel(coef, float(near.intercept + step[-1] * models.has_intercept - step[:-1] @ centre))
+    return min(near, moved, key=lambda model: risk_of(problem, model))
 
 
 def _recedes(coordinates: Coordinates, ball: AmbiguitySet, unknowns: Array) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core.linear.attacking import attack_model
-from wdro_viz.core.linear.convex_fits import fit_convex
+from wdro_viz.core.linear.convex_fits import fit_convex, with_scores_of
 from wdro_viz.core.linear.posing import (
     LinearModel,
     ModelClass,
@@ -22,7 +22,7 @@ from wdro_viz.core.linear.posing import (
 )
 from wdro_viz.core.linear.search import search, spread_of
 from wdro_viz.core.losses.base import ConvexLoss
-from wdro_viz.core.losses.piecewise import Hinge
+from wdro_viz.core.losses.piecewise import Absolute, Hinge
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import Fit, Optimality
 from wdro_viz.core.types import Progress, ignore_progress
@@ -73,8 +73,13 @@ def _limit_at_zero(
     is_crowded = known.resolution and least > 0 and problem.sample.weights.size > _MANY_ROWS
     if known.unique or known.separable or is_crowded or not plain.coef.any():
         return plain, known
-    if not (near := _at_tiny_radius(problem, models, least, progress)):
+    near = _at_tiny_radius(problem, models, least, progress)
+    if not (near or loss.classifies):  # exact fits have one limit, which the absolute loss reaches soonest
+        near = _at_tiny_radius(replace(problem, loss=Absolute.key), models, 0.0, progress)
+    if not near:
         return plain, known
+    # Even a tiny radius pulls a smooth loss off its least value.
+    near = with_scores_of(problem, models, plain, near)
     return near, replace(known, gap=known.gap + max(nominal_risk(problem, near) - least, 0.0))
 
 
