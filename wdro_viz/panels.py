@@ -52,7 +52,7 @@ def view(page: str, **settings: Any) -> Scene:
         >>> scene.facts["added_risk"]
         0.0
     """
-    if page not in TITLES:
+    if not isinstance(page, str) or page not in TITLES:
         raise ValueError(f"There is no page {page!r}. Choose from {', '.join(TITLES)}.")
     keys, scenario = (
         [section.key for section in load_page(page).sections],

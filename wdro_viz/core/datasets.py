@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.plane import shapes
 from wdro_viz.core.problem import Atoms
 from wdro_viz.core.records import Record
@@ -204,6 +205,7 @@ def _split(
     return Dataset(X[~is_test], y[~is_test], X[is_test], y[is_test], features, label, classes)
 
 
+@checks_results
 def split(chosen: "Selection", seed: int = 0) -> Dataset:
     """Hold out 30% of a table's rows for testing, class by class and rounded down.
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.line.duality import marginal_risk, require_transport
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array
@@ -25,6 +27,7 @@ def budget_shares(solution: WorstCase) -> Array:
     return distances if solution.order == math.inf else solution.masses[moved] * distances**solution.order
 
 
+@checks_results
 def budget_chart(solution: WorstCase) -> Chart:
     """The budget as one bar, split among the dearest moves. At p = ∞, the longest move against ϱ.
 
@@ -40,11 +43,12 @@ def budget_chart(solution: WorstCase) -> Chart:
         >>> chart = wv.figures.budget_chart(found)
     """
     require_transport(solution)
+    low, high = solution.problem.ball.interval
     shares, shared = budget_shares(solution), solution.order < math.inf
     ranked = (-shares).argsort(kind="stable")
     named = ranked[: _MOST_SEGMENTS if shared else 1]
     sources, targets = solution.sources[solution.moved][named], solution.targets[solution.moved][named]
-    scale = 1e-12 * (solution.support[1] - solution.support[0])
+    scale = 1e-12 * (high - low)
     names = [
         f"{number(a)} → {number(b if abs(b) > scale else 0)}" for a, b in zip(sources, targets, strict=True)
     ]
@@ -86,7 +90,8 @@ def _stepped(curve: Trace, solution: WorstCase, order: float) -> Trace:
     return curve
 
 
-def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
+@checks_results
+def risk_chart(solution: WorstCase, radii: Any, risks: Any) -> Chart:
     """The risk against the radius, with its tangent, the empirical risk and the Lipschitz bound.
 
     Args:
@@ -104,6 +109,9 @@ def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
         >>> chart = wv.figures.risk_chart(found, radii, wv.risk_curve(found, radii, 1))
     """
     require_transport(solution)
+    radii, risks = checks.vector("radii", radii), checks.vector("risks", risks)
+    if radii.size != risks.size:
+        raise ValueError(f"There are {risks.size} risks for {radii.size} radii. Give one for each.")
     ends, plain = radii[[0, -1]], solution.nominal_risk
     traces = [
         _stepped(
@@ -132,6 +140,7 @@ def risk_chart(solution: WorstCase, radii: Array, risks: Array) -> Chart:
     )
 
 
+@checks_results
 def orders_chart(solution: WorstCase, curves: Mapping[float, tuple[Array, Array]]) -> Chart:
     """The risk against the radius at several orders.
 
@@ -149,6 +158,8 @@ def orders_chart(solution: WorstCase, curves: Mapping[float, tuple[Array, Array]
         >>> radii = np.linspace(0, 0.5, 11)
         >>> chart = wv.figures.orders_chart(found, {p: (radii, wv.risk_curve(found, radii, p)) for p in (1, 2)})
     """
+    if not (isinstance(curves, Mapping) and curves):
+        raise ValueError("curves must be a dict from at least one order to its (radii, risks).")
     traces = []
     for order, (radii, risks) in curves.items():
         own = order == solution.order

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wdro_viz.core.ambiguity import BALLS
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.divergences import Reweighting
 from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
@@ -66,6 +67,7 @@ def _reweighted(canvas: LineCanvas, solution: Reweighting, label: int) -> list[T
     ]
 
 
+@checks_results
 def ball_chart(solution: WorstCase, story: Story | None = None) -> Chart:
     """f and the dual's ψ, over the sample and the worst-case law of any ambiguity set.
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.line.convergence import Convergence
 from wdro_viz.core.line.rates import NearTie, slope_with_margin
 from wdro_viz.core.types import Array
@@ -153,6 +154,7 @@ def near_tie_chart(run: NearTie) -> Chart:
     return rate_chart(title, run.sizes, excess_and_deviation(run), extra=[exact])
 
 
+@checks_results
 def convergence_chart(run: Convergence, n: int | None = None, scale: float | None = None) -> Chart:
     """The excess worst-case risk and the uniform deviation against n.
 
@@ -191,6 +193,7 @@ def _learners(run: Convergence, of_hypotheses: Array) -> list[Trace]:
     return traces
 
 
+@checks_results
 def spread_chart(run: Convergence, n: int | None = None) -> Chart:
     """The median and the middle 80% of the learned θ against n.
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.line.duality import DualCurve
 from wdro_viz.core.results import WorstCase
 from wdro_viz.figures import marks
@@ -26,6 +27,7 @@ def price_axis(curve: DualCurve) -> dict[str, object]:
     return axis("price of moving, λ" + " (log scale)" * is_log, curve.multipliers[[0, -1]], log=is_log)
 
 
+@checks_results
 def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float] | None = None) -> Chart:
     """E ψ against λ, with its minimum on the attack's value.
 
@@ -43,7 +45,8 @@ def dual_chart(solution: WorstCase, curve: DualCurve, chosen: tuple[float, float
         >>> found = wv.worst_case("z >= 0.8", [0.1, 0.3, 0.5, 0.7], radius=0.05, support=(0, 1))
         >>> chart = wv.figures.dual_chart(found, wv.dual_curve(found, np.linspace(0, 10, 50)))
     """
-    assert solution.multiplier is not None
+    if solution.multiplier is None:
+        raise ValueError("There is no price λ at p = ∞. The dual chart needs a finite order.")
     scale, ends = solution.scored.scale, curve.multipliers[[0, -1]]
     best, symbol = on_axis(curve, solution.multiplier)
     x, y = curve.multipliers, curve.ceilings(solution.radius)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.line.duality import require_transport
 from wdro_viz.core.metric import power
 from wdro_viz.core.results import WorstCase
@@ -220,6 +221,7 @@ def _attack_chart(canvas: LineCanvas, drag: str, title: str, with_psi: bool) -> 
     return canvas.chart(title or usual, description, traces, canvas.key(int(solution.moved.sum())))
 
 
+@checks_results
 def envelope_chart(solution: WorstCase, drag: str = "", story: Story | None = None) -> Chart:
     """The loss with the sample on it, the adversary's moves, and ψ at λ*.
 
@@ -243,6 +245,7 @@ def envelope_chart(solution: WorstCase, drag: str = "", story: Story | None = No
     )
 
 
+@checks_results
 def plan_chart(solution: WorstCase, drag: str = "", title: str = "", story: Story | None = None) -> Chart:
     """The loss with the sample on it, and the adversary's moves.
 

@@ -57,7 +57,10 @@ class Table:
     def roles(self) -> "Roles":
         from wdro_viz.core.tables import column_roles
 
-        return column_roles(self.frame, dict(self.reading.roles))
+        # A correction in the dialog outlives its column when the header line or the separator changes.
+        return column_roles(
+            self.frame, {name: role for name, role in self.reading.roles if name in self.frame}
+        )
 
     def latest(self, purpose: str, choice: Any, compute: Callable[[], Any]) -> Any:
         """`compute()`, kept until the choice changes. It may be too large for the shared cache."""
@@ -96,6 +99,8 @@ class Table:
             raise ValueError("has no columns")
         if not isinstance(roles, Mapping) or any(role not in get_args(Role) for role in roles.values()):
             raise ValueError('takes its roles as a dict from columns to "feature", "label" or "unused"')
+        if missing := [name for name in roles if str(name) not in frame]:
+            raise ValueError(f"has no column {missing[0]!r} to give a role to")
         try:
             rows = hash_pandas_object(frame)
         except TypeError:  # cells such as lists

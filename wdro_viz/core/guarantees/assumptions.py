@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.guarantees.entropy import entropy_integral, sup_distances
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.growth import Growth, find_growth
@@ -77,6 +78,7 @@ def _steepest(loss: TracedLoss) -> float:
     return math.inf if close > 1.02 * chords.max() else _SLOPE_MARGIN * close
 
 
+@checks_results
 def constants(family: LossClass, order: float = 1, progress: Progress = ignore_progress) -> Constants:
     """Upper bounds on M, L, C₀, D and the entropy integral of a class, and the assumptions that it meets.
 

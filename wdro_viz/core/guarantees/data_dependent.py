@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.guarantees.assumptions import Constants
 from wdro_viz.core.guarantees.envelopes import nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
@@ -33,6 +34,7 @@ class DataBound(Result):
     multipliers: Array  # the λ that gives each bound
 
 
+@checks_results
 def theorem_1(
     family: LossClass, known: Constants, theta: float, sample: Any, n: int, radii: Any, delta: float = 0.05
 ) -> DataBound:

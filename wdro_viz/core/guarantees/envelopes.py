@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.line.duality import envelope_table
 from wdro_viz.core.line.minimax import best_members
@@ -30,6 +31,7 @@ def nonnegative(name: str, values: Any) -> Array:
     return checked
 
 
+@checks_results
 def envelopes(
     family: LossClass, law: Any, multipliers: Any, order: float = 1, progress: Progress = ignore_progress
 ) -> Array:
@@ -69,6 +71,7 @@ class Minimiser(Record):
     multiplier: float
 
 
+@checks_results
 def minimisers(
     family: LossClass, law: Any, radii: Any, order: float = 1, progress: Progress = ignore_progress
 ) -> list[Minimiser]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.guarantees.assumptions import Constants
 from wdro_viz.core.guarantees.envelopes import envelopes, nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
@@ -35,6 +36,7 @@ class Rademacher(Result):
     psi: Array  # Ψ = {φ_{λ,f} + λϱ^p: λ ≤ Λ}; shape (sizes, radii)
 
 
+@checks_results
 def rademacher(
     family: LossClass,
     known: Constants,
@@ -105,6 +107,7 @@ def rademacher(
     )
 
 
+@checks_results
 def excess_quantiles(
     family: LossClass,
     population: Any,

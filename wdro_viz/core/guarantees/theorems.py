@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.guarantees.assumptions import Constants
 from wdro_viz.core.records import Result
 
@@ -54,6 +55,7 @@ def _lemma_2(known: Constants, radius: float, *more: tuple[float, float]) -> flo
     return _scaled(factor, *powers) + _scaled(factor, (known.diameter, order), (radius, -order), *powers)
 
 
+@checks_results
 def multiplier_caps(known: Constants, radius: float) -> Caps:
     """How large the best price λ* can be, for any law: Lemmas 1 and 2, and M/ϱ^p, which is not from the paper.
 
@@ -121,6 +123,7 @@ def _theorem(name: str, known: Constants, radius: float, delta: float, need: str
     return Bound(name, known.height, terms=terms)
 
 
+@checks_results
 def theorem_2(known: Constants, radius: float, delta: float = 0.05) -> Bound:
     """Theorem 2, under A1, A2 and A3: [48ℭ + 48 L D^p / ϱ^(p−1) + 3M √(log(2/δ)/2)] / √n.
 
@@ -141,6 +144,7 @@ def theorem_2(known: Constants, radius: float, delta: float = 0.05) -> Bound:
     return _theorem("Theorem 2", known, radius, delta, "A3")
 
 
+@checks_results
 def theorem_3(known: Constants, radius: float, delta: float = 0.05) -> Bound:
     """Theorem 3, under A1, A2 and A4: [48ℭ + 24 C₀ (2D)^p (1 + (D/ϱ)^p) + 3M √(log(2/δ)/2)] / √n.
 
@@ -161,6 +165,7 @@ def theorem_3(known: Constants, radius: float, delta: float = 0.05) -> Bound:
     return _theorem("Theorem 3", known, radius, delta, "A4")
 
 
+@checks_results
 def finite_class_bound(known: Constants, delta: float = 0.05) -> Bound:
     """B2, not from the paper: 2M [√(π/2) + √(log(K/δ)/2)] / √n, for K bounded losses at any ϱ and p.
 

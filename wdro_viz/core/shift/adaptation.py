@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.draws import Draws
 from wdro_viz.core.linear.fitting import as_fit, best_model
 from wdro_viz.core.linear.posing import ModelClass, loss_of, pose
@@ -56,6 +57,7 @@ def is_inside(radius: float, entry: float | None) -> bool | None:
     return None if entry is None else entry <= radius * (1 + 1e-12)
 
 
+@checks_results
 def choose_radius(
     domains: Domains, allowance: float = 1, seed: int = 0, progress: Progress = ignore_progress
 ) -> Radius:
@@ -97,6 +99,7 @@ def _label_cost(value: float) -> float:
     return checks.magnitude("label_cost", cost)
 
 
+@checks_results
 def labelled_distance(domains: Domains, label_cost: float = LABEL_COST) -> float | None:
     """W_1 from the source to the target with its labels: the least radius whose ball holds the target.
 
@@ -164,6 +167,7 @@ def score(domains: Domains, model: Fit) -> TargetScore:
     return TargetScore(model, domains, float(risk), float(error))
 
 
+@checks_results
 def learn(
     domains: Domains, radius: float, loss: str = "hinge", label_cost: float = LABEL_COST
 ) -> TargetScore:

@@ -7,10 +7,23 @@ import pandas as pd
 import pyarrow as pa
 
 from wdro_viz.core.numerals import PLAIN
-from wdro_viz.core.tables.cells import NO_ANSWER, matches
+from wdro_viz.core.tables.cells import NO_ANSWER, matches, quote
 from wdro_viz.core.types import Array
 
 _STRAY = 0.05  # of a label's rows
+
+
+def column_named(frame: pd.DataFrame, name: str) -> pd.Series:
+    count = list(frame.columns).count(name)
+    if count > 1:
+        raise ValueError(f"{count} columns are named {quote(name)}. Give each its own name.")
+    if count == 0:
+        raise ValueError(f"There is no column {quote(name)}. Choose from {first_few(list(frame.columns))}.")
+    return frame[name]
+
+
+def first_few(names: list[str]) -> str:
+    return ", ".join(map(quote, names[:8])) + (", …" if len(names) > 8 else "")
 
 
 def as_floats(column: pd.Series) -> Array:

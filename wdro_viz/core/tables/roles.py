@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from wdro_viz.core.tables.columns import as_floats, classes_of, is_numeric
+from wdro_viz.core.arguments import checks_results
+from wdro_viz.core.tables.columns import as_floats, classes_of, column_named, is_numeric
 from wdro_viz.core.types import Array
 
 Role = Literal["feature", "label", "unused"]
@@ -100,6 +101,7 @@ def _thin_out(inputs: list[str], present: Mapping[str, Array], labelled: Array) 
     return [name for name in inputs if name not in kept]
 
 
+@checks_results
 def column_roles(frame: pd.DataFrame, corrections: Mapping[str, str] | None = None) -> Roles:
     """The pages' choice of columns: the label is the last that is fit for it, and the features hold numbers.
 
@@ -136,7 +138,11 @@ def column_roles(frame: pd.DataFrame, corrections: Mapping[str, str] | None = No
         if count < min(2, len(frame)):
             flaws[name] = CONSTANT if count else "empty"
 
-    told = {name: role for name, role in (corrections or {}).items() if name in flaws}
+    told = {} if corrections is None else corrections
+    if not isinstance(told, Mapping) or any(role not in get_args(Role) for role in told.values()):
+        raise ValueError('corrections must be a dict from columns to "feature", "label" or "unused".')
+    for name in told.keys() - flaws:
+        column_named(frame, name)  # raises
     flaws |= {name: YOUR_CHOICE for name, role in told.items() if role == "unused"}
     flaws |= {name: None for name, role in told.items() if role != "unused" and name in numeric}
     inputs = [name for name, flaw in flaws.items() if flaw is None]

@@ -7,9 +7,17 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.records import Record
 from wdro_viz.core.tables.cells import quote
-from wdro_viz.core.tables.columns import as_floats, class_name, classes_of, is_numeric
+from wdro_viz.core.tables.columns import (
+    as_floats,
+    class_name,
+    classes_of,
+    column_named,
+    first_few,
+    is_numeric,
+)
 from wdro_viz.core.tables.roles import column_roles
 from wdro_viz.core.types import Array
 
@@ -35,6 +43,7 @@ class Selection(Record):
     rows_left_out: int
 
 
+@checks_results
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
     """The columns in which more than half of the entries that are present are finite numbers.
 
@@ -54,6 +63,7 @@ def numeric_columns(frame: pd.DataFrame) -> list[str]:
     return [name for name, column in frame.items() if is_numeric(column, as_floats(column))]
 
 
+@checks_results
 def label_classes(frame: pd.DataFrame, label: str) -> list[str]:
     """The values of a column as class names: the choices for `positive`.
 
@@ -70,9 +80,10 @@ def label_classes(frame: pd.DataFrame, label: str) -> list[str]:
         >>> label_classes(frame, "kind")
         ['a', 'b']
     """
-    return classes_of(_column(frame, label))[1]
+    return classes_of(column_named(frame, label))[1]
 
 
+@checks_results
 def select_columns(
     frame: pd.DataFrame,
     features: Sequence[str] | None = None,
@@ -103,8 +114,6 @@ def select_columns(
         >>> wv.select_columns(frame).y.tolist()
         [-1.0, 1.0, -1.0, 1.0]
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"frame must be a DataFrame, as read_table returns, not {type(frame).__name__}.")
     if features is None:
         roles = column_roles(frame)
         label = roles.label if label is None and roles.features(roles.label) else label
@@ -119,7 +128,7 @@ def select_columns(
     points = np.column_stack([numbers_of(frame, name, "a feature") for name in names])
     keep = np.isfinite(points).all(axis=1)
     if label is not None:
-        column = _column(frame, label)
+        column = column_named(frame, label)
         if task is None:
             values = as_floats(column)
             is_quantity = is_numeric(column, values) and np.unique(values[np.isfinite(values)]).size > 2
@@ -160,21 +169,8 @@ def _check_choice(features: Sequence[str], label: str | None, task: Task | None)
     return names  # type: ignore[return-value]
 
 
-def _column(frame: pd.DataFrame, name: str) -> pd.Series:
-    count = list(frame.columns).count(name)
-    if count > 1:
-        raise ValueError(f"{count} columns are named {quote(name)}. Give each its own name.")
-    if count == 0:
-        raise ValueError(f"There is no column {quote(name)}. Choose from {_listing(list(frame.columns))}.")
-    return frame[name]
-
-
-def _listing(names: list[str]) -> str:
-    return ", ".join(map(quote, names[:8])) + (", …" if len(names) > 8 else "")
-
-
 def numbers_of(frame: pd.DataFrame, name: str, role: str) -> Array:
-    column = _column(frame, name)
+    column = column_named(frame, name)
     values = as_floats(column)
     if not is_numeric(column, values):
         others = column[~np.isfinite(values)].dropna()
@@ -197,12 +193,12 @@ def _signs(label: str, codes: Array, names: list[str], positive: object) -> tupl
         )
     if positive is None and len(classes) > 2:
         raise ValueError(
-            f"The label {quote(label)} has {len(classes):,} classes: {_listing(classes)}. "
+            f"The label {quote(label)} has {len(classes):,} classes: {first_few(classes)}. "
             "Choose a positive class to set against the rest, or a column with two."
         )
     chosen = classes[1] if positive is None else class_name(positive)
     if chosen not in classes:
-        raise ValueError(f"No usable row has the class {quote(chosen)}. Choose from {_listing(classes)}.")
+        raise ValueError(f"No usable row has the class {quote(chosen)}. Choose from {first_few(classes)}.")
     index = classes.index(chosen)
     other = classes[1 - index] if len(classes) == 2 else f"not {chosen}"
     return np.where(codes == index, 1.0, -1.0), (other, chosen)

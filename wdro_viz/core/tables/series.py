@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.tables.columns import as_floats
 from wdro_viz.core.tables.roles import CONSTANT, DATE, GAPS, YOUR_CHOICE, Roles, column_roles
 from wdro_viz.core.tables.selection import numbers_of
@@ -78,6 +79,7 @@ def _likeliness(ranks: Array) -> tuple[int, bool]:
     return steps.size, bool((steps >= 0).all() or (steps <= 0).all())
 
 
+@checks_results
 def periods(frame: pd.DataFrame, columns: Sequence[Any], roles: Roles | None = None) -> tuple[Array, Any]:
     """Some columns of a table whose rows are periods, earliest first, without the rows that have a gap.
 
@@ -97,6 +99,9 @@ def periods(frame: pd.DataFrame, columns: Sequence[Any], roles: Roles | None = N
         >>> values.tolist(), dates
         ([[5.0], [7.5]], 'year')
     """
+    columns = list(columns) if pd.api.types.is_list_like(columns) else [columns]
+    if not columns:
+        raise ValueError("columns is empty. Name at least one column of numbers.")
     order, dates = _time_order(frame, roles or column_roles(frame))
     values = np.column_stack([numbers_of(frame, name, "used") for name in columns])[order]
     return values[(np.isfinite(values) & ~np.isin(values, _MISSING_CODES)).all(axis=1)], dates
