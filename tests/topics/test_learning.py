@@ -122,7 +122,7 @@ def test_an_unattained_worst_case_shows_a_sliver():
 
 
 def test_a_search_states_its_resolution():
-    assert "directions ×" in scene(classifier="zero-one").panels["table"].html
+    assert "of the least risk of any line" in scene(classifier="zero-one").panels["table"].html
     assert "ramp width" in scene(classifier="ramp").panels["table"].html
 
 

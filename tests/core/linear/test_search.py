@@ -52,7 +52,7 @@ def test_no_boundary_on_a_fine_grid_is_better(ball, features, seed, check_law):
     check_law(model, X, y, *ball)
     assert model.risk <= brute_force(X, y, ball, 0.4) + 1e-6
     assert model.gap < 0.01
-    assert f"{model.resolution.directions:,} directions" in model.status
+    assert f"ruled out any boundary whose risk is more than {model.gap:.2g} lower" in model.status
 
 
 @pytest.mark.parametrize("loss", ["zero-one", "ramp"])

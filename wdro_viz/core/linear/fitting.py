@@ -116,10 +116,7 @@ def _notes(problem: Problem, model: LinearModel, known: Optimality) -> Iterator[
     elif ball.radius and not model.coef.any():
         yield "At this radius the best model is a constant. The radius is in the units of X, so check their scale."
     if known.resolution:
-        yield (
-            f"A global search covered {known.resolution.directions:,} directions by "
-            f"{known.resolution.offsets:,} offsets. No boundary has a risk more than {known.gap:.2g} lower."
-        )
+        yield f"A search ruled out any boundary whose risk is more than {known.gap:.2g} lower."
     if loss.holds_width and model.coef.any():
         yield f"The ramp's width is held at a distance of {1 / ball.dual_norm(model.coef):.3g}."
 

@@ -118,16 +118,12 @@ def caveats(key: str, found: WorstCase) -> list[Markup]:
         which = "this has the widest margin" if key == "plain" else "this is one"
         said.append(f"many models have zero risk, and {which}")
     if fit.resolution:
-        said.append(
-            "within {gap:2} of the least risk, by a search of {directions} directions × {offsets} offsets"
-        )
+        said.append("found by a search, and within {gap:2} of the least risk of any line")
     if loss.holds_width and coef.any():
         said.append(f"ramp width held at {number(1 / float(ball.dual_norm(coef)), 2)}")
     if not coef.any():
         said.append("<i>w</i> = 0, so it predicts the same everywhere")
-    values = {"name": coloured_name(key, found), "gap": min(fit.gap, least)} | (
-        fit.resolution._asdict() if fit.resolution else {}
-    )
+    values = {"name": coloured_name(key, found), "gap": min(fit.gap, least)}
     return [rich("{name}: " + "; ".join(said) + ".", **values)] if said else []
 
 
