@@ -139,3 +139,11 @@ def test_the_dialog_refuses_in_its_own_words(visitor):
         visitor("").upload(csv()).do("dialog", name="table").do("table-option", name="last_line", value="-3")
     )
     assert "last_line" not in one.words and "The last line must be" in one.words
+
+
+def test_the_dialog_offers_no_label_where_the_columns_are_returns(visitor):
+    one = visitor("decisions").do("dialog", name="table")
+    one.do("table-file", value=one.offer("a,b,note\n0.01,-0.02,x\n-0.03,0.04,y\n0.02,0.01,x\n0.05,-0.01,y"))
+    menus = [each for each in one.elements() if each["key"] == "role"]
+    assert [each["value"] for each in menus] == ["feature", "feature", "unused"]
+    assert not any(word in str(each["options"]) for each in menus for word in ("Feature", "Label"))

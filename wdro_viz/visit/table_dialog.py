@@ -6,12 +6,13 @@ from markupsafe import Markup
 
 from wdro_viz.core.tables import MAX_CELLS, MAX_ROWS, NeedsOption
 from wdro_viz.core.tables.workbook import is_workbook, sheet_names
+from wdro_viz.scenario import KINDS
 from wdro_viz.settings.kinds import as_options
 from wdro_viz.settings.tables import Reading, Table
 from wdro_viz.text import counted, rich
 from wdro_viz.visit.elements import Element, button, element, event, group, menu, notices, text, words
 from wdro_viz.visit.site import Site
-from wdro_viz.visit.state import Visit
+from wdro_viz.visit.state import Visit, view_of
 from wdro_viz.visit.table_events import drafted_table
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
@@ -35,6 +36,7 @@ _ENCODINGS = {
     "cp950": "Chinese, traditional",
 }
 _ROLES = {"feature": "Feature", "label": "Label", "unused": "Not used"}
+_USES = {"feature": "May be used", "unused": "Not used"}  # where nothing is predicted from features
 _FIRST_ROWS, _LAST_ROWS = 4, 2
 _FIRST_COLUMNS, _LAST_COLUMNS = 30, 10
 
@@ -83,7 +85,12 @@ def _options(draft: Reading, table: Table | None, site: Site) -> Element:
     )
 
 
-def _column(table: Table, name: str) -> Element:
+def _roles_offered(visit: Visit, site: Site) -> Mapping[str, str]:
+    view = view_of(visit, site)
+    return _USES if view and not any(KINDS[name].role for name in view[1].settings) else _ROLES
+
+
+def _column(table: Table, name: str, offered: Mapping[str, str]) -> Element:
     column, roles = table.frame[name], table.roles
     is_long = len(column) > _FIRST_ROWS + _LAST_ROWS
     entries = [*column.iloc[:_FIRST_ROWS], "⋮", *column.iloc[-_LAST_ROWS:]] if is_long else list(column)
@@ -91,18 +98,21 @@ def _column(table: Table, name: str) -> Element:
     values = Markup().join(
         rich("<div>{x}</div>", x="" if cell in ("nan", "<NA>") else cell) for cell in cells
     )
-    options = {role: label for role, label in _ROLES.items() if role != "feature" or name in roles.numeric}
-    reason = roles.unused[name] if roles.role(name) == "unused" else ""
+    options = {role: label for role, label in offered.items() if role != "feature" or name in roles.numeric}
+    role = (
+        roles.role(name) if roles.role(name) in offered else "feature" if name in roles.inputs else "unused"
+    )
+    reason = roles.unused[name] if role == "unused" else ""
     return group(
         name,
-        menu("role", name, options, roles.role(name), event("table-role", name=name)),
+        menu("role", name, options, role, event("table-role", name=name)),
         words("reason", rich("<div>{reason}</div>", reason=reason), "reason"),
         words("values", values, "values"),
         look="column",
     )
 
 
-def _preview(table: Table) -> list[Element | None]:
+def _preview(table: Table, offered: Mapping[str, str]) -> list[Element | None]:
     (rows, count), names = table.frame.shape, list(table.frame.columns)
     source = table.reading.file.name or "the pasted text"
     said = [f"Read {counted(rows, 'row')} and {counted(count, 'column')} from {source}."]
@@ -110,7 +120,7 @@ def _preview(table: Table) -> list[Element | None]:
         names = names[:_FIRST_COLUMNS] + names[-_LAST_COLUMNS:]
         said.append(f"The first {_FIRST_COLUMNS} and the last {_LAST_COLUMNS} are shown.")
     summary = text("summary", " ".join(said + table.frame.attrs["notes"]), "plain", role="status")
-    return [summary, group("preview", *(_column(table, name) for name in names))]
+    return [summary, group("preview", *(_column(table, name, offered) for name in names))]
 
 
 def table_dialog(visit: Visit, site: Site) -> list[Element | None]:
@@ -131,7 +141,7 @@ def table_dialog(visit: Visit, site: Site) -> list[Element | None]:
         ),
         _options(draft, table, site) if draft and draft.file.size <= site.max_upload else None,
         notices(faults),
-        *(_preview(table) if table else ()),
+        *(_preview(table, _roles_offered(visit, site)) if table else ()),
         group(
             "line",
             button("use", "Use this table", event("table-use"), "primary"),
