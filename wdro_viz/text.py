@@ -17,7 +17,7 @@ def number(value: float, digits: int = 3) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     if isinstance(value, Integral) or (
-        1e3 <= abs(rounded := float(f"{value:.{digits}g}")) < 1e9 and rounded.is_integer()
+        min(1e3, 10**digits) <= abs(rounded := float(f"{value:.{digits}g}")) < 1e9 and rounded.is_integer()
     ):
         return f"{value:,.0f}".replace("-", "−")
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")

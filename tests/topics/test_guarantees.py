@@ -12,6 +12,7 @@ import wdro_viz as wv
 from tests.tables_in_use import table_of
 from wdro_viz.figures.chart import Chart
 from wdro_viz.scenario import Scenario
+from wdro_viz.text import number
 from wdro_viz.topics import load_page
 from wdro_viz.topics.guarantees import setup
 from wdro_viz.views.page import Aside
@@ -137,3 +138,35 @@ def test_a_formula_without_theta_still_says_that_own_points_are_not_the_sample()
     story = next(control for control in setup.CONTROLS if isinstance(control, Aside))
     own = Scenario().changed(loss="typed", formula="z >= 1", points=(0.1, 0.2))
     assert "not your own points" in story.text(own)
+
+
+def said(section, **settings):
+    panels = PAGE.section(section).scene(Scenario(section=section).changed(**settings)).panels.values()
+    return " ".join(
+        f"{p.title} {p.description}" if isinstance(p, Chart) else p.html.striptags() for p in panels
+    )
+
+
+def test_theorem_1_owns_up_when_it_is_no_better_than_the_top_loss():
+    assert "no better than the trivial bound" in said("data", class_size=5, n=20)
+    assert "no better than the trivial bound" not in said("data", class_size=5, n=100_000, radius=0.01)
+
+
+@pytest.mark.parametrize("section", ["data", "proof", "bounds"])
+def test_no_theta_is_named_for_a_formula_without_one(section):
+    assert "θ =" not in said(section, loss="typed", formula="abs(z)", repeats=20)
+
+
+def test_rounding_error_is_not_shown_as_a_finding():
+    flat = {"loss": "typed", "formula": "3", "repeats": 20}
+    assert "×10⁻¹" not in said("data", n=100_000, order=8, **flat)
+    assert "harder to fit" not in said("complexity", **flat)
+    wide = {"low": -1000, "high": 3000, "population": "skewed", "class_size": 11, "repeats": 20}
+    assert "the losses themselves to 0." in said("complexity", n=100_000, radius=40, **wide)
+
+
+def test_numbers_are_not_rounded_into_false_claims():
+    assert "Exact chance: under 0.1%" in said("two", n=100, two_height=4, two_radius=0.1)
+    assert "1 for f0, 1.0001 for f1" in said("two", two_radius=0.005001)
+    assert "at least 98% of 20 runs" in said("bounds", class_size=3, delta=0.02, repeats=20)
+    assert number(450.3, 2) == "450"

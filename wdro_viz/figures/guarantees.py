@@ -46,9 +46,11 @@ def rademacher_size_chart(run: Rademacher, n: int = 0) -> Chart:
         "The averages of Ψ, Φ and F against n on log scales. That of Ψ ends at "
         f"{number(run.psi[rows[-1], 0])}."
     )
-    return Chart(
-        f"More data makes random signs harder to fit (ϱ = {number(run.radii[0])})", description, traces, frame
+    does_fall = run.psi[rows[-1], 0] < run.psi[rows[0], 0]
+    title = (
+        "More data makes random signs harder to fit" if does_fall else "How well random signs can be fitted"
     )
+    return Chart(f"{title} (ϱ = {number(run.radii[0])})", description, traces, frame)
 
 
 def rademacher_radius_chart(run: Rademacher, radius: float = 0.0) -> Chart:

@@ -17,6 +17,7 @@ from wdro_viz.core.types import Progress, ignore_progress, within
 
 POSITIVE_RADIUS, FINITE_ORDER = "ϱ > 0", "p < ∞"
 
+ROUNDING = 1e-14  # of a mean of losses, as a share of M
 _SLOPE_MARGIN = 1.001  # a traced parabola's slope may fall a little short of the loss's
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.arguments import checks_results
-from wdro_viz.core.guarantees.assumptions import Constants
+from wdro_viz.core.guarantees.assumptions import ROUNDING, Constants
 from wdro_viz.core.guarantees.envelopes import nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta
@@ -76,7 +76,8 @@ def theorem_1(
     multipliers = np.array(
         [0.0] + [min(scored.scale / power(reach, known.order), 1e300) for reach in reaches]
     )
-    gains = np.maximum(moves_at(scored, multipliers, 0, known.order)[1] @ weights - nominal, 0)
+    gains = moves_at(scored, multipliers, 0, known.order)[1] @ weights - nominal
+    gains[gains < ROUNDING * known.height] = 0
     with np.errstate(over="ignore"):
         robust = gains + np.outer([power(radius, known.order) for radius in radii], multipliers + 1)
     extra = known.height * np.sqrt(np.log1p(multipliers)) / root

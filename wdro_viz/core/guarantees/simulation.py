@@ -7,7 +7,7 @@ import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.arguments import checks_results
-from wdro_viz.core.guarantees.assumptions import Constants
+from wdro_viz.core.guarantees.assumptions import ROUNDING, Constants
 from wdro_viz.core.guarantees.envelopes import envelopes, nonnegative
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.theorems import check_delta, multiplier_caps
@@ -102,6 +102,8 @@ def rademacher(
                 top = (most + lift).max(axis=1, where=allowed[..., None], initial=-np.inf)
                 bottom = (least + lift).min(axis=1, where=allowed[..., None], initial=np.inf)
                 spans[kind, row] += (top - bottom).sum(axis=1)
+    for total in (plain, spans):
+        total[total < ROUNDING * known.height * repeats] = 0
     return Rademacher(
         known.height, np.array(counts), radii, caps, plain / (2 * repeats), *spans / (2 * repeats)
     )

@@ -87,10 +87,8 @@ def bounds_chart(
     }
     xaxis, shapes = marked_axis("sample size n", ends, n)
     frame = layout(xaxis, axis("excess risk", (row / 3, top), log=True, **ticks), 70, shapes=shapes)
-    names = ", ".join(bound.name for bound in drawn)
-    description = (
-        f"{names} against n on log scales, with the trivial bound M and the measured {level} quantiles."
-    )
+    names = ", ".join(STYLES[bound.name][0] for bound in drawn)
+    description = f"Against n on log scales: {names}, the trivial bound M and the measured {level} quantiles."
     return Chart(
         "Each bound falls like 1/√n, and says something once it is under M",
         description,

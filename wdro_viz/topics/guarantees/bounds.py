@@ -143,8 +143,8 @@ def _measured(s: Scenario, progress: Progress) -> Scene:
     )
     rows, level, yours = np.argsort(sizes), percent(1 - s.delta), sizes.index(n)
     words = rich(
-        "At <i>n</i> = {n}, {level} of {repeats} runs had an <c-minimax>excess risk</c> of at most <b>{excess}</b>. "
-        "It never passes twice the <c-deviation>uniform deviation</c>, or <i>M</i> = {height}.",
+        "At <i>n</i> = {n}, at least {level} of {repeats} runs had an <c-minimax>excess risk</c> of at most "
+        "<b>{excess}</b>. It never passes twice the <c-deviation>uniform deviation</c>, or <i>M</i> = {height}.",
         height=known.height,
         n=n,
         level=level,

@@ -44,7 +44,7 @@ def _growth(known: Constants, labelled: bool) -> Markup:
         return rich("– has no meaning at <i>p</i> = ∞")
     if known.growth is not None:
         return rich(
-            "✓ <i>C</i><sub>0</sub> = {x}, at θ = {theta}",
+            "✓ <i>C</i><sub>0</sub> = {x}" + ", at θ = {theta}" * (known.count > 1),
             x=known.growth.constant,
             theta=known.growth.theta,
         )

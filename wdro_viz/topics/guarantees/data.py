@@ -71,9 +71,14 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
     words = rich(
         "Both pay <i>c</i> = (24ℭ + <i>M</i>√(log(2/δ)/2))/√<i>n</i>. As ϱ → 0 Theorem 1 comes down to the classical "
         "bound plus {gap}: the <c-psi>extra term</c>, for choosing λ from the data, and whatever φ "
-        "still adds to <i>f</i> at that λ. It holds for all of F at once; this is θ = {theta}.",
+        "still adds to <i>f</i> at that λ."
+        + " It holds for all of F at once; this is θ = {theta}."
+        * line.has_parameter(s),
         gap=facts["limit_gap"],
         theta=family.thetas[curve.index],
+    )
+    trivial = rich(
+        "<b>Here Theorem 1 is no better than the trivial bound, <i>M</i> = {x}.</b>", x=known.height
     )
     panels: Panels = {
         "headline": headline(
@@ -94,7 +99,7 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
         ),
         "whole": data_bound_chart(curve, truth, known.height, s.radius, n),
         "surplus": surplus_chart(curve, s.radius),
-        "note": note(remark, words),
+        "note": note(remark, trivial * bool(yours.bounds[0] >= known.height), words),
     }
     return Scene(panels, facts)
 

@@ -77,7 +77,9 @@ def _steps(s: Scenario, progress: Progress) -> Scene:
             ),
             rich(
                 "min<sub><i>f</i></sub> " + line_words.RISK + " = min<sub><i>f</i>, λ ≤ Λ</sub> "
-                "<c-psi>E<sub><i>n</i></sub> ψ<sub>λ,<i>f</i></sub></c>, at θ = <b>{theta}</b> and λ* = <b>{price}</b>",
+                "<c-psi>E<sub><i>n</i></sub> ψ<sub>λ,<i>f</i></sub></c>, at "
+                + "θ = <b>{theta}</b> and " * line.has_parameter(s)
+                + "λ* = <b>{price}</b>",
                 theta=best.theta,
                 price=best.multiplier,
             ),

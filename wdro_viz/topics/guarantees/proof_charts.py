@@ -64,13 +64,14 @@ def joint_step_chart(
     top: float,
 ) -> Chart:
     """E_n ψ over the pairs (θ, λ), with the joint minimum at `best`. The shading ends at `top`."""
+    where = f"θ = {number(best.theta)} and " * (thetas.size > 1)
     if thetas.size == 1:
         thetas, means = np.array(support), means.repeat(2, axis=0)
     traces = [
         objective_surface(thetas, prices, means.T, best.risk, min(means.max(), top)),
         minimum_star(best.theta, min(best.multiplier, prices[-1]), "least mean of ψ"),
     ]
-    description = f"The mean of ψ is least at θ = {number(best.theta)} and λ = {number(best.multiplier)}."
+    description = f"The mean of ψ is least at {where}λ = {number(best.multiplier)}."
     frame = layout(axis("hypothesis θ", support), axis(_PRICE, prices[[0, -1]]))
     return Chart("Learning is one minimum over (f, λ)", description, traces, frame)
 

@@ -9,7 +9,7 @@ from wdro_viz.core.guarantees import TwoHypotheses, two_hypotheses
 from wdro_viz.core.types import Progress
 from wdro_viz.figures.guarantees import wrong_chart
 from wdro_viz.scenario import Scenario
-from wdro_viz.text import counted, rich
+from wdro_viz.text import counted, rich, told_apart
 from wdro_viz.topics.guarantees import setup
 from wdro_viz.topics.guarantees.two_charts import risks_chart, setup_chart
 from wdro_viz.views.experiment import RERUN
@@ -39,7 +39,9 @@ def _verdict(run: TwoHypotheses, order: float) -> Markup:
         ),
     }
     formula = (
-        "" if order == 1 or run.better is None else " For <i>p</i> > 1 the formula covers <i>n</i> ≤ α only."
+        ""
+        if order == 1 or run.better is None
+        else " For <i>p</i> > 1 the exact chance is given for <i>n</i> ≤ α only."
     )
     return rich(
         cases[run.better]
@@ -72,11 +74,12 @@ def _example(s: Scenario, progress: Progress) -> Scene:
             rich(finding, points=counted(n, "point"), **facts),
             stat(
                 "Worst-case risks",
-                "1 for <i>f</i><sub>0</sub>, <c-psi><b>{step_risk}</b></c> for <i>f</i><sub>1</sub>",
-                **facts,
+                "1 for <i>f</i><sub>0</sub>, <c-psi><b>{x}</b></c> for <i>f</i><sub>1</sub>",
+                x=told_apart(run.step_risk, 1)[0],
             ),
             stat("Critical radius", critical, **facts),
-            Markup() if exact is None else stat("Exact chance", "{exact_wrong:%}", **facts),
+            # It has no rounding error, so a tiny chance is not 0%.
+            Markup() if exact is None else stat("Exact chance", "{x:%}", x=exact and max(exact, 1e-6)),
         ),
         "setup": setup_chart(s.two_height, run.step_risk),
         "risks": risks_chart(run, s.two_height, s.two_radius, order),
