@@ -7,7 +7,9 @@ import numpy as np
 import ot
 import pytest
 from pytest import approx
+from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
 
 import wdro_viz as wv
 from tests.oracles.fits import cvxpy_fit
@@ -16,24 +18,28 @@ from tests.oracles.plane import brute_force
 from tests.oracles.portfolio import parametrised_portfolio
 from tests.topics.test_every_section import random_scenario
 from wdro_viz.core import checks
+from wdro_viz.core.linear.search import default_width
+from wdro_viz.core.linear.selection import _deal
 from wdro_viz.core.types import ignore_progress
 from wdro_viz.topics import load_page
 from wdro_viz.topics.decisions import setup as decisions
 from wdro_viz.topics.guarantees import setup as guarantees
+from wdro_viz.topics.learning import data as rows
 from wdro_viz.topics.learning import models as linear
 from wdro_viz.topics.networks import models as networks
+from wdro_viz.topics.networks.comparison import DECAYS
 from wdro_viz.topics.shift import setup as shift
-from wdro_viz.views import line
+from wdro_viz.views import experiment, line
 
 pytestmark = pytest.mark.parametrize("seed", range(8))
 
 
-def swept(page, key, seed, **fixed):
-    """The scenario, and the facts of its first part. Brute force needs a small sample."""
+def swept(page, key, seed, part=0, **fixed):
+    """The scenario, and the facts of one part. Brute force needs a small sample."""
     section = load_page(page).section(key)
     s = random_scenario(section, seed)
-    s = s.changed(n=min(s.n, 20), **fixed)
-    return s, section.parts[0](s, ignore_progress).facts
+    s = s.changed(**{"n": min(s.n, 20)} | fixed)
+    return s, section.parts[part](s, ignore_progress).facts
 
 
 def table_of(f, sample, support, radius):
@@ -193,24 +199,113 @@ def test_the_best_radius_and_the_least_reliable_one(seed):
     assert facts["reliable_radius"] == min(reliable, default=None)
 
 
-def test_no_line_errs_less_than_the_searched_one(seed):
+@pytest.mark.parametrize("loss", ["zero-one", "ramp"])
+def test_no_line_does_better_than_the_searched_one(seed, loss):
     dataset = ("fragile", "rare", "mirror", "overlap")[seed % 4]
-    s, facts = swept("learning", "fit", seed, dataset=dataset, classifier="zero-one")
+    s, facts = swept("learning", "fit", seed, dataset=dataset, classifier=loss)
     problem, rng = linear.problem_of(s), np.random.default_rng(seed)
     (X, _, y), ball = problem.sample, problem.ball
-    tried = [
-        wv.attack(
-            X,
-            y,
-            coef,
-            -coef @ X[rng.choice(len(X), 2)].mean(axis=0),
-            "zero-one",
-            ball.radius,
-            ball.order,
-            norm=ball.norm,
-            label_cost=ball.label_cost,
-        )
-        for coef in rng.normal(size=(300, 2))
-    ]
+    coefs = rng.normal(size=(300, 2))
+    coefs /= ball.dual_norm(coefs)[:, None] * default_width(problem.sample)
+    given = loss, ball.radius, ball.order, ball.norm, ball.label_cost
+    tried = [wv.attack(X, y, coef, -coef @ X[rng.choice(len(X), 2)].mean(axis=0), *given) for coef in coefs]
     assert facts["minimax_risk"] <= min(each.risk for each in tried) + 1e-9
     assert facts["plain_nominal_risk"] <= min(each.nominal_risk for each in tried) + 1e-9
+
+
+def test_the_best_logistic_models(seed):
+    dataset, order = ("fragile", "rare", "mirror", "overlap")[seed % 4], (1, math.inf)[seed // 4 % 2]
+    s, facts = swept("learning", "fit", seed, dataset=dataset, classifier="logistic", order=order)
+    (X, _, y), ball = linear.problem_of(s).sample, linear.problem_of(s).ball
+    for name, radius in (("plain_nominal_risk", 0), ("minimax_risk", ball.radius)):
+        least = cvxpy_fit(X, y, "logistic", radius, ball.order, ball.norm, ball.label_cost)[0]
+        assert facts[name] == approx(least, rel=1e-5, abs=1e-6)
+
+
+def test_the_cross_validated_radius(seed):
+    # CVXPY's model must be the only best one, and so the losses are smooth and the classes overlap.
+    classifier = {"dataset": "overlap", "classifier": "logistic", "order": 1}
+    regressor = {"dataset": "trend", "regressor": "squared", "order": 2}
+    fixed = (classifier, regressor)[seed % 2]
+    s, facts = swept("learning", "path", seed, 1, n=50, cross_validate=True, label_cost=math.inf, **fixed)
+    problem, losses = linear.problem_of(s), {}
+    (X, _, y), ball, folds = problem.sample, problem.ball, _deal(problem, 5, s.seed)
+    for radius in rows.radii_of(s, 12):
+        for held in folds == np.arange(5)[:, None]:
+            _, coef, intercept = cvxpy_fit(X[~held], y[~held], problem.loss, radius, ball.order, ball.norm)
+            scores = X[held] @ coef + intercept
+            each = np.logaddexp(0, -y[held] * scores) if s.classifies else (y[held] - scores) ** 2
+            losses[radius] = losses.get(radius, 0) + each.mean()
+    assert losses[facts["chosen_radius"]] == approx(min(losses.values()), rel=1e-4)
+
+
+def test_the_held_out_radius_of_an_order(seed):
+    s, facts = swept(
+        "decisions", "sample", seed, decision="newsvendor", n=10, order=(1, 2, math.inf)[seed % 3]
+    )
+    problem = decisions.problem_of(s)
+    (demands,) = problem.draw(10, 1, checks.generator(s.seed))
+    family = [wv.hypothesis(problem.formula, quantity) for quantity in problem.quantities.tolist()]
+    first, held_out = demands[:7], np.array([f(demands[7:]).mean() for f in family])
+    radii = decisions.radius_stops(s)
+    risks = np.array(
+        [wv.risk_curve(wv.worst_case(f, first, 0, s.order, (0, 6)), radii, s.order) for f in family]
+    )
+    # Orders may tie, and then the page may take any of them.
+    ties = dict(zip(radii, (risks <= risks.min(axis=0) * (1 + 1e-7)).T, strict=True))
+    assert (
+        held_out[ties[facts["held_out_radius"]]].min()
+        <= min(held_out[tie].max() for tie in ties.values()) + 1e-9
+    )
+
+
+def test_the_best_weight_decay(seed):
+    s, facts = swept("networks", "comparison", seed, 1, width=4, depth=1)
+    problem, plain = networks.problem_of(s), networks.runs_of(s)["plain"]
+    (X, _, y), loss, found = problem.sample, wv.CATALOGUE[s.margin_loss].function, {}
+    for decay in DECAYS:
+        run = plain._replace(recipe=plain.recipe._replace(weight_decay=float(decay)))
+        model = networks.history_of(run)[networks.STEPS].model
+        found[decay] = brute_force(
+            lambda z, sign, model=model: loss(sign * model(z)),
+            X,
+            y,
+            s.radius or 1e-9,
+            s.order,
+            problem.ball.box,
+            61,
+        )
+    # The grid can only understate a risk, and by a little.
+    assert all(found[facts["weight_decay"]][0] <= risk + 0.03 * span for risk, span in found.values())
+
+
+def divergence_risk(key, losses, weights, radius):
+    """The worst reweighting, by the dual of the KL or the χ² ball."""
+    top, span = losses.max(), np.ptp(losses)
+    if not (radius and span):
+        return weights @ losses
+    below = (losses - top) / span
+
+    def dual(log_size):
+        size = math.exp(log_size)
+        if key == "kl":
+            return size * (radius + logsumexp(below / size, b=weights))
+        return math.sqrt((1 + radius) * weights @ np.maximum(below + size, 0) ** 2) - size
+
+    return top + span * minimize_scalar(dual, bounds=(-25, 10), method="bounded", options={"xatol": 1e-9}).fun
+
+
+@pytest.mark.parametrize(("part", "key"), [(1, "kl"), (2, "chi2")])
+def test_the_best_theta_in_the_other_balls(seed, part, key):
+    s, facts = swept("balls", "convergence", seed, part)
+    problem, (z, weights, labels) = experiment.problem_of(s), line.population_of(s)
+
+    def risk(theta):
+        f = line.hypothesis_at(problem, float(theta))
+        losses = f(z) if labels is None else np.where(labels > 0, f(z), f(z, -1))
+        return divergence_risk(key, losses, weights / weights.sum(), getattr(s, f"{key}_radius"))
+
+    low, high = line.support_of(s)
+    risks = [risk(theta) for theta in np.random.default_rng(seed).uniform(low, high, 100)]
+    assert facts[f"{key}_minimax_risk"] == approx(risk(facts[f"{key}_best_theta"]), rel=1e-6, abs=1e-9)
+    assert facts[f"{key}_minimax_risk"] <= min(risks) + 1e-6 * max(abs(min(risks)), 1e-3)

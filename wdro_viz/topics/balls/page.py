@@ -177,6 +177,7 @@ def _convergence(key: str, s: Scenario, progress: Progress) -> Scene:
     }
     facts = {
         f"{key}_minimax_risk": run.minimax_risk,
+        f"{key}_best_theta": run.thetas[run.best],
         f"{key}_excess_slope": fitted_slope(run.sizes, run.excess),
         f"{key}_deviation_slope": fitted_slope(run.sizes, run.deviation),
     }
