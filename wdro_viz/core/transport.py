@@ -206,3 +206,8 @@ def wasserstein(a: Any, b: Any, order: float = 1, weights_a: Any = None, weights
     return Coupling(
         power_mean(lengths, masses, order), order, starts, ends, masses, source, target, rows, columns, names
     )
+
+
+def is_inside(radius: float, distance: float | None) -> bool | None:
+    """Whether a ball holds a law at `distance`, if that is known. One on the rim is inside, despite rounding."""
+    return None if distance is None else distance <= radius * (1 + 1e-9)

@@ -11,7 +11,7 @@ from wdro_viz.core.inputs import feature_names
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace
-from wdro_viz.figures.paths import against_radius, places_of
+from wdro_viz.figures.paths import against_radius, places_of, radius_hover
 from wdro_viz.figures.projection import short
 from wdro_viz.figures.theme import axis, colour, layout, upright
 from wdro_viz.text import chart_text, number, percent, rise_in_words
@@ -25,12 +25,10 @@ _MOST_BARS = 30
 
 def along_radii(radii: Array, values: Array, concept: str, name: str, **more: Any) -> Trace:
     """A curve for `against_radius`, where 0 stands at a place that is not its number."""
-    hover = {
-        "customdata": radii,
-        "hovertemplate": "%{customdata:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>",
-    }
     return marks.exported_as(
-        marks.curve(places_of(radii), values, concept, name, **more) | hover, radius=radii, y=values
+        marks.curve(places_of(radii), values, concept, name, **more) | radius_hover(radii),
+        radius=radii,
+        y=values,
     )
 
 

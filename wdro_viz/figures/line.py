@@ -65,16 +65,17 @@ class LineCanvas:
             for part in points.classes.values()
         )
         peak = 1.0 if n else max(heights.max() for _, heights in crowds)
-        shared = (
-            solution.support,
-            solution.scored.scale,
-            n,
-            points.positions.size,
-            self.can_crowd and not n and points.positions.size > _MAX_UNEQUAL_DOTS,
-            720 / len(self.classes),
-            peak,
+        ground = partial(
+            Ground,
+            support=solution.support,
+            scale=solution.scored.scale,
+            n=n,
+            distinct=points.positions.size,
+            is_crowd=self.can_crowd and not n and points.positions.size > _MAX_UNEQUAL_DOTS,
+            pixels=720 / len(self.classes),
+            peak=peak,
         )
-        return {label: Ground(partial(solution.hypothesis, label=label), *shared) for label in self.classes}
+        return {label: ground(partial(solution.hypothesis, label=label)) for label in self.classes}
 
     def on(self, label: int, *traces: Trace) -> list[Trace]:
         """Place traces in their class's panel."""

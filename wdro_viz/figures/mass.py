@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -63,10 +63,11 @@ class Ground:
 
     height: Callable[[Array], Array]
     support: Support
-    scale: float  # of the curve's heights
+    _: KW_ONLY
+    scale: float = 1.0  # of the curve's heights
     n: int  # equal draws behind the sample; 0 if its weights are unequal
     distinct: int  # places that hold it
-    is_crowd: bool  # whether it is drawn as a density
+    is_crowd: bool = False  # whether it is drawn as a density
     pixels: float  # the usual width of the support on screen
     peak: float = 3.0  # the density that is drawn 0.3 of `scale` thick
     largest: float = 18  # the diameter of one draw in a small sample

@@ -23,6 +23,14 @@ def places_of(radii: Array) -> Array:
     return np.where(radii > 0, radii, min(radii[radii > 0], default=1.0) / 3)
 
 
+def radius_hover(radii: Array) -> dict[str, Any]:
+    """For a curve at `places_of(radii)`, so that its hover gives 0 and not the place of 0."""
+    return {
+        "customdata": radii,
+        "hovertemplate": "%{customdata:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>",
+    }
+
+
 def against_radius(radii: Array, yaxis: dict[str, Any], radius: float | None) -> dict[str, Any]:
     """The frame for rising `radii`, with a line at the visitor's `radius`."""
     places = places_of(radii)
@@ -71,11 +79,7 @@ def path_chart(path: CoefficientPath, names: Sequence[str], radius: float | None
             marked=True,
         )
         trace |= {"marker": trace["marker"] | {"symbol": symbol, "size": 6}}
-        hover = {
-            "customdata": radii,
-            "hovertemplate": "%{customdata:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>",
-        }
-        traces.append(trace if radii[0] else trace | hover)
+        traces.append(trace if radii[0] else trace | radius_hover(radii))
     yaxis = axis("weight", zeroline=True, zerolinecolor=colour("guide", 0.5), rangemode="tozero")
     return Chart(
         "How each weight of minimax ERM changes with the radius",

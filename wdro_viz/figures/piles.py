@@ -31,7 +31,7 @@ def piles_chart(plan: Coupling, frame: Support, travel: float = 0, is_draggable:
     """Pile A as dots, and pile B as boxes for them to fill. The mass has gone the share `travel` of its way."""
     piles, weights = (plan.source[:, 0], plan.target[:, 0]), _weights(plan)
     count = max(pile.size for pile in piles)
-    ground = Ground(np.zeros_like, frame, 1.0, count, count, False, 800, largest=28, tallest=110)
+    ground = Ground(np.zeros_like, frame, n=count, distinct=count, pixels=800, largest=28, tallest=110)
     lifts, traces = [np.empty(pile.size) for pile in piles], list[Trace]()
     for key, concept, pile, masses, lift in zip("ab", ("data", "other"), piles, weights, lifts, strict=True):
         ranks = pile.argsort(kind="stable")

@@ -8,7 +8,7 @@ import numpy as np
 from wdro_viz.core.draws import Draws
 from wdro_viz.core.results import Fit
 from wdro_viz.core.shift import Coupling, Domains, Radius
-from wdro_viz.core.shift.adaptation import is_inside
+from wdro_viz.core.transport import is_inside
 from wdro_viz.core.types import Array
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart, Trace

@@ -52,11 +52,6 @@ def sampling_error(points: Array, generator: Draws, progress: Progress = ignore_
     return total / _HALVINGS
 
 
-def is_inside(radius: float, entry: float | None) -> bool | None:
-    """Whether the ball holds a target that enters it at `entry`, if that is known."""
-    return None if entry is None else entry <= radius * (1 + 1e-12)
-
-
 @checks_results
 def choose_radius(
     domains: Domains, allowance: float = 1, seed: int = 0, progress: Progress = ignore_progress

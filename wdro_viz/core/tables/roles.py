@@ -47,6 +47,9 @@ class Roles:
     def is_quantity(self, name: str) -> bool:
         return name in self.numeric and self.class_counts.get(name, np.inf) > 2
 
+    def holds_classes(self, name: str) -> bool:
+        return self.class_counts.get(name, 0) > 1 and not self.is_quantity(name)
+
     def role(self, name: str) -> Role:
         return "label" if name == self.label else "feature" if name in self.inputs else "unused"
 

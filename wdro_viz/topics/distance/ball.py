@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wdro_viz.cache import cached_apart
+from wdro_viz.core.transport import is_inside
 from wdro_viz.core.types import Progress
 from wdro_viz.scenario import DEFAULT, Scenario
 from wdro_viz.text import rich, told_apart
@@ -35,7 +36,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
     )
     laws = neighbours(sample, n, s.radius, s.order, support)
     truth = Law("the true distribution P", population, distance(sample, population, s.order))
-    is_inside = truth.distance <= s.radius * (1 + 1e-9)  # at p = ∞ it is often on the rim, but for rounding
+    inside = bool(is_inside(s.radius, truth.distance))
     distances = _sampling_distances(population, s.order, _SIZES, _REPEATS, s.trials, progress=progress)
     away, radius = told_apart(truth.distance, s.radius)
     finding = rich(
@@ -43,7 +44,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
         "<c-adversary><b>{radius}</b></c> {verdict} it.",
         away=away,
         radius=radius,
-        verdict="holds" if is_inside else "misses",
+        verdict="holds" if inside else "misses",
     )
     ball = "every distribution <i>Q</i> with <i>W</i><sub>{p}</sub>(<i>P<sub>n</sub></i>, <i>Q</i>) ≤ ϱ"
     source = "Here P is the chosen population, on {atoms} points; with real data it is unknown."
@@ -51,7 +52,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
     panels: Panels = {
         "headline": headline(finding, stat("The Wasserstein ball", ball, p=s.order)),
         "laws": laws_chart(sample, n, laws, truth, support),
-        "disc": disc_chart(s.radius, laws, truth, is_inside),
+        "disc": disc_chart(s.radius, laws, truth, inside),
         "shrinking": shrinking_chart(np.array(_SIZES), distances, s.radius, n, truth.distance),
         "note": note(
             "The ball holds distributions on points that were never seen." * bool(s.radius),
@@ -59,7 +60,7 @@ def _ball(s: Scenario, progress: Progress) -> Scene:
             line_words.data_source(s),
         ),
     }
-    return Scene(panels, {"true_distance": truth.distance, "truth_inside": is_inside})
+    return Scene(panels, {"true_distance": truth.distance, "truth_inside": inside})
 
 
 def _snippet(s: Scenario) -> str:

@@ -34,7 +34,12 @@ def _row(
         law = marks.exported_as(law | marks.NO_HOVER, z=places, mass=masses)
     else:
         ground = Ground(
-            partial(np.full_like, fill_value=level), support, 1.0, n, places.size, False, 700, largest=14
+            partial(np.full_like, fill_value=level),
+            support,
+            n=n,
+            distinct=places.size,
+            pixels=700,
+            largest=14,
         )
         law = ground.sample(places, masses, concept) | {"name": name}
     return [floor, law | {"showlegend": False}]

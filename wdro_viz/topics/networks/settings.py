@@ -32,10 +32,7 @@ def _usual_label(s: Any) -> str:
     """The table's usual label if it holds classes, and else the last column that does."""
     roles = s.table.roles
     names = (roles.label, *reversed(list(s.table.frame.columns)))
-    with_classes = (
-        name for name in names if roles.class_counts.get(name, 0) > 1 and not roles.is_quantity(name)
-    )
-    return str(next(with_classes, roles.label or names[1]))
+    return str(next(filter(roles.holds_classes, names), roles.label or names[1]))
 
 
 COLUMNS = LearningColumns(

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from wdro_viz.core.linear.attacking import risks_of
 from wdro_viz.core.shift import TargetScore
-from wdro_viz.core.shift.adaptation import is_inside
 from wdro_viz.core.shift.examples import PRESETS, YEARS
+from wdro_viz.core.transport import is_inside
 from wdro_viz.core.types import Progress, in_turn, within
 from wdro_viz.figures.shift import boundaries_chart, coupling_chart, radius_chart
 from wdro_viz.scenario import Scenario

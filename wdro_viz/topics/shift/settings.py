@@ -63,8 +63,7 @@ def _usual_label(s: Any) -> str:
     told = dict(s.table.reading.roles)
 
     def unlikeliness(name: str) -> tuple[bool, ...]:
-        has_classes = roles.class_counts.get(name, 0) > 1 and not roles.is_quantity(name)
-        return told.get(name) != "label", not has_classes, name in shared, name != roles.label
+        return told.get(name) != "label", not roles.holds_classes(name), name in shared, name != roles.label
 
     return str(min(reversed(list(s.table.frame.columns)), key=unlikeliness))
 

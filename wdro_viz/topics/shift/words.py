@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from wdro_viz.core.shift import TargetScore
-from wdro_viz.core.shift.adaptation import is_inside
 from wdro_viz.core.shift.examples import PRESETS, YEARS
+from wdro_viz.core.transport import is_inside
 from wdro_viz.scenario import Scenario
 from wdro_viz.text import listing, one_against_the_rest, rich, told_apart
 from wdro_viz.topics.shift import setup
