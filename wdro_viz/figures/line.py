@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.line.duality import require_transport
 from wdro_viz.core.metric import power
 from wdro_viz.core.results import WorstCase
@@ -64,16 +65,17 @@ class LineCanvas:
             for part in points.classes.values()
         )
         peak = 1.0 if n else max(heights.max() for _, heights in crowds)
-        shared = (
-            solution.support,
-            solution.scored.scale,
-            n,
-            points.positions.size,
-            self.can_crowd and not n and points.positions.size > _MAX_UNEQUAL_DOTS,
-            720 / len(self.classes),
-            peak,
+        ground = partial(
+            Ground,
+            support=solution.support,
+            scale=solution.scored.scale,
+            n=n,
+            distinct=points.positions.size,
+            is_crowd=self.can_crowd and not n and points.positions.size > _MAX_UNEQUAL_DOTS,
+            pixels=720 / len(self.classes),
+            peak=peak,
         )
-        return {label: Ground(partial(solution.hypothesis, label=label), *shared) for label in self.classes}
+        return {label: ground(partial(solution.hypothesis, label=label)) for label in self.classes}
 
     def on(self, label: int, *traces: Trace) -> list[Trace]:
         """Place traces in their class's panel."""
@@ -220,6 +222,7 @@ def _attack_chart(canvas: LineCanvas, drag: str, title: str, with_psi: bool) -> 
     return canvas.chart(title or usual, description, traces, canvas.key(int(solution.moved.sum())))
 
 
+@checks_results
 def envelope_chart(solution: WorstCase, drag: str = "", story: Story | None = None) -> Chart:
     """The loss with the sample on it, the adversary's moves, and ψ at λ*.
 
@@ -243,6 +246,7 @@ def envelope_chart(solution: WorstCase, drag: str = "", story: Story | None = No
     )
 
 
+@checks_results
 def plan_chart(solution: WorstCase, drag: str = "", title: str = "", story: Story | None = None) -> Chart:
     """The loss with the sample on it, and the adversary's moves.
 

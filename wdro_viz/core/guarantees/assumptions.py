@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.guarantees.entropy import entropy_integral, sup_distances
 from wdro_viz.core.guarantees.finite_class import LossClass
 from wdro_viz.core.guarantees.growth import Growth, find_growth
@@ -16,6 +17,7 @@ from wdro_viz.core.types import Progress, ignore_progress, within
 
 POSITIVE_RADIUS, FINITE_ORDER = "ϱ > 0", "p < ∞"
 
+ROUNDING = 1e-14  # of a mean of losses, as a share of M
 _SLOPE_MARGIN = 1.001  # a traced parabola's slope may fall a little short of the loss's
 
 
@@ -77,6 +79,7 @@ def _steepest(loss: TracedLoss) -> float:
     return math.inf if close > 1.02 * chords.max() else _SLOPE_MARGIN * close
 
 
+@checks_results
 def constants(family: LossClass, order: float = 1, progress: Progress = ignore_progress) -> Constants:
     """Upper bounds on M, L, C₀, D and the entropy integral of a class, and the assumptions that it meets.
 
