@@ -223,3 +223,9 @@ def test_the_newsvendors_covering_radius_is_said_to_cover_95_per_cent_of_samples
         "P on 95% of samples"
         in wv.view("decisions", section="samples", decision="newsvendor").panels["radii"].html
     )
+
+
+def test_a_close_aim_is_not_called_the_same_when_its_risk_is_not():
+    scene = wv.view("convergence", loss="band", radius=0.01, order=8, population="skewed", repeats=20)
+    assert scene.facts["plain_excess_at_most_data"] > 20 * scene.facts["excess_at_most_data"]
+    assert "same θ" not in scene.panels["headline"].html and "slightly" in scene.panels["headline"].html

@@ -84,7 +84,9 @@ def _finding(s: Scenario, run: Convergence, aim: int) -> Markup:
     apart = abs(run.thetas[aim] - run.thetas[run.best]) / np.ptp(line.support_of(s))
     excess = run.risks[aim] - run.minimax_risk
     # The population's atoms are 1/200 of the support apart, which alone can part the two aims.
-    if apart <= 1 / ATOMS:
+    if apart <= 1 / ATOMS and excess > 1e-3 * experiment.loss_range(s):
+        plain = "Plain ERM aims at a slightly different θ, whose excess is <c-plain><b>{excess:2}</b></c>."
+    elif apart <= 1 / ATOMS:
         plain = f"Here plain ERM aims at {'almost ' * bool(apart > 1e-6)}the same θ."
     elif excess <= 1e-7 * experiment.loss_range(s):
         plain = "Here plain ERM aims at a θ that is just as good."
@@ -180,7 +182,7 @@ def _target(s: Scenario, run: Convergence, _progress: Progress) -> Scene:
         "headline": headline(finding, *stats),
         "target": target_chart(run, plain_risk, n),
         "spread": spread_chart(run, n) if line.has_parameter(s) else _ONE_HYPOTHESIS,
-        "note": note(_class_in_words(s, run), words, experiment.whose_samples(s)),
+        "note": note(_class_in_words(s, run), words * line.has_parameter(s), experiment.whose_samples(s)),
     }
     return Scene(panels, _facts(run) | {"plain_risk_of_best": plain_risk})
 
