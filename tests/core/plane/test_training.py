@@ -27,6 +27,11 @@ def train(data=MOONS, **changes):
     return wv.train(data.X, data.y, **{"radius": 0.25, "support": BOX} | changes)
 
 
+def gradient_of(model, places, labels, masses, loss):
+    outputs = model.forward(model.read(places.T))
+    return model.backward(outputs, masses * labels * loss.slope(labels * outputs[-1]))
+
+
 @pytest.mark.parametrize("loss", ["logistic", "hinge"])
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_gradient_is_that_of_the_loss(kind, loss):
@@ -39,13 +44,13 @@ def test_the_gradient_is_that_of_the_loss(kind, loss):
         )
 
     numerical = [(mean_loss(step) - mean_loss(-step)) / 2e-7 for step in 1e-7 * np.eye(model.parameters.size)]
-    assert model.gradient(MOONS.X, MOONS.y, masses, entry.slope) == approx(numerical, abs=1e-7)
+    assert gradient_of(model, MOONS.X, MOONS.y, masses, entry) == approx(numerical, abs=1e-7)
 
 
 def test_the_loss_at_the_worst_case_has_the_gradient_of_the_worst_case_risk():
     fit = train(steps=30)
     model = fit.hypothesis
-    gradient = model.gradient(fit.targets, MOONS.y[fit.indices], fit.masses, wv.CATALOGUE["logistic"].slope)
+    gradient = gradient_of(model, fit.targets, MOONS.y[fit.indices], fit.masses, wv.CATALOGUE["logistic"])
     step = 1e-3 * gradient / np.linalg.norm(gradient)
     up, down = (
         wv.attack_model(

@@ -1,5 +1,6 @@
 """Small fully connected networks of two features, with their gradients."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -16,16 +17,26 @@ MAX_WIDTH, MAX_DEPTH = 128, 6
 _RATE = 0.04
 
 
+def _tanh(sums: Array) -> None:
+    """As 1 − 2/(1 + exp 2x), which takes half the time of `np.tanh`."""
+    sums += sums
+    with np.errstate(over="ignore"):
+        np.exp(sums, out=sums)
+    sums += 1
+    np.divide(-2, sums, out=sums)
+    sums += 1
+
+
 class Activation(NamedTuple):
     name: str
-    function: Function
+    apply: Callable[[Array], object]  # in place
     slope: Function  # from its own output
     gain: float  # of the first weights, so that the layers start neither flat nor saturated
 
 
 ACTIVATIONS = {
-    "tanh": Activation("tanh", np.tanh, lambda output: 1 - output * output, 1.0),
-    "relu": Activation("ReLU", lambda sums: np.maximum(sums, 0), lambda output: output > 0, 1.4),
+    "tanh": Activation("tanh", _tanh, lambda output: 1 - output * output, 1.0),
+    "relu": Activation("ReLU", lambda sums: np.maximum(sums, 0, out=sums), lambda output: output > 0, 1.4),
 }
 
 
@@ -66,30 +77,33 @@ class Network(Record):
             layers.append(self.parameters[start : (start := start + units * (inputs + 1))].reshape(units, -1))
         return layers
 
-    def _outputs(self, places: Array) -> list[Array]:
-        """Of the input and of each layer, with one row a unit, in the precision of the parameters."""
-        outputs = [
-            ((places.T - self.centre[:, None]) / self.spread[:, None]).astype(
-                self.parameters.dtype, order="C"
-            )
-        ]
-        for depth, layer in enumerate(self.layers):
-            sums = layer[:, :-1] @ outputs[-1]
-            sums += layer[:, -1:]
-            outputs.append(sums if depth == len(self.widths) else ACTIVATIONS[self.activation].function(sums))
-        return outputs
+    def read(self, places: Array) -> Array:
+        """The first layer's inputs at (2, m) places, in the precision of the parameters, over a row of ones."""
+        inputs = np.empty((3, places.shape[1]), self.parameters.dtype)
+        inputs[:2], inputs[2] = (places - self.centre[:, None]) / self.spread[:, None], 1
+        return inputs
+
+    def forward(self, inputs: Array) -> list[Array]:
+        """Each layer's inputs, with one row a unit and a row of ones for the bias; and last the scores."""
+        outputs, apply = [inputs], ACTIVATIONS[self.activation].apply
+        for layer in self.layers[:-1]:
+            output = np.empty((len(layer) + 1, inputs.shape[1]), inputs.dtype)
+            apply(layer.dot(outputs[-1], out=output[:-1]))
+            output[-1] = 1
+            outputs.append(output)
+        return [*outputs, self.layers[-1][0].dot(outputs[-1])]
 
     def __call__(self, places: Any) -> Array:
-        return self._outputs(np.reshape(places, (-1, 2)))[-1][0]
+        return self.forward(self.read(np.reshape(places, (-1, 2)).T))[-1]
 
-    def gradient(self, places: Array, labels: Array, masses: Array, slope: Function) -> Array:
-        """Of the mean loss in the parameters, for a margin loss of this `slope`."""
-        *outputs, scores = self._outputs(places)
-        pull, parts = (masses * labels * slope(labels * scores)).astype(scores.dtype), []
-        for layer, inputs in zip(self.layers[::-1], outputs[::-1], strict=True):
-            parts.append(np.concatenate([pull @ inputs.T, pull.sum(axis=1, keepdims=True)], axis=1))
+    def backward(self, outputs: list[Array], pull: Array) -> Array:
+        """The gradient of `pull @ scores` in the parameters, from the `outputs` of `forward`."""
+        pull, parts = pull[None], []
+        for layer, inputs in zip(self.layers[::-1], outputs[-2::-1], strict=True):
+            parts.append(pull.dot(inputs.T))
             if inputs is not outputs[0]:
-                pull = (layer[:, :-1].T @ pull) * ACTIVATIONS[self.activation].slope(inputs)
+                pull = layer.T[:-1].dot(pull)
+                pull *= ACTIVATIONS[self.activation].slope(inputs[:-1])
         return np.concatenate(parts[::-1], axis=None)
 
     @property

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count, repeat
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from wdro_viz.core.metric import power
 from wdro_viz.core.plane.attacking import pose_classifier, solve
 from wdro_viz.core.plane.kernels import MOST_BANDWIDTHS, KernelModel
 from wdro_viz.core.plane.networks import ACTIVATIONS, MAX_DEPTH, MAX_WIDTH, Network
-from wdro_viz.core.plane.sparring import BATCH, SparringPartner
+from wdro_viz.core.plane.sparring import BATCH, Model, SparringPartner
 from wdro_viz.core.problem import Problem
 from wdro_viz.core.results import Fit, WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress
@@ -25,13 +26,12 @@ MAX_STEPS = 100_000
 TRAINABLE = {key: loss for key, loss in CATALOGUE.items() if isinstance(loss, ConvexLoss) and loss.classifies}
 
 _CHECKPOINTS = 20
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 _MOMENTUM, _SQUARES = 0.85, 0.99  # the share of each of Adam's averages that a step keeps
 _NETWORK_NOTE = (
     "Training a network is not convex, so this is the model that it reached, and others may be better."
 )
 _KERNEL_NOTE = "Descent stops after a set number of steps, so others in this class may be better."
-
-Model = Network | KernelModel
 
 
 class Recipe(NamedTuple):
@@ -83,6 +83,22 @@ def _start(problem: Problem, recipe: Recipe, rng: Draws) -> Model:
     return KernelModel.start(problem.ball.box, bandwidth, recipe.norm_bound)
 
 
+def _batches(weights: Array, rng: Draws) -> Iterator[tuple[Array | slice, Array]]:
+    """Each step's rows and their masses. A batch has one row from each of `BATCH` equal shares of the weight.
+
+    Its place in a share moves on by the golden ratio, so rows take turns and Adam's momentum evens out the noise.
+    """
+    if weights.size <= BATCH:
+        yield from repeat((slice(None), weights))
+    shares, firsts, masses = weights.cumsum(), rng.random(BATCH), np.full(BATCH, 1 / BATCH)
+    for turn in count():
+        places = firsts + turn * _GOLDEN_RATIO
+        yield (
+            shares.searchsorted(shares[-1] * (np.arange(BATCH) + (places - np.floor(places))) / BATCH),
+            masses,
+        )
+
+
 def descend(problem: Problem, recipe: Recipe, progress: Progress = ignore_progress) -> Iterator[Checkpoint]:
     """Each step moves the weights down the loss at the adversary's targets, which is the gradient of E ψ."""
     problem = replace(
@@ -95,7 +111,7 @@ def descend(problem: Problem, recipe: Recipe, progress: Progress = ignore_progre
     model = replace(model, parameters=model.parameters.astype(np.float32))
     partner = SparringPartner(problem, loss.function, rng)
     decay = np.float32(2 * recipe.weight_decay) * model.decayed
-    momentum, squares, shares = 0 * model.parameters, 0 * model.parameters, weights.cumsum()
+    momentum, squares, batches = 0 * model.parameters, 0 * model.parameters, _batches(weights, rng)
 
     def checkpoint(step: int) -> Checkpoint:
         is_priced = ball.radius and ball.order < math.inf
@@ -106,13 +122,15 @@ def descend(problem: Problem, recipe: Recipe, progress: Progress = ignore_progre
     yield checkpoint(0)
     for step in range(1, recipe.steps + 1):
         pace = min(1, step / 10, 0.01 + 1.5 * (1 - step / recipe.steps))
-        rows: Array | slice = slice(None)
-        masses = weights
-        if len(X) > BATCH:
-            rows = shares.searchsorted(shares[-1] * (np.arange(BATCH) + rng.random(BATCH)) / BATCH)
-            masses = np.full(BATCH, 1 / BATCH)
-        targets = partner.respond(model, rows, masses, step - 1, pace) if ball.radius else X[rows]
-        gradient = model.gradient(targets, labels[rows], masses, loss.slope) + decay * model.parameters
+        rows, masses = next(batches)
+        if ball.radius:
+            outputs = partner.respond(model, rows, masses, step - 1, pace)
+        else:
+            if step == 1 or len(X) > BATCH:
+                inputs = model.read(X[rows].T)
+            outputs = model.forward(inputs)
+        pull = masses * labels[rows] * loss.slope(labels[rows] * outputs[-1])
+        gradient = model.backward(outputs, pull.astype(np.float32)) + decay * model.parameters
         momentum += (1 - _MOMENTUM) * (gradient - momentum)
         squares += (1 - _SQUARES) * (gradient * gradient - squares)
         model.descend(momentum / (1 - _MOMENTUM**step), squares / (1 - _SQUARES**step), pace)
