@@ -1,17 +1,17 @@
 """The worst case of a loss, or of any classifier, on a box in the plane."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from wdro_viz.core import checks
 from wdro_viz.core.inputs import bounded_array, read_sample
 from wdro_viz.core.metric import Metric, power
-from wdro_viz.core.plan import TransportPlan
+from wdro_viz.core.plan import Movable, TransportPlan
 from wdro_viz.core.plane.box import check_points, read_box
 from wdro_viz.core.plane.hypothesis import hypothesis_of, read_loss, read_margin_loss
-from wdro_viz.core.plane.moves import Toll
+from wdro_viz.core.plane.moves import Sources, Toll
 from wdro_viz.core.plane.search import TOLERANCE, Search
 from wdro_viz.core.plane.survey import Surveys
 from wdro_viz.core.problem import AmbiguitySet, Atoms, Problem
@@ -44,17 +44,26 @@ def _metric(ball: AmbiguitySet) -> Metric:
 def solve(problem: Problem, hypothesis: Any, surveys: Surveys | None = None) -> WorstCase:
     """`surveys`, of the same hypothesis and box, saves making them again."""
     (positions, weights, _), ball, labels = problem.sample, problem.ball, _labels(problem.sample)
-    surveys, metric = surveys or surveys_of(problem, hypothesis), _metric(problem.ball)
-    search = Search(surveys, positions, labels, metric)
+    function, metric = hypothesis_of(problem, hypothesis), _metric(ball)
     notes: tuple[str, ...] = ()
     if not ball.radius:
+        function.check_elementwise(ball.box)
         plan = TransportPlan(positions, math.inf)
+        law = plan.law(
+            cast(Movable, Sources(function, ball.box, positions, labels)), weights
+        )  # nothing moves
     else:
+        surveys = surveys or Surveys(function, ball.box)
+        search = Search(surveys, positions, labels, metric)
         plan = search.at_price(0.0) if ball.order == math.inf else search.within_budget(weights)
+        law = plan.law(search, weights)
         notes = (_SEARCH_NOTE.format(surveys.nodes), _UNSETTLED_NOTE)[: 2 - search.is_settled]
-    if problem.sample.labels is not None and surveys.lowest >= 0:
+    if (
+        function.margin_loss
+        and function(positions).min() >= 0
+        and (surveys or Surveys(function, ball.box)).lowest >= 0
+    ):
         notes += (_ONE_SIDED_NOTE,)
-    law = plan.law(search, weights)
     moves = law["origins"].argsort(kind="stable")
     indices, targets, masses = (law[name][moves] for name in ("origins", "targets", "masses"))
     return WorstCase(

@@ -8,10 +8,10 @@ from wdro_viz.core.types import Array
 
 
 class Frontier:
-    """Each point's moves in order of cost. Its first is to stay put, which `moves` must offer before any other."""
+    """Each point's moves in order of cost. Its first is to stay put, and all its others must gain something."""
 
     def __init__(self, moves: Moves, costs: Array) -> None:
-        kept = np.lexsort((costs, moves.points))
+        kept = moves.ranked(costs - (moves.gains == 0))
         while True:
             points, gains, spent = moves.points[kept], moves.gains[kept], costs[kept]
             slopes = np.empty(kept.size + 1)  # into each move, from the one before it

@@ -22,11 +22,17 @@ class Moves(NamedTuple):
 
     @classmethod
     def of(cls, points: Array, x: Array, y: Array, gains: Array) -> "Moves":
-        """From tables with one row for each of `points`."""
-        return cls(points.repeat(x.shape[1]), np.column_stack([x.ravel(), y.ravel()]), gains.ravel())
+        """From tables with one column for each of `points`."""
+        return cls(np.tile(points, len(x)), np.column_stack([x.ravel(), y.ravel()]), gains.ravel())
 
     def take(self, rows: Array) -> "Moves":
         return Moves(self.points[rows], self.targets.take(rows, axis=0), self.gains[rows])
+
+    def ranked(self, keys: Array) -> Array:
+        """The rows by point, and then by key. Two plain sorts take a fraction of the time of `np.lexsort`."""
+        rows = keys.argsort()
+        points = self.points[rows].astype(np.min_scalar_type(self.points.max(initial=0)))
+        return rows[points.argsort(kind="stable")]
 
 
 def joined(*moves: Moves) -> Moves:
@@ -40,7 +46,7 @@ def spiral(radii: Array, turn: int = 0) -> Array:
 
 
 class Sources:
-    """Labelled points in a box, under a hypothesis. Tables of places have one row for each of the `points` named."""
+    """Labelled points in a box, under a hypothesis. Tables of places have one column for each of the `points` named."""
 
     def __init__(self, hypothesis: PlaneHypothesis, box: Box, positions: Array, labels: Array) -> None:
         self.hypothesis, self.box, self.positions, self.labels = hypothesis, box, positions, labels
@@ -67,18 +73,21 @@ class Sources:
 
     def pulled_in(self, points: Array, x: Array, y: Array, radii: Array) -> tuple[Array, Array]:
         """The nearest places within `radii` of the points, with a little to spare for rounding."""
-        rows, spare = points[:, None], 4e-16 * np.abs(self.box).max()
+        spare = 4e-16 * np.abs(self.box).max()
         shares = np.minimum(
-            np.maximum(radii * (1 - 1e-15) - spare, 0) / (self.distances(rows, x, y) + 1e-200), 1
+            np.maximum(radii * (1 - 1e-15) - spare, 0) / (self.distances(points, x, y) + 1e-200), 1
         )
-        return self.x[rows] + shares * (x - self.x[rows]), self.y[rows] + shares * (y - self.y[rows])
+        across, up = self.x[points], self.y[points]
+        return across + shares * (x - across), up + shares * (y - up)
 
     def assess(self, points: Array, x: Array, y: Array) -> tuple[Array, Array, Array, Array]:
         """The nearest places within the box, the gain there, and the distance."""
-        rows, places = points[:, None], np.empty((*x.shape, 2))
-        places[..., 0], places[..., 1] = x, y = x.clip(*self.box[0]), y.clip(*self.box[1])
-        gains = self.hypothesis.losses(places, self.labels[rows]) - self.losses[rows]
-        return x, y, gains, self.distances(rows, x, y)
+        x, y = x.clip(*self.box[0]), y.clip(*self.box[1])
+        gains = (
+            self.hypothesis.losses(np.array([x, y]).transpose(1, 2, 0), self.labels[points])
+            - self.losses[points]
+        )
+        return x, y, gains, self.distances(points, x, y)
 
 
 class Toll(NamedTuple):

@@ -66,7 +66,9 @@ class Search(Sources):
         )
 
     def _climb(self, replan: Callable[[], TransportPlan], weights: Array) -> TransportPlan:
-        climbers, started_at = None, 0.0
+        nowhere = self._probes.take(np.arange(0))
+        climbers = Climbers.at(nowhere, nowhere.gains, self._reach, nowhere.gains)
+        started_at = math.inf
         for stage in range(_MAX_STAGES):
             plan = replan()
             toll = Toll(max(plan.price, FREE * self.local_scale), self._metric, self.scale)
@@ -75,34 +77,30 @@ class Search(Sources):
             gained = weights @ gains if plan.ceiling is None else plan.ceiling - weights @ self.losses
             # λ* is an average over the points, so few points must each be found more closely.
             tolerance = TOLERANCE * min(1, weights.size / 200) * gained + self._noise
-            active = (
-                np.empty(0, dtype=int)
-                if climbers is None
-                else climbers.unfinished(toll, surpluses, tolerance, self.diameter)
-            )
-            if climbers is None or abs(started_at / toll.price - 1) > (0.2 if active.size else 0.003):
+            climbers.reprice(toll)
+            active = climbers.unfinished(surpluses, tolerance, self.diameter)
+            if abs(started_at / toll.price - 1) > (0.2 if active.size else 0.003):
                 fresh, started_at = self._start(toll, surpluses + tolerance), toll.price
-                climbers = (
-                    fresh
-                    if climbers is None
-                    else Climbers(*map(np.concatenate, zip(climbers, fresh, strict=True)))
+                fresh.reprice(toll)
+                climbers = Climbers(
+                    *(np.concatenate(pair, axis=-1) for pair in zip(climbers, fresh, strict=True))
                 )
-                active = climbers.unfinished(toll, surpluses, tolerance, self.diameter)
+                active = climbers.unfinished(surpluses, tolerance, self.diameter)
             if not active.size:
                 self.is_settled = True
                 return plan
             stepped = active
-            for step in range(_STEPS):
-                moved = climbers.take(active).step(self, toll, _STEPS * stage + step)
-                for whole, part in zip(climbers, moved, strict=True):
-                    whole[active] = part
-                if not (active := active[moved.unfinished(toll, surpluses, tolerance, self.diameter)]).size:
+            for turn in range(_STEPS * stage, _STEPS * (stage + 1)):
+                moved = climbers.take(active).step(self, toll, turn)
+                climbers.best[..., active], climbers.ellipses[:, active] = moved.best, moved.ellipses
+                if not (active := active[moved.unfinished(surpluses, tolerance, self.diameter)]).size:
                     break
             self._offer(climbers.take(stepped).moves)
         return replan()
 
     def _offer(self, *moves: Moves) -> None:
-        every = joined(self._frontier.moves, *moves)
+        new = joined(*moves)
+        every = joined(self._frontier.moves, new.take(np.flatnonzero(new.gains > 0)))
         reached = every.gains + self.losses[every.points]
         if (top := float(reached.max()) - self._lowest) > self.scale:
             self.scale, self.local_scale = top, local_scale(top, self.losses)
@@ -115,7 +113,7 @@ class Search(Sources):
     def _refuse_a_pole(self, points: Array, place: Array, height: float) -> None:
         """A narrow peak is flat on top. Round a pole, the loss falls by half within a hair's breadth on every side."""
         across, up = place[:, None] + _HAIR * self._reach[:, None] * spiral(np.ones(5))
-        _, _, gains, _ = self.assess(points, across[None], up[None])
+        _, _, gains, _ = self.assess(points, across[:, None], up[:, None])
         if (gains + self.losses[points] - self._lowest).max() < height / 2:
             raise self.hypothesis.refusal(place.round(4), "unbounded")
 
@@ -126,8 +124,8 @@ class Search(Sources):
         offsets = offsets.clip(-self._reach[:, None], self._reach[:, None])
         if self._metric.order == math.inf:  # round numbers can leave a set just one place within reach
             offsets = np.hstack([offsets, self._metric.unit * np.eye(2), -self._metric.unit * np.eye(2)])
-        across, up = offsets
-        probes = Moves.of(points, *self.assess(points, self.x[:, None] + across, self.y[:, None] + up)[:3])
+        across, up = offsets[..., None]
+        probes = Moves.of(points, *self.assess(points, self.x + across, self.y + up)[:3])
         return probes.take(np.flatnonzero(probes.gains > 0))
 
     def _open(self, prices: Array) -> None:
@@ -166,6 +164,6 @@ class Search(Sources):
         return Climbers.at(fresh, self.lengths(fresh), self._reach, np.concatenate(leeways)[rows[is_new]])
 
     def _best(self, moves: Moves, toll: Toll, count: int) -> Moves:
-        ranked = np.lexsort((-toll.merit(moves.gains, self.lengths(moves)), moves.points))
+        ranked = moves.ranked(-toll.merit(moves.gains, self.lengths(moves)))
         points = moves.points[ranked]
         return moves.take(ranked[np.arange(points.size) - points.searchsorted(points) < count])
