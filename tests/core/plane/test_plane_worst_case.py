@@ -218,9 +218,23 @@ def test_an_exact_answer_is_not_called_unsettled():
         assert "ran out of steps" not in found.status
 
 
-def test_a_score_that_is_never_negative_is_remarked_on():
-    found = wv.attack_model(lambda Z: 1 / (1 + np.exp(-Z[:, 0])), [[-1, 0], [1, 0]], [0, 1], support=BOX)
+@pytest.mark.parametrize("radius", [0, 0.2])
+def test_a_score_that_is_never_negative_is_remarked_on(radius):
+    found = wv.attack_model(
+        lambda Z: 1 / (1 + np.exp(-Z[:, 0])), [[-1, 0], [1, 0]], [0, 1], radius=radius, support=BOX
+    )
     assert "never negative" in found.status
+
+
+def test_nothing_is_surveyed_at_radius_0():
+    sizes = []
+
+    def score(Z):
+        sizes.append(len(Z))
+        return Z[:, 0]
+
+    found = wv.attack_model(score, [[-1, 0], [0.5, 0]], [0, 1], "hinge", radius=0, support=BOX)
+    assert found.risk == 0.25 and sum(sizes) < 50
 
 
 def test_a_model_that_was_fitted_on_named_columns_is_given_them():

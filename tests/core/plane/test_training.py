@@ -3,6 +3,7 @@
 import math
 import pickle
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from scipy.special import gammaincc
 
 import wdro_viz as wv
 from tests.oracles.plane import brute_force, kernel_program
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.plane.gradient_attack import gradient_attack
 from wdro_viz.core.plane.shapes import BOX
+from wdro_viz.core.plane.training import _batches
 
 MODELS = {
     "tanh": {"width": 5, "depth": 3},
@@ -121,6 +124,12 @@ def test_many_rows_train_in_batches_about_as_well():
         train(data).risk
         < 1.03 * wv.attack_model(few.hypothesis, data.X, data.y, radius=0.25, support=BOX).risk
     )
+
+
+def test_batches_give_each_row_its_weight():
+    weights = np.random.default_rng(0).dirichlet(np.ones(700))
+    seen = sum(np.bincount(rows, masses, 700) for rows, masses in islice(_batches(weights, Draws(0)), 400))
+    assert seen / 400 == approx(weights, abs=5e-5)
 
 
 @pytest.mark.parametrize("model", ["network", "kernel"])

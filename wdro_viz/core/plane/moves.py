@@ -114,7 +114,7 @@ class Toll(NamedTuple):
         """
         tolls, order = self(distances), self.metric.order
         if self.is_wall:
-            covered = (gains > 0) * self.metric.unit / np.maximum(distances, self.metric.unit)
+            covered = (gains > 0) * (reach := self.metric.unit * BUDGET) / np.maximum(distances, reach)
         else:  # the share of the distance that the gain would pay for
             covered = (np.maximum(gains, 0.0) / (np.maximum(tolls, gains) + 1e-300)) ** (1 / order)
-        return np.where(gains > tolls, gains - tolls, self.scale * (covered - 1))
+        return np.maximum(gains - tolls, 0.0) + self.scale * (covered - 1)

@@ -54,7 +54,7 @@ class Search(Sources):
 
     def within_budget(self, weights: Array) -> TransportPlan:
         self._open(self.scale * _OPENING_PRICES)
-        return self._climb(lambda: optimal_plan(self, weights, self._metric), weights)
+        return self._climb(lambda near: optimal_plan(self, weights, self._metric, near), weights)
 
     def at_price(self, price: float) -> TransportPlan:
         """Each point's best move when the budget is not rationed."""
@@ -62,15 +62,15 @@ class Search(Sources):
         self._open(prices)
         weights = np.full(self.losses.size, 1 / self.losses.size)
         return self._climb(
-            lambda: TransportPlan(self._frontier.best_moves(prices).targets[0], price), weights
+            lambda _: TransportPlan(self._frontier.best_moves(prices).targets[0], price), weights
         )
 
-    def _climb(self, replan: Callable[[], TransportPlan], weights: Array) -> TransportPlan:
+    def _climb(self, replan: Callable[[float], TransportPlan], weights: Array) -> TransportPlan:
+        """`replan` is told the last price, or 0."""
         nowhere = self._probes.take(np.arange(0))
         climbers = Climbers.at(nowhere, nowhere.gains, self._reach, nowhere.gains)
-        started_at = math.inf
+        started_at, plan = math.inf, replan(0.0)
         for stage in range(_MAX_STAGES):
-            plan = replan()
             toll = Toll(max(plan.price, FREE * self.local_scale), self._metric, self.scale)
             _, (gains,), (costs,) = self._frontier.best_moves(np.array([toll.price]))
             surpluses = gains - toll.price * costs
@@ -96,7 +96,8 @@ class Search(Sources):
                 if not (active := active[moved.unfinished(surpluses, tolerance, self.diameter)]).size:
                     break
             self._offer(climbers.take(stepped).moves)
-        return replan()
+            plan = replan(plan.price)
+        return plan
 
     def _offer(self, *moves: Moves) -> None:
         new = joined(*moves)

@@ -43,7 +43,7 @@ class SparringPartner:
         self._labels = np.asarray(labels, dtype=np.float32)
         self._lengths = np.zeros(len(positions))
         self._columns = np.arange(min(len(positions), BATCH))
-        # The product of these two tables holds the squared distances, less the losses of each row's class.
+        # The product of these two tables is the squared distance to each node, less the row's loss there.
         a = (self._sources - self._low) / self._extent
         self._by_row = np.column_stack(
             [*(-2 * a), np.ones(len(positions)), (a * a).sum(axis=0), self._labels < 0, self._labels > 0]
