@@ -3,6 +3,7 @@
 import math
 import pickle
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from scipy.special import gammaincc
 
 import wdro_viz as wv
 from tests.oracles.plane import brute_force, kernel_program
+from wdro_viz.core.draws import Draws
 from wdro_viz.core.plane.gradient_attack import gradient_attack
 from wdro_viz.core.plane.shapes import BOX
+from wdro_viz.core.plane.training import _batches
 
 MODELS = {
     "tanh": {"width": 5, "depth": 3},
@@ -25,6 +28,11 @@ MOONS = wv.datasets.load("moons", 60)
 
 def train(data=MOONS, **changes):
     return wv.train(data.X, data.y, **{"radius": 0.25, "support": BOX} | changes)
+
+
+def gradient_of(model, places, labels, masses, loss):
+    outputs = model.forward(model.read(places.T))
+    return model.backward(outputs, masses * labels * loss.slope(labels * outputs[-1]))
 
 
 @pytest.mark.parametrize("loss", ["logistic", "hinge"])
@@ -39,13 +47,13 @@ def test_the_gradient_is_that_of_the_loss(kind, loss):
         )
 
     numerical = [(mean_loss(step) - mean_loss(-step)) / 2e-7 for step in 1e-7 * np.eye(model.parameters.size)]
-    assert model.gradient(MOONS.X, MOONS.y, masses, entry.slope) == approx(numerical, abs=1e-7)
+    assert gradient_of(model, MOONS.X, MOONS.y, masses, entry) == approx(numerical, abs=1e-7)
 
 
 def test_the_loss_at_the_worst_case_has_the_gradient_of_the_worst_case_risk():
     fit = train(steps=30)
     model = fit.hypothesis
-    gradient = model.gradient(fit.targets, MOONS.y[fit.indices], fit.masses, wv.CATALOGUE["logistic"].slope)
+    gradient = gradient_of(model, fit.targets, MOONS.y[fit.indices], fit.masses, wv.CATALOGUE["logistic"])
     step = 1e-3 * gradient / np.linalg.norm(gradient)
     up, down = (
         wv.attack_model(
@@ -116,6 +124,12 @@ def test_many_rows_train_in_batches_about_as_well():
         train(data).risk
         < 1.03 * wv.attack_model(few.hypothesis, data.X, data.y, radius=0.25, support=BOX).risk
     )
+
+
+def test_batches_give_each_row_its_weight():
+    weights = np.random.default_rng(0).dirichlet(np.ones(700))
+    seen = sum(np.bincount(rows, masses, 700) for rows, masses in islice(_batches(weights, Draws(0)), 400))
+    assert seen / 400 == approx(weights, abs=5e-5)
 
 
 @pytest.mark.parametrize("model", ["network", "kernel"])
