@@ -49,9 +49,8 @@ def solve(problem: Problem, hypothesis: Any, surveys: Surveys | None = None) -> 
     if not ball.radius:
         function.check_elementwise(ball.box)
         plan = TransportPlan(positions, math.inf)
-        law = plan.law(
-            cast(Movable, Sources(function, ball.box, positions, labels)), weights
-        )  # nothing moves
+        unmoved = cast(Movable, Sources(function, ball.box, positions, labels))
+        law = plan.law(unmoved, weights)
     else:
         surveys = surveys or Surveys(function, ball.box)
         search = Search(surveys, positions, labels, metric)
