@@ -1,7 +1,6 @@
 """The candidates for θ in minimax ERM, each with a floor under its worst-case risk.
 
-A worst law found at one θ stays in the ball at any other, where its risk is a floor. So a few solves rule out
-most candidates.
+Each solve raises the floors of the others, so a few solves rule out most candidates.
 """
 
 import math
@@ -12,10 +11,10 @@ import numpy as np
 from wdro_viz.core.ambiguity import find_ball
 from wdro_viz.core.formula.intervals import Interval
 from wdro_viz.core.line.bounds import CLEARLY, middle_best
+from wdro_viz.core.line.carrying import CarriedAttack
 from wdro_viz.core.line.family import Family
 from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.wasserstein import WassersteinBall
-from wdro_viz.core.metric import Metric
 from wdro_viz.core.problem import AmbiguitySet
 from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Array, Progress, ignore_progress
@@ -23,6 +22,9 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 Solver = Callable[[float, AmbiguitySet, float], WorstCase]  # at this θ, given a guess at λ
 
 _MOST_GAPS = 16  # split in one round
+_PARTS = np.arange(1, 8) / 8
+_RUNGS = 8.0 ** -np.arange(2, 12)  # of a gap beside the best candidate
+_NARROW = 2e-4  # of the support
 _BATCH = 1 << 13  # candidates × points at once, to stay in the processor's cache
 # As shares of the best risk's height above the least loss: risks this close tie, and a dip this shallow is
 # left to the slopes round it.
@@ -43,7 +45,7 @@ class Candidates:
         self.labels = points.labels if -1 in points.classes else 1
         self.thetas, self.floors, self.first_floors, self.gap_floors = np.empty((4, 0))
         self.solved = np.empty(0, dtype=bool)
-        self.attacks: dict[float, WorstCase] = {}
+        self.attacks: dict[float, CarriedAttack] = {}
         self.lowest = math.inf
         self.nudge = 64 * np.spacing(np.abs(points.support).max())  # wider than any rounding error
         self.report: Progress = ignore_progress
@@ -64,31 +66,9 @@ class Candidates:
         least = self.family.least(self.places, self.labels, Interval(low, high))
         return np.maximum(least.max(axis=0), -1e200) @ self.weights
 
-    def _carried_risk(self, attack: WorstCase, thetas: Array) -> Array:
-        """The higher risk of two laws in the ball: the attack as it is, and with its targets following θ."""
-        labels = attack.target_labels if -1 in self.points.classes else 1
-        losses = self.family.values(attack.targets, labels, thetas)
-        # With budget to spare, the mass that stayed can follow too.
-        has_spare = attack.multiplier == 0 and self.moves_mass
-        fixed, moved = losses @ attack.masses, attack.moved | has_spare
-        if self.ball.order == math.inf or not (moved.any() and self.ball.radius):
-            return fixed
-        low, high = attack.support
-        sources, targets, masses = attack.sources[moved], attack.targets[moved], attack.masses[moved]
-        follows = (low < targets) & (targets < high)
-        ahead = thetas - attack.hypothesis.theta
-        # A little further, so that rounding leaves no target short of its jump.
-        targets = np.clip(targets + follows * (ahead + np.sign(targets - sources) * self.nudge), low, high)
-        at_home = self.family.values(sources, attack.target_labels[moved], thetas)
-        gains = np.maximum(self.family.values(targets, attack.target_labels[moved], thetas) - at_home, 0.0)
-        with np.errstate(over="ignore"):
-            costs = Metric.of(self.ball.order, self.ball.radius, high - low).cost(targets - sources)
-        affordable = gains @ masses / np.maximum((costs * (gains > 0)) @ masses, 1.0)
-        return fixed + np.maximum((at_home - losses[:, moved]) @ masses + affordable, 0.0)
-
-    def _raise_floors(self, attack: WorstCase, among: Array) -> None:
-        (rows,) = (among & ~self.solved & (self.floors <= self.best + self.tie)).nonzero()
-        carried = self._in_batches(lambda thetas: self._carried_risk(attack, thetas), self.thetas[rows])
+    def _raise_floors(self, theta: float, among: Array) -> None:
+        (rows,) = (among & ~self.solved).nonzero()
+        carried = self._in_batches(self.attacks[theta].risks, self.thetas[rows])
         self.floors[rows] = np.maximum(self.floors[rows], carried)
 
     @property
@@ -104,24 +84,34 @@ class Candidates:
     def tie(self) -> float:
         return _TIE * self.height
 
+    @property
+    def _contenders(self) -> Array:
+        return self.floors <= self.best + self.tie
+
     def add(self, thetas: Array) -> None:
-        new = np.setdiff1d(np.clip(thetas, *self.points.support), self.thetas)
-        at, floors = self.thetas.searchsorted(new), self._in_batches(self._first_floor, new)
-        is_new = np.insert(np.zeros(self.thetas.size, dtype=bool), at, True)
-        self.thetas = np.insert(self.thetas, at, new)
-        self.solved = np.insert(self.solved, at, not self.ball.radius)
-        self.floors = np.insert(self.floors, at, floors)
-        self.first_floors = np.insert(self.first_floors, at, floors)
-        self.gap_floors = np.insert(self.gap_floors, at, 0.0)  # of the gap to each candidate's right
-        (gaps,) = (is_new[:-1] | is_new[1:]).nonzero()
-        self.gap_floors[gaps] = self._in_batches(self._gap_floor, self.thetas[gaps], self.thetas[gaps + 1])
+        known = self.thetas.size
+        self.thetas, origins = np.unique(
+            np.concatenate([self.thetas, thetas.clip(*self.points.support)]), return_index=True
+        )
+        is_new, origins = origins >= known, np.minimum(origins, known)
+        new = self.thetas[is_new]
+        # A gap's floor is kept with the candidate on its left.
+        self.floors, self.first_floors, self.gap_floors = (
+            np.append(column, 0.0)[origins] for column in (self.floors, self.first_floors, self.gap_floors)
+        )
+        self.solved = np.append(self.solved, not self.ball.radius)[origins]
+        self.floors[is_new] = self.first_floors[is_new] = self._in_batches(self._first_floor, new)
+        if not self.family.is_convex:
+            (gaps,) = (is_new[:-1] | is_new[1:]).nonzero()
+            self.gap_floors[gaps] = self._in_batches(
+                self._gap_floor, self.thetas[gaps], self.thetas[gaps + 1]
+            )
         # Each new candidate learns from the nearest solve on either side.
-        tried = [-math.inf, *sorted(self.attacks), math.inf]
+        tried, ceiling = [-math.inf, *sorted(self.attacks), math.inf], self.best + self.tie
         for before, theta, after in zip(tried, tried[1:], tried[2:], strict=False):
             if new.searchsorted(before) < new.searchsorted(after):
-                self._raise_floors(
-                    self.attacks[theta], is_new & (before < self.thetas) & (self.thetas < after)
-                )
+                is_between = (before < self.thetas) & (self.thetas < after)
+                self._raise_floors(theta, is_new & is_between & (self.floors <= ceiling))
 
     def solve(self, index: int) -> None:
         if self.solved[index]:
@@ -129,10 +119,11 @@ class Candidates:
         self.report(0.0)
         theta = float(self.thetas[index])
         nearest = min(self.attacks, key=lambda tried: abs(tried - theta), default=None)
-        near = 0.0 if nearest is None else self.attacks[nearest].multiplier or 0.0
-        self.attacks[theta] = attack = self.solve_at(theta, self.ball, near)
+        near = 0.0 if nearest is None else self.attacks[nearest].attack.multiplier or 0.0
+        attack = self.solve_at(theta, self.ball, near)
+        self.attacks[theta] = CarriedAttack(attack, self.family, self.moves_mass, self.nudge)
         self.floors[index], self.solved[index] = attack.risk, True
-        self._raise_floors(attack, np.ones_like(self.solved))
+        self._raise_floors(theta, self._contenders)
 
     def settle(self, most: int) -> int:
         """Solve until no floor is below the best risk, and return the middle one of the best candidates."""
@@ -142,40 +133,90 @@ class Candidates:
             self.solve(int(self.floors.argmin()))
         while True:
             # A floor that is still below the best is no tie, and does not end a run of them.
-            known = np.where(self.floors >= self.best - self.tie, self.floors, self.best + 2 * self.tie)
-            chosen = int(middle_best(known[:, None], known[:, None], self.tie, self.thetas)[0])
+            best, tie = self.best, self.tie
+            known = np.where(self.floors >= best - tie, self.floors, best + 2 * tie)
+            (tied,) = (known <= best + tie).nonzero()
+            if self._is_a_point(tied[0], tied[-1]):
+                return int(np.where(self.solved, self.floors, math.inf).argmin())
+            chosen = int(middle_best(known[:, None], known[:, None], tie, self.thetas)[0])
             if self.solved[chosen]:
                 return chosen
             self.solve(chosen)
 
+    def _is_a_point(self, first: int, last: int) -> bool:
+        """Whether these ties are just the bottom of a valley, which has no middle worth finding."""
+        around, (low, high) = [max(first - 1, 0), min(last + 1, self.thetas.size - 1)], self.points.support
+        return first == last or bool(
+            self.thetas[around[1]] - self.thetas[around[0]] < _NARROW * (high - low)
+            and self.floors[around].max() < self.best + CLEARLY * self.tie
+        )
+
     def _ends_of_tie(self, chosen: int) -> Array:
         """Those of the run of ties nearest to `chosen`, which a later solve may have beaten."""
-        (tied,) = (self.floors <= self.best + self.tie).nonzero()
+        (tied,) = self._contenders.nonzero()
         runs = (self.floors > self.best + CLEARLY * self.tie).cumsum()[tied]
         return tied[runs == runs[np.abs(tied - chosen).argmin()]][[0, -1]]
 
-    def promising_gaps(self, chosen: int) -> Array:
-        """The gaps that may hide a lower risk, to judge by the slopes round them and by the loss within them."""
-        # A floor can stay level past the end of a tie, until that end is solved.
-        for index in (*self._ends_of_tie(chosen), max(chosen - 1, 0), min(chosen + 1, self.thetas.size - 1)):
-            self.solve(index)
+    @property
+    def _slopes(self) -> Array:
+        """Of the floors across each gap, with a wall at either end."""
+        return np.concatenate([[-math.inf], np.diff(self.floors) / np.diff(self.thetas), [math.inf]])
+
+    def _estimates(self, is_beside_best: Array) -> Array:
+        """How low the risk may be in each gap, to judge by the slopes round it and by the loss within it."""
         widths, ends = np.diff(self.thetas), np.minimum(self.floors[:-1], self.floors[1:])
-        slopes = np.pad(np.diff(self.floors) / widths, 1, constant_values=(-math.inf, math.inf))
+        slopes = self._slopes
         # A convex risk stays above the line from either side. Twice the fall allows for one that is not convex.
         lines = self.floors[:-1] + 2 * widths * slopes[:-2], self.floors[1:] - 2 * widths * slopes[2:]
-        is_beside_best = np.isin(np.arange(widths.size), (chosen - 1, chosen))
         by_slopes = np.where(is_beside_best, np.minimum(*lines), np.maximum(*lines))
+        if self.family.is_convex:
+            return np.where(ends <= self.best + self.tie, by_slopes, ends)
         hidden = np.minimum(self.first_floors[:-1], self.first_floors[1:]) - self.gap_floors[:-1]
         estimates = np.minimum(by_slopes, ends - hidden * (hidden > _SHALLOW * self.height))
-        is_promising = np.maximum(estimates, self.gap_floors[:-1]) < self.best - self.tie
-        # The middle of a tie needs its ends.
+        return np.where(self.gap_floors[:-1] < self.best - self.tie, estimates, math.inf)
+
+    def _promising_gaps(self, chosen: int) -> Array:
+        """The gaps that may hide a lower risk, or an end of the best run of ties."""
         first, last = self._ends_of_tie(chosen)
-        is_edge = np.isin(np.arange(widths.size), (first - 1, last))
-        is_promising |= (
-            is_edge & ((extent := self.thetas[last] - self.thetas[first]) > 0) & (extent < 50 * widths)
-        )
-        (gaps,) = (is_promising & (widths > self.nudge)).nonzero()
+        widths, gaps = np.diff(self.thetas), np.arange(self.thetas.size - 1)
+        is_edge = np.zeros(gaps.size, dtype=bool)
+        if not self._is_a_point(first, last):
+            # A floor can stay level past the end of a tie, until that end is solved.
+            self.solve(first)
+            self.solve(last)
+            first, last = self._ends_of_tie(chosen)
+            extent = self.thetas[last] - self.thetas[first]
+            is_edge = ((gaps == first - 1) | (gaps == last)) & (extent > 0) & (extent < 50 * widths)
+        is_beside_best = (gaps == chosen - 1) | (gaps == chosen)
+        estimates = self._estimates(is_beside_best)
+        gaps = gaps[((estimates < self.best - self.tie) | is_edge) & (widths > self.nudge)]
         return gaps[np.lexsort((estimates[gaps], ~is_beside_best[gaps]))[:_MOST_GAPS]]
+
+    def refinements(self, chosen: int) -> Array:
+        """The next candidates, which split the promising gaps. None are left when the search is done."""
+        theta, places = float(self.thetas[chosen]), np.arange(self.thetas.size)
+        if theta in self.attacks:  # the slopes round the best must be those of its own attack, at least
+            self._raise_floors(theta, np.abs(places - chosen) <= 2)
+        neighbours = places[np.abs(places - chosen) == 1]
+        for index in neighbours[self.floors[neighbours] < self.best - self.tie]:
+            self.solve(index)
+        gaps = self._promising_gaps(chosen)
+        if not (gaps.size or self.family.is_convex):  # floors alone may hide a dip beside the best
+            for index in neighbours:
+                self.solve(index)
+            gaps = self._promising_gaps(chosen)
+        widths, slopes = np.diff(self.thetas), self._slopes
+        found = [(self.thetas[gaps, None] + widths[gaps, None] * _PARTS).ravel()]
+        for index in neighbours:
+            if (gap := min(index, chosen)) in gaps:
+                # If the best is already at the bottom, rungs that close in on it show that in one round.
+                rungs = _RUNGS[64 * _RUNGS * (self.floors[index] - self.best) > self.tie]
+                found.append(theta + (self.thetas[index] - theta) * rungs)
+                # And a kink lies where the lines from either side meet.
+                before, across, after = slopes[gap : gap + 3]
+                if -math.inf < before < across < after < math.inf:
+                    found.append(self.thetas[[gap]] + widths[gap] * (after - across) / (after - before))
+        return np.concatenate(found)
 
     def shortest(self, theta: float) -> float:
         """The θ with the fewest digits, close to this one, whose risk ties with the best."""

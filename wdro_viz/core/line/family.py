@@ -12,6 +12,7 @@ from wdro_viz.core.formula.operations import Alarm
 from wdro_viz.core.formula.parsing import Formula, parse_formula
 from wdro_viz.core.line.tracing import BLIND_BLOCKS, checked
 from wdro_viz.core.losses import CATALOGUE, find_loss
+from wdro_viz.core.losses.base import LinearLoss
 from wdro_viz.core.types import Array, Function, Support
 
 _CATALOGUE_BLOCKS = 8  # a catalogue loss is monotone between its landmarks, so there is nothing to hunt for
@@ -26,6 +27,10 @@ class Family(Protocol):
     @property
     def is_shift(self) -> bool:
         """Whether f_θ(z) is known to be f_0(z − θ)."""
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether f_θ(z) is known to be convex in θ. Every worst-case risk then is too."""
 
     @property
     def blocks(self) -> int:
@@ -54,6 +59,7 @@ class _Shifts:
     turns: Array  # ℓ is monotone between these, unless it is a black box
     is_black_box: bool
     blocks: int
+    is_convex: bool = False
     is_shift = True
 
     def values(self, z: Array, label: Any, theta: Any) -> Array:
@@ -79,7 +85,7 @@ class _Typed:
     """A formula, whose `z` stands for y·z."""
 
     formula: Formula
-    is_black_box = is_shift = False
+    is_black_box = is_shift = is_convex = False
     blocks = FIRST_CELLS // 4  # eight probes in each cell that `find_landmarks` passed
 
     def values(self, z: Array, label: Any, theta: Any) -> Array:
@@ -125,7 +131,10 @@ def family_of(loss: Any) -> Family:
 def _named_family(loss: str) -> Family:
     if entry := find_loss(loss):
         turns = np.array([*entry.breakpoints, *entry.turning_points])
-        return _Shifts(entry.function, turns, is_black_box=False, blocks=_CATALOGUE_BLOCKS)
+        is_convex = isinstance(entry, LinearLoss) and entry.convex
+        return _Shifts(
+            entry.function, turns, is_black_box=False, blocks=_CATALOGUE_BLOCKS, is_convex=is_convex
+        )
     try:
         return _Typed(parse_formula(loss))
     except ValueError as error:

@@ -24,7 +24,6 @@ from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_tu
 
 _LATTICE, _LONGEST_STRIDE = 6000, 50
 _QUANTILES = np.linspace(0, 1, 17)
-_PARTS = np.arange(1, 8) / 8
 _MOST_ROUNDS = 16
 _MOST_SOLVES = 40  # in a later round; only a risk that is all but flat in θ asks for more
 _ENOUGH_SOLVES = 400
@@ -113,10 +112,9 @@ def best_theta(problem: Problem, progress: Progress, steps: int = _LATTICE // _L
         search.report = within(progress, 1 - 0.7**round_, 1)
         search.add(candidates)
         chosen = search.settle(_MOST_SOLVES if round_ else candidates.size)
-        gaps = search.promising_gaps(chosen)
-        if not gaps.size or len(search.attacks) > _ENOUGH_SOLVES + steps:
+        candidates = search.refinements(chosen)
+        if not candidates.size or len(search.attacks) > _ENOUGH_SOLVES + steps:
             break
-        candidates = (search.thetas[gaps, None] + np.diff(search.thetas)[gaps, None] * _PARTS).ravel()
     return search.shortest(float(search.thetas[search.settle(_MOST_SOLVES)]))
 
 
@@ -137,7 +135,7 @@ def best_members(
         # A risk at one radius is a floor at any larger one.
         search.ball, search.solved = replace(ball, radius=radius), np.zeros_like(search.solved)
         index = search.settle(len(members))
-        found[radius] = index, search.attacks[search.thetas[index]]
+        found[radius] = index, search.attacks[search.thetas[index]].attack
     return found
 
 
