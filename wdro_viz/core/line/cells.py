@@ -83,6 +83,12 @@ class Cells:
         return float(np.ptp(self.value) + 2 * within.max())
 
     @cached_property
+    def chord(self) -> "Cells":
+        """The straight line between the function's two ends."""
+        ends, values = self.left[[0, -1]], self.value[[0, -1]]
+        return Cells(ends, ends[[1, 1]], values, np.append(np.diff(values) / np.diff(ends), 0.0), np.zeros(2))
+
+    @cached_property
     def narrowed(self) -> "Cells":
         """The same function in narrow, monotone cells, for orders that have no closed form on a curved one."""
         widest = (self.right[-1] - self.left[0]) / 256

@@ -30,7 +30,7 @@ class Family(Protocol):
 
     @property
     def is_convex(self) -> bool:
-        """Whether f_θ(z) is known to be convex in θ. Every worst-case risk then is too."""
+        """Whether f_θ(z) is known to be convex in z and in θ. Every worst-case risk is then convex in θ."""
 
     @property
     def blocks(self) -> int:

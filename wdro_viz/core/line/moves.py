@@ -12,6 +12,7 @@ from wdro_viz.core.types import Array
 _FEW_CELLS = 6  # up to here, trying every cell is cheaper than finding the ones that matter
 _BATCH = 1 << 15  # trial moves handled at once, to stay in cache
 _MAX_PAIRS = 1 << 17
+_SETTLED = 2e-7  # of a move's length; the error in its profit is the square of that
 
 
 def best_targets(windows: Windows, rows: Array, sources: Array, prices: Array, metric: Metric) -> Array:
@@ -35,9 +36,16 @@ def best_targets(windows: Windows, rows: Array, sources: Array, prices: Array, m
 
 
 def _try_every_cell(windows: Windows, rows: Array, sources: Array, prices: Array, metric: Metric) -> Array:
-    index = (rows * windows.size + np.arange(windows.size)[:, None])[..., None]
-    places = sources - windows.shifts[rows, None]
+    # Where the loss curves up faster than the cost, a cell offers only its left end.
+    stops_anywhere = metric.order > 1 and (
+        not windows.cells.is_curved
+        or (metric.order == 2 and prices.min() > windows.curve.max() * metric.unit**2)
+    )
+    cells = windows.rewarding[:, rows] if stops_anywhere else np.arange(windows.size)[:, None]
+    index, places = (rows * windows.size + cells)[..., None], sources - windows.shifts[rows, None]
     targets, scores = _best_in_cell(windows, index, places, prices[:, None], metric)
+    if len(cells) == 1:
+        return targets[0]
     return np.where(scores == scores.max(axis=0), targets, -np.inf).max(axis=0)
 
 
@@ -158,14 +166,40 @@ def _best_in_cell(
 
 
 def _balance(slope: Array, curve: Array, width: Array, start: Array, prices: Array, metric: Metric) -> Array:
-    """Where in a narrow curved cell the marginal cost meets the slope: bisection, then false position."""
+    """Where in a narrow curved cell the marginal cost meets the slope. Two Newton steps settle most cells."""
+    exponent, offsets = 1 / (metric.order - 1), width / 2
+    for _ in range(2):
+        here = slope + 2 * curve * offsets
+        shift, drift = metric.shift_on_slope(here, prices), 2 * curve / here
+        firmness = 1 - exponent * drift * shift
+        step = (start + shift - offsets) / firmness
+        offsets = offsets + step
+    # The shift is a power of the slope, which bounds the last step's error as a share of the shift.
+    is_settled = exponent * (exponent + 1) * (step * drift) ** 2 < _SETTLED * np.minimum(firmness, 1.0)
+    is_settled &= (offsets >= 0) & (offsets <= width) | (curve == 0)
+    if not is_settled.all():
+        rest = (~is_settled).nonzero()
+        parts = (slope, curve, width, start, prices)
+        offsets[rest] = _bisect(
+            *(
+                (part if part.shape == offsets.shape else np.broadcast_to(part, offsets.shape))[rest]
+                for part in parts
+            ),
+            metric,
+        )
+    return offsets
+
+
+def _bisect(slope: Array, curve: Array, width: Array, start: Array, prices: Array, metric: Metric) -> Array:
+    """The same place in any narrow cell: bisection, then false position."""
     slopes = slope, slope + 2 * curve * width
     ends = [np.minimum(np.maximum(start + metric.shift_on_slope(s, prices), 0.0), width) for s in slopes]
     offsets = np.minimum(*ends)
-    unsettled = ends[0] != ends[1]
+    (unsettled,) = (ends[0] != ends[1]).nonzero()
+    if not unsettled.size:
+        return offsets
     low, high, slope, curve, start, prices = (
-        np.broadcast_to(part, offsets.shape)[unsettled] if part.shape != offsets.shape else part[unsettled]
-        for part in (offsets, np.maximum(*ends), slope, 2 * curve, start, prices)
+        part[unsettled] for part in (offsets, np.maximum(*ends), slope, 2 * curve, start, prices)
     )
 
     def excess(offset: Array) -> Array:

@@ -14,6 +14,7 @@ from wdro_viz.core.plan import BUDGET, FREE, opening_prices, secant_price
 from wdro_viz.core.types import Array, Progress, in_turn
 
 _BATCH = 1 << 16  # prices × points, or prices × weightings, held at once
+_FAST = 30  # times narrower in one step
 
 
 class PriceSearch:
@@ -26,6 +27,7 @@ class PriceSearch:
         self._scored, self._weights, self._metric = scored, weights, metric
         self._nominal = scored.losses @ weights.T
         self.lower, self.upper = self._nominal.copy(), np.full(self._nominal.shape, np.inf)
+        self._asked_gaps = np.full(self.lower.size, np.inf)  # when each pair last gave its guesses
         # The price, cost and gain of the nearest response on each side of the budget.
         self._under, self._over = np.zeros((2, 3, self.lower.size))
         self._under[0] = 1.01 * scored.scales.repeat(len(weights))  # no higher price can overspend
@@ -38,7 +40,11 @@ class PriceSearch:
             # The chord lands exactly on a kink. The secant converges fast where there is none.
             chord = (overgained - gained) / (overspent - spent)
             secant = secant_price(dear, spent, cheap, overspent)
-        between = np.where(overspent < np.inf, np.sqrt(cheap) * np.sqrt(dear), dear / 7)
+            # With one side unknown, go a little past where a straight slope would meet the budget.
+            stride = 1.3 * (1 - 1 / self._metric.order) or 1.0
+            lower = dear * np.maximum(0.9 * spent**stride, 1 / 7)
+            higher = np.where(spent > 0, np.inf, 1.1 * cheap * overspent**stride)
+        between = np.where(overspent < np.inf, np.minimum(np.sqrt(cheap) * np.sqrt(dear), higher), lower)
         guesses = np.array(
             [chord, np.where((cheap < secant) & (secant < dear * (1 - 1e-12)), secant, between)]
         )
@@ -53,9 +59,14 @@ class PriceSearch:
         pairs, counts = np.flatnonzero(is_open), is_open.sum(axis=1)
         asked, firsts = np.minimum(counts, effort), counts.cumsum() - counts
         members, ranks = group_members(asked)
-        guesses = self._guesses(pairs[firsts[members] + ranks * counts[members] // asked[members]])
-        if self._metric.order > 1:  # kinks are then few, so one chord in four is enough
-            guesses[0] = np.where(ranks % 4, guesses[1], guesses[0])
+        askers = pairs[firsts[members] + ranks * counts[members] // asked[members]]
+        guesses = self._guesses(askers)
+        if self._metric.order > 1:
+            # Kinks are then few. One chord in four is enough, and none while the secant closes the gap fast.
+            gaps = self.upper.take(askers) - self.lower.take(askers)
+            is_fast = (_FAST * gaps < self._asked_gaps[askers]) & (self._over[1, askers] < np.inf)
+            self._asked_gaps[askers] = gaps
+            guesses[0] = np.where(is_fast | (ranks % 4 > 0), guesses[1], guesses[0])
         tried = np.unique(members + 1j * guesses)  # by member, and then by price
         members, prices = tried.real.astype(int), tried.imag.copy()
 
@@ -93,8 +104,10 @@ class PriceSearch:
             is_nearer = (
                 (cost <= BUDGET) & (price <= known) if is_under else (cost > BUDGET) & (price >= known)
             )
+            (nearer,) = is_nearer.nonzero()
+            changed = pairs[nearer]
             for kept, found in zip(side, (price, cost, gain), strict=True):
-                kept[pairs[is_nearer]] = found[is_nearer]
+                kept[changed] = found[nearer]
 
         under, over = self._under.take(pairs, axis=1), self._over.take(pairs, axis=1)
         attack = under[2] + (over[2] - under[2]) * (np.maximum(1 - under[1], 0) / (over[1] - under[1]))

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from wdro_viz.core.line.cells import Cells
 from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.moves import best_targets
 from wdro_viz.core.line.points import Points
@@ -48,7 +49,7 @@ class ScoredShifts:
             for label, part in points.classes.items()
         }
         self.losses = self.losses_at(self.places)
-        self._windows: dict[bool, list[Windows]] = {}
+        self._windows: dict[float, list[Windows]] = {}
 
     def losses_at(self, targets: Array) -> Array:
         """The loss of each point if it stood at its target; points run along the last axis."""
@@ -66,17 +67,17 @@ class ScoredShifts:
         return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
 
     def _windows_for(self, order: float) -> list[Windows]:
-        if (is_narrowed := order not in (1, 2)) not in self._windows:
-            self._windows[is_narrowed] = [
-                Windows(
-                    loss.cells.narrowed if is_narrowed else loss.cells,
-                    loss.function,
-                    self.points.support,
-                    self.shifts,
-                )
+        def searched(cells: Cells) -> Cells:
+            if order == 1 and self.hypothesis.family.is_convex:
+                return cells.chord  # a move that pays at all pays most at an end of the support
+            return cells if order in (1, 2) else cells.narrowed
+
+        if order not in self._windows:
+            self._windows[order] = [
+                Windows(searched(loss.cells), loss.function, self.points.support, self.shifts)
                 for loss in self.traces.values()
             ]
-        return self._windows[is_narrowed]
+        return self._windows[order]
 
     def best_moves(self, members: Array, prices: Array, metric: Metric) -> BestMoves:
         """The most profitable move of each point at each positive price, for its member or for one alone."""

@@ -36,6 +36,21 @@ class Windows:
         return self.cells.locate(places) - self.first[rows]
 
     @cached_property
+    def rewarding(self) -> Array:
+        """Shape (cells, windows): the cells that can hold a move that pays, if a move may stop anywhere in each.
+
+        That leaves out the loss's level floor, and a right end that the cell before it reaches.
+        """
+        ends = self.value + self.width * (self.slope + self.width * self.curve)
+        floor = -np.inf if self.cells.is_curved else min(self.value.min(), ends.min())
+        is_kept = np.maximum(self.value, ends) > floor
+        is_reached = (self.right[:, :-1] == self.left[:, 1:]) & (
+            self.value[:, 1:] <= ends[:, :-1] + 1e-13 * np.abs(ends).max(axis=1, keepdims=True)
+        )
+        is_kept[:, 1:] &= ~(self.is_end[:, 1:] & is_reached)
+        return (~is_kept).argsort(axis=1, kind="stable")[:, : max(is_kept.sum(axis=1).max(), 1)].T
+
+    @cached_property
     def bend(self) -> Array:
         """The step that changes the slope by 1, in concave cells. In the rest only an end can be best."""
         return 0.5 / np.where(self.curve < 0, self.curve, np.inf)
