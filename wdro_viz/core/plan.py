@@ -17,6 +17,7 @@ ORDINARY_RANGE = 100.0  # up to this, tolerances are shares of the loss's whole 
 _NUDGE = 1e-10  # keeps a price off a tie, where rounding would decide who moves
 _GAP = 2e-9  # of the price, which is at most what the adversary gains
 _AROUND = (0.9, 1 - 1e-5, 1 + 1e-5, 1.1)  # a guess at the price
+_ROUGHLY = (0.8513, 1.1207)
 _MAX_ROUNDS = 200
 _EPS = float(np.finfo(float).eps)
 
@@ -129,8 +130,10 @@ def opening_prices(scale: Any, metric: Metric, diameter: float) -> list[Any]:
     return [0.5772 * guess, math.pi * guess]
 
 
-def optimal_plan(scored: Movable, weights: Array, metric: Metric, near: float = 0.0) -> TransportPlan:
-    """`near` is a guess at the price. It saves rounds, and any will do."""
+def optimal_plan(
+    scored: Movable, weights: Array, metric: Metric, near: float = 0.0, rough: float = 0.0
+) -> TransportPlan:
+    """`near` is a close guess at the price, and `rough` a loose one. They save rounds, and any will do."""
     noise = 4 * _EPS * (weights @ np.abs(scored.losses) + scored.local_scale)
     nominal, free, nothing = float(weights @ scored.losses), FREE * scored.local_scale, np.zeros(weights.size)
     # No price above the loss's range can overspend.
@@ -139,6 +142,8 @@ def optimal_plan(scored: Movable, weights: Array, metric: Metric, near: float = 
     prices = opening_prices(scored.local_scale, metric, scored.diameter)
     if free < near < scored.scale:
         prices = [near * factor for factor in _AROUND]
+    elif free < rough < scored.scale:
+        prices = [rough * factor for factor in _ROUGHLY]
 
     def responses(prices: list[float]) -> Iterator[_Response]:
         tried = np.array(prices)

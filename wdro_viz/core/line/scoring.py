@@ -48,6 +48,19 @@ class ScoredPoints:
         tops = {label: loss.bounds[1] for label, loss in self.traces.items()}
         return np.where(self.points.labels > 0, tops.get(1, 0.0), tops.get(-1, 0.0))
 
+    def price_on_slopes(self, weights: Array, metric: Metric) -> float:
+        """The price if the loss kept its slope at each point, or 0 where slopes are no guide."""
+        if metric.order == 1 or any(loss.has_jump for loss in self.traces.values()):
+            return 0.0
+        slopes = np.empty(weights.size)
+        for label, part in self.points.classes.items():
+            cells, places = self.traces[label].cells, self.positions[part]
+            home = cells.locate(places)
+            slopes[part] = np.abs(cells.slope[home] + 2 * cells.curve[home] * (places - cells.left[home]))
+        steepest, exponent = slopes.max() or 1.0, metric.order / (metric.order - 1)
+        norm = steepest * (weights @ (slopes / steepest) ** exponent) ** (1 / exponent)
+        return float(norm) * metric.unit / metric.order
+
     def losses_at(self, targets: Array) -> Array:
         return self._unshifted.losses_at(targets)
 

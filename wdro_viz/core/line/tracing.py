@@ -235,13 +235,7 @@ def _differences(table: Array) -> tuple[Array, Array]:
 
 def _parabola(table: Array, z: Array) -> Array:
     first, second = _differences(table)
-    # In place, as the first probes fill more memory than the processor's nearest cache.
-    fitted = z - table[1]
-    fitted *= second
-    fitted += first
-    fitted *= z - table[0]
-    fitted += table[3]
-    return fitted
+    return table[3] + (z - table[0]) * (first + second * (z - table[1]))
 
 
 def _rounding(values: Array, noise: float) -> Any:

@@ -48,7 +48,8 @@ class WassersteinBall:
             plan, multiplier = TransportPlan(points.positions), math.inf
         else:
             metric = Metric.of(order, radius, scored.diameter)
-            plan = optimal_plan(scored, weights, metric, near * power(metric.unit, order))
+            rough = 0.0 if near else scored.price_on_slopes(weights, metric)
+            plan = optimal_plan(scored, weights, metric, near * power(metric.unit, order), rough)
             multiplier = plan.price / power(metric.unit, order)
 
         ball = AmbiguitySet(radius, order, points.support)
