@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import wdro_viz as wv
+from wdro_viz.core.line.carrying import CarriedAttack
 
 SUPPORT = (-3, 3)
 FORMULAS = ["min(1, (z - theta)^2)", "abs(z - theta) >= 0.05", "sin(3*z*theta) + (z > theta)", "z*theta < 1"]
@@ -38,6 +39,26 @@ def test_no_theta_on_a_fine_grid_does_better(seed):
     problem = random_problem(seed)
     brute = min(risk_at(theta, *problem) for theta in np.linspace(-3, 3, 347))
     assert least_risk(*problem) <= brute + 1e-7
+
+
+@pytest.mark.parametrize("seed", range(42, 70))
+def test_no_theta_nearby_does_better(seed):
+    problem = random_problem(seed)
+    theta = wv.minimax_theta(*problem)
+    nearby = (theta + np.outer([-1, 1], np.geomspace(1e-7, 1e-2, 11))).clip(*SUPPORT).ravel()
+    risk = risk_at(theta, *problem)
+    assert risk <= min(risk_at(other, *problem) for other in nearby) + 3e-9 * max(risk, 1)
+
+
+@pytest.mark.parametrize("seed", range(28))
+def test_a_carried_attack_is_a_floor_that_touches_at_its_own_theta(seed):
+    loss, law, radius, order, *_ = random_problem(seed)
+    member, thetas = wv.hypothesis(loss, 0.3), 0.3 + np.array([0, -2, -0.3, -0.01, 1e-4, 0.05, 1])
+    attack = wv.worst_case(member, law[0], radius, order, SUPPORT, law[1], labels=law[2])
+    floors = CarriedAttack(attack, member.family, moves_mass=True, nudge=1e-13).risks(thetas[:, None])
+    risks = np.array([risk_at(theta, loss, law, radius, order, SUPPORT) for theta in thetas])
+    assert (floors <= risks + 1e-8).all()
+    assert floors[0] == pytest.approx(risks[0], abs=1e-8)
 
 
 def test_the_best_band_lies_just_past_the_point_where_one_edge_leaves_the_support():

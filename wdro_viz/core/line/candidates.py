@@ -22,9 +22,9 @@ from wdro_viz.core.types import Array, Progress, ignore_progress
 Solver = Callable[[float, AmbiguitySet, float], WorstCase]  # at this θ, given a guess at λ
 
 _MOST_GAPS = 16  # split in one round
-_PARTS = np.arange(1, 8) / 8
-_RUNGS = 8.0 ** -np.arange(2, 12)  # of a gap beside the best candidate
-_NARROW = 2e-4  # of the support
+_PARTS = 8  # of a gap
+_RUNGS = _PARTS ** -np.arange(2.0, 12)  # of a gap beside the best candidate
+_NARROW = 2e-4  # of the support: a run of ties this short may be a point
 _BATCH = 1 << 13  # candidates × points at once, to stay in the processor's cache
 # As shares of the best risk's height above the least loss: risks this close tie, and a dip this shallow is
 # left to the slopes round it.
@@ -205,18 +205,24 @@ class Candidates:
             for index in neighbours:
                 self.solve(index)
             gaps = self._promising_gaps(chosen)
+        return self._splits(gaps, chosen)
+
+    def _splits(self, gaps: Array, chosen: int) -> Array:
+        """Even steps across each gap. Beside the best, one moves to a likely kink, and rungs close in on the best."""
         widths, slopes = np.diff(self.thetas), self._slopes
-        found = [(self.thetas[gaps, None] + widths[gaps, None] * _PARTS).ravel()]
-        for index in neighbours:
-            if (gap := min(index, chosen)) in gaps:
-                # If the best is already at the bottom, rungs that close in on it show that in one round.
-                rungs = _RUNGS[64 * _RUNGS * (self.floors[index] - self.best) > self.tie]
-                found.append(theta + (self.thetas[index] - theta) * rungs)
-                # And a kink lies where the lines from either side meet.
-                before, across, after = slopes[gap : gap + 3]
-                if -math.inf < before < across < after < math.inf:
-                    found.append(self.thetas[[gap]] + widths[gap] * (after - across) / (after - before))
-        return np.concatenate(found)
+        shares, rungs = np.tile(np.arange(1, _PARTS) / _PARTS, (gaps.size, 1)), []
+        for row in np.flatnonzero((gaps == chosen - 1) | (gaps == chosen)):
+            gap = gaps[row]
+            before, across, after = slopes[gap : gap + 3]
+            if -math.inf < before < across < after < math.inf:
+                # Where the lines from either side meet. A step just beside it would give a slope of noise.
+                meeting = (after - across) / (after - before)
+                shares[row, np.abs(shares[row] - meeting) < 0.5 / _PARTS] = meeting
+            # If the best is already at the bottom, these show that in one round.
+            other = gap + (gap == chosen)
+            steps = _RUNGS[_PARTS**2 * _RUNGS * (self.floors[other] - self.best) > self.tie]
+            rungs.append(self.thetas[chosen] + (self.thetas[other] - self.thetas[chosen]) * steps)
+        return np.concatenate([(self.thetas[gaps, None] + widths[gaps, None] * shares).ravel(), *rungs])
 
     def shortest(self, theta: float) -> float:
         """The θ with the fewest digits, close to this one, whose risk ties with the best."""

@@ -53,7 +53,7 @@ class CarriedAttack:
 
 def _most_gain(gains: Array, costs: Array, masses: Array) -> Array:
     """What a budget of 1 buys in each row, in order of gain per cost."""
-    (useful,) = gains.any(axis=0).nonzero()
+    useful = np.flatnonzero(gains.any(axis=0))
     gains, costs = gains[:, useful], costs[:, useful] + 1e-200
     ranks = (-gains / costs).argsort(axis=1)
     masses = masses[useful][ranks]

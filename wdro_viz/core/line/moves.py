@@ -179,14 +179,11 @@ def _balance(slope: Array, curve: Array, width: Array, start: Array, prices: Arr
     is_settled &= (offsets >= 0) & (offsets <= width) | (curve == 0)
     if not is_settled.all():
         rest = (~is_settled).nonzero()
-        parts = (slope, curve, width, start, prices)
-        offsets[rest] = _bisect(
-            *(
-                (part if part.shape == offsets.shape else np.broadcast_to(part, offsets.shape))[rest]
-                for part in parts
-            ),
-            metric,
+        slope, curve, width, start, prices = (
+            (part if part.shape == offsets.shape else np.broadcast_to(part, offsets.shape))[rest]
+            for part in (slope, curve, width, start, prices)
         )
+        offsets[rest] = _bisect(slope, curve, width, start, prices, metric)
     return offsets
 
 
