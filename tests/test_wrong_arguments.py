@@ -33,6 +33,12 @@ CHARTS = {
         (lambda: wv.shift.learn(domains=None, radius=1), "domains must be"),
         (lambda: wv.guarantees.theorem_2("absolute", 0.1), "constants returns, not str"),
         (lambda: wv.guarantees.constants("absolute"), "loss_class returns"),
+        (lambda: wv.sample("bell", 5), "population returns"),
+        (lambda: wv.risk_curve(ON_LINE, None, 1), "radii"),
+        (lambda: wv.fitted_slope([1, 2, 3], [[1], [2]]), "one row for each"),
+        (lambda: wv.near_tie("wide"), "radius must be a number"),
+        (lambda: wv.thetas_around(0, 1), "support must be"),
+        (lambda: wv.population([1, 2], (0, 1)), "Unknown population"),
         (lambda: wv.view(["learning"]), "no page"),
         (lambda: wv.figures.dual_chart(AT_INFINITY, CURVE), "finite order"),
         (lambda: wv.figures.dual_chart(ON_LINE, RADII), "dual_curve returns"),
@@ -61,5 +67,6 @@ def test_a_chart_of_the_line_refuses_other_results(name):
 
 
 def test_lists_serve_as_arrays():
+    assert wv.fitted_slope([1, 10, 100], [[1], [0.1], [0.01]]) == pytest.approx(-1)
     assert wv.figures.risk_chart(ON_LINE, [0, 0.2], [0, 0.5]).title
     assert tables.periods(FRAME.rename(columns={"a": "sales"}), "sales")[0].shape == (4, 1)

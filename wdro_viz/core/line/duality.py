@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.line.hypothesis import Hypothesis
 from wdro_viz.core.line.points import Points
 from wdro_viz.core.line.scoring import ScoredPoints
@@ -50,6 +51,7 @@ class DualCurve(Result):
             return np.minimum(self.envelope + self.multipliers * power(radius, self.order), 1e300)
 
 
+@checks_results
 def dual_curve(solution: WorstCase, multipliers: Any, progress: Progress = ignore_progress) -> DualCurve:
     """The dual objective E ψ_λ = λϱ^p + E φ_λ, at any prices λ.
 
@@ -116,6 +118,7 @@ def envelope_table(
     return table
 
 
+@checks_results
 def risk_curve(solution: WorstCase, radii: Any, order: float, progress: Progress = ignore_progress) -> Array:
     """The worst-case risk of the same loss and sample at other radii.
 
@@ -135,6 +138,7 @@ def risk_curve(solution: WorstCase, radii: Any, order: float, progress: Progress
     """
     require_transport(solution)
     problem, order = solution.problem, checks.order(order)
+    radii = checks.vector("radii", radii)
     balls = ({"radius": checks.radius(radius), "order": order} for radius, _ in in_turn(radii, progress))
     if not problem.ball.is_box:
         return np.array([solve_again(solution, **ball).risk for ball in balls])

@@ -154,7 +154,8 @@ def thetas_around(centre: float, support: Support, count: int = 25) -> Array:
         >>> wv.thetas_around(0, (-3, 3), count=4).tolist()
         [-3.0, -0.001, 0.0, 0.001, 3.0]
     """
-    low, high = support
+    centre, count = checks.number("centre", centre), checks.whole_number("count", count, 0, 100_000)
+    low, high = checks.support(support, checks.vector("support", support))
     offsets = np.geomspace((high - low) / _LATTICE, (high - low) / 2, count // 2)
     around = tidy(centre + np.concatenate([-offsets, offsets]), high - low)
     return np.unique(np.clip([*around, centre, low, high], low, high))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wdro_viz.core import checks
+from wdro_viz.core.arguments import checks_results
 from wdro_viz.core.problem import Atoms
 from wdro_viz.core.types import Array, Function
 
@@ -58,7 +59,7 @@ def population(shape: str, support: tuple[float, float], labelled: bool = False)
         >>> wv.population("bell", (-3, 3))
         <200 points>
     """
-    if shape not in SHAPES:
+    if not isinstance(shape, str) or shape not in SHAPES:
         raise ValueError(f"Unknown population {shape!r}. Choose from {', '.join(SHAPES)}.")
     low, high = checks.support(support, checks.vector("support", support))
     count = ATOMS // 2 if labelled else ATOMS
@@ -71,6 +72,7 @@ def population(shape: str, support: tuple[float, float], labelled: bool = False)
     return Atoms(tidy((low + high) / 2 + u * (high - low) / 2, high - low), density / density.sum(), labels)
 
 
+@checks_results
 def sample(atoms: Atoms, n: int, seed: int = 0) -> Atoms:
     """Independent draws from a population, as the pages make them. A larger n keeps the earlier draws.
 

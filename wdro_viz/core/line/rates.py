@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wdro_viz.core import checks
 from wdro_viz.core.line.convergence import convergence
 from wdro_viz.core.line.hypothesis import hypothesis
 from wdro_viz.core.records import Result
@@ -51,6 +52,9 @@ def fitted_slope(sizes: Array, values: Array) -> float | None:
         >>> round(wv.fitted_slope(sizes, 1 / sizes[:, None]), 6)
         -1.0
     """
+    sizes, values = checks.vector("sizes", sizes), checks.finite_array("values", values)
+    if values.ndim != 2 or len(values) != sizes.size:
+        raise ValueError(f"values has shape {values.shape}. Give one row for each of the {sizes.size} sizes.")
     slope = slope_with_margin(sizes, values)
     return None if slope is None else slope.value
 
@@ -95,7 +99,8 @@ def near_tie(
         >>> round(float(run.exact_mean_excess[-1] * run.sizes[-1] ** 0.5), 2)
         0.17
     """
-    if not 0 <= radius <= 0.5:
+    seed = checks.whole_number("seed", seed, 0, 2**53)
+    if not 0 <= checks.number("radius", radius) <= 0.5:
         raise ValueError("The near tie needs a radius from 0 to 0.5, so that neither risk reaches 1.")
     sizes = np.array(NEAR_TIE_SIZES)
     leans = NEAR_TIE_LEAN / np.sqrt(sizes)
