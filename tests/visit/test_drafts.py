@@ -3,6 +3,9 @@
 import pytest
 
 from wdro_viz import cache
+from wdro_viz.core.types import ignore_progress
+from wdro_viz.scenario import DEFAULT
+from wdro_viz.topics import load_page
 from wdro_viz.visit import board
 
 SLOW = [
@@ -45,3 +48,10 @@ def test_a_first_look_at_convergence_is_a_true_run_of_fewer_samples(visitor):
 def test_work_past_the_limit_is_refused_before_any_draft(visitor):
     visit = visitor("convergence?loss=typed&formula=sin(40*(z-theta))&order=1.01&repeats=2000")
     assert not parts(visit, True) and "times the work" in visit.messages[1]["fault"]["html"]
+
+
+def test_no_first_look_is_sent_at_a_run_that_another_tab_has_made():
+    s = DEFAULT.changed(loss="hinge")
+    target = load_page("convergence").section("target").parts[0]
+    target(s, ignore_progress)
+    assert not list(target.drafts(s, ignore_progress))

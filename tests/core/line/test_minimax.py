@@ -109,3 +109,12 @@ def test_separate_ties_give_the_middle_of_the_widest():
 
 def test_code_from_the_first_releases_python_button_still_runs():
     assert wv.minimax_theta("squared", [1, 3], 0, 1, (0, 4), "wasserstein", first_stride=500) == 2
+
+
+@pytest.mark.parametrize("loss", ["absolute", "abs(z - theta)"])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_middle_of_a_tie_need_not_be_a_first_candidate(loss, seed):
+    points = np.random.default_rng(seed).uniform(-2, 2, 10)
+    below, above = np.sort(points)[4:6]
+    found = wv.minimax_theta(loss, points, 0, 1, SUPPORT)
+    assert found == pytest.approx((below + above) / 2, abs=0.02 * (above - below) + 1e-3)

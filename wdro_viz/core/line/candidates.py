@@ -157,6 +157,13 @@ class Candidates:
         runs = (self.floors > self.best + CLEARLY * self.tie).cumsum()[tied]
         return tied[runs == runs[np.abs(tied - chosen).argmin()]][[0, -1]]
 
+    def middle_of_tie(self, chosen: int) -> Array:
+        """A further candidate for a convex risk, whose level stretches are never split."""
+        first, last = self._ends_of_tie(chosen)
+        if not self.family.is_convex or self._is_a_point(first, last):
+            return np.empty(0)
+        return self.thetas[[first, last]].mean(keepdims=True)
+
     @property
     def _slopes(self) -> Array:
         """Of the floors across each gap, with a wall at either end."""

@@ -115,6 +115,7 @@ def best_theta(problem: Problem, progress: Progress, steps: int = _LATTICE // _L
         candidates = search.refinements(chosen)
         if not candidates.size or len(search.attacks) > _ENOUGH_SOLVES + steps:
             break
+    search.add(search.middle_of_tie(search.settle(_MOST_SOLVES)))
     return search.shortest(float(search.thetas[search.settle(_MOST_SOLVES)]))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from wdro_viz.cache import cached_apart
+from wdro_viz.cache import cached_apart, if_known
 from wdro_viz.core.line.convergence import Convergence
 from wdro_viz.core.line.populations import ATOMS
 from wdro_viz.core.line.rates import NEAR_TIE_LEAN, near_tie
@@ -196,6 +196,8 @@ def _of_the_run(draw: Callable[[Scenario, Convergence, Progress], Scene]) -> Gra
         return partial(experiment.run, experiment.problem_of(s), design, s.trials)
 
     def drafts(s: Scenario, progress: Progress) -> Iterator[Panels]:
+        if if_known(lambda: run_of(s, s.repeats)(progress=ignore_progress)):  # from the other tab
+            return
         counts = [_FIRST_REPEATS] * (s.repeats >= 5 * _FIRST_REPEATS) + [s.repeats]
         for (run,) in results_so_far([run_of(s, repeats) for repeats in counts], progress):
             gloss = f"A first look, at {_FIRST_REPEATS} runs of {s.repeats:,}…"
