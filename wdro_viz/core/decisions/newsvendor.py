@@ -15,7 +15,7 @@ from wdro_viz.core.line.populations import SHAPES, tidy
 from wdro_viz.core.line.shifts import ScoredClass, ScoredShifts
 from wdro_viz.core.line.wasserstein import WassersteinBall
 from wdro_viz.core.problem import Atoms
-from wdro_viz.core.transport import wasserstein
+from wdro_viz.core.transport import monotone_pairing, power_mean
 from wdro_viz.core.types import Array, Progress, Support, ignore_progress, in_turn
 
 STEPS = 120  # from the least order to the largest
@@ -86,11 +86,10 @@ class Newsvendor:
 
     def covering_radius(self, n: int, rng: Draws) -> float:
         """The distance from the sample to the true law that 95% of 200 samples are within."""
-        counts = rng.counts(np.full(200, n), self.chances)
-        distances = [
-            wasserstein(self.quantities, self.quantities, self.order, each, self.chances).distance
-            for each in counts
-        ]
+        places, chances, distances = self.quantities, self.chances, []
+        for counts in rng.counts(np.full(200, n), chances):
+            sources, targets, masses = monotone_pairing(places, places, counts / n, chances)
+            distances.append(power_mean(np.abs(places[targets] - places[sources]), masses, self.order))
         return float(np.quantile(distances, COVERED))
 
     def choose(self, samples: Array, radii: Array, progress: Progress) -> Choices:

@@ -1,5 +1,6 @@
 """One sample: the decision against the radius, and what it promised beside what it delivered."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from wdro_viz.core.decisions.experiment import held_out_radii, samples_of
 from wdro_viz.core.decisions.newsvendor import Newsvendor
 from wdro_viz.core.decisions.portfolio import ASSETS, MeanCVaR
 from wdro_viz.core.problem import digest_of
-from wdro_viz.core.types import Array, Progress, within
+from wdro_viz.core.types import Array, Progress
 from wdro_viz.figures import marks
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.decisions import HELD_OUT, along_radii, gaps_in_words, promise_frame, with_landmarks
@@ -28,6 +29,7 @@ from wdro_viz.views.line_controls import NEW_SAMPLE
 from wdro_viz.views.page import HEADLINE, NOTE, Action, Aside, Panels, Row, Scene, Section, headline, note
 from wdro_viz.views.radius_words import why_zero
 from wdro_viz.views.snippets import keywords, literal
+from wdro_viz.views.tasks import Tasks, results_of
 
 
 class Case(NamedTuple):
@@ -122,8 +124,8 @@ def _promise_chart(s: Scenario, radii: Array, promised: Array, delivered: Array,
 def _decide(s: Scenario, progress: Progress) -> Scene:
     case, stops = _case(s), _radius_stops(s)
     tried = tuple(sorted({*stops, s.radius}))
-    (decisions, promised, converged), delivered = _outcomes(case, tried, progress=within(progress, 0, 0.6))
-    chosen = _held_out_radius(case, stops, progress=within(progress, 0.6, 1))
+    tasks: Tasks[Any] = partial(_outcomes, case, tried), partial(_held_out_radius, case, stops)
+    ((decisions, promised, converged), delivered), chosen = results_of(tasks, progress)
     radii, here, is_exact = np.array(tried), tried.index(s.radius), np.where(converged, 1.0, np.nan)
     if is_portfolio(s):
         names = history_of(s).columns if s.learns_from_table else [f"asset {at + 1}" for at in range(ASSETS)]
