@@ -129,7 +129,7 @@ def sudden_drag() -> Iterator[Row]:
 
 
 def first_openings() -> Iterator[Row]:
-    """Opening each page from the menu on a new server, to its first chart, beside the stock page's repaint"""
+    """Opening each page from the menu on a new server, to its leading chart or a draft of it, beside the stock page's repaint"""
     with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
         tiny, page = _open(browser, stock.url), _open(browser, app.url)
         floor = median(_stock_move(tiny, turn) for turn in range(REPEATS))
@@ -207,11 +207,11 @@ def every_control() -> Iterator[Row]:
                 page.close()
             slowest, slowest_whole = (max(timings, key=lambda timing, at=at: timing[at]) for at in (1, 2))
             yield (
-                f"{title}: median of {len(timings)}, to the first chart",
+                f"{title}: median of {len(timings)}, to the leading chart",
                 median(t[1] for t in timings),
                 floor,
             )
-            yield f"{title}: slowest to the first chart ({slowest[0]})", slowest[1], floor
+            yield f"{title}: slowest to the leading chart ({slowest[0]})", slowest[1], floor
             yield f"{title}: slowest to the last panel ({slowest_whole[0]})", slowest_whole[2], floor
 
 
