@@ -129,7 +129,7 @@ def sudden_drag() -> Iterator[Row]:
 
 
 def first_openings() -> Iterator[Row]:
-    """Opening each page from the menu on a new server, to its leading chart or a draft of it, beside the stock page's repaint"""
+    """Opening each page from the menu on a new server, to its leading chart, beside the stock page's repaint"""
     with harness.chromium() as browser, harness.serve() as app, serve_stock("tiny") as stock:
         tiny, page = _open(browser, stock.url), _open(browser, app.url)
         floor = median(_stock_move(tiny, turn) for turn in range(REPEATS))
