@@ -29,6 +29,12 @@ def spend(seconds, *, progress):
     return os.getpid()
 
 
+def never_end(*, progress):
+    while True:
+        progress(0.5)
+        time.sleep(0.005)
+
+
 def die(*, progress):
     os._exit(1)
 
@@ -76,7 +82,7 @@ def test_work_that_is_no_longer_wanted_frees_its_worker():
 
     with closing(Pool(1, niceness=0)) as alone:
         with pytest.raises(Superseded):
-            alone(spend, 3600, progress=give_up)
+            alone(never_end, progress=give_up)
         assert alone(spend, 0)
 
 
@@ -89,7 +95,7 @@ def test_heavy_jobs_on_every_worker_give_way(pool):
             raise Superseded
 
     with ThreadPoolExecutor() as threads:
-        heavy = [threads.submit(pool, spend, 3600, progress=lambda f, at=at: follow(at, f)) for at in (0, 1)]
+        heavy = [threads.submit(pool, never_end, progress=lambda f, at=at: follow(at, f)) for at in (0, 1)]
         while len(begun) < 2:
             time.sleep(0.01)
         lights += [pool(spend, 0.01) for _ in range(10)]
@@ -122,7 +128,7 @@ def test_tasks_that_are_no_longer_wanted_free_their_workers(fault):
             raise Superseded
 
     with closing(Pool(2, niceness=0)) as own, delegated_to(own):
-        tasks = [partial(own, refuse)] * (fault is ValueError) + [partial(own, spend, 3600)] * 5
+        tasks = [partial(own, refuse)] * (fault is ValueError) + [partial(own, never_end)] * 5
         with pytest.raises(fault):
             list(results_of(tasks, give_up))
         assert len(set(results_of([partial(own, spend, 1.0)] * 2, lambda _: None))) == 2
