@@ -99,7 +99,7 @@ def _data_bound(s: Scenario, progress: Progress) -> Scene:
         ),
         "whole": data_bound_chart(curve, truth, known.height, s.radius, n),
         "surplus": surplus_chart(curve, s.radius),
-        "note": note(remark, trivial * bool(yours.bounds[0] >= known.height), words),
+        "note": note(remark, words, trivial * bool(yours.bounds[0] >= known.height)),
     }
     return Scene(panels, facts)
 

@@ -117,7 +117,7 @@ def caveats(key: str, found: WorstCase) -> list[Markup]:
     elif loss.classifies and least < 1e-7 and (key == "plain" or ball.order == math.inf):
         which = "this has the widest margin" if key == "plain" else "this is one"
         said.append(f"many models have zero risk, and {which}")
-    if fit.resolution:
+    if fit.resolution and least:  # a risk of 0 needs no bound
         said.append("found by a search, and within {gap:2} of the least risk of any line")
     if loss.holds_width and coef.any():
         said.append(f"ramp width held at {number(1 / float(ball.dual_norm(coef)), 2)}")
