@@ -205,3 +205,8 @@ def test_the_details_fit_too(visit, path):
     count = tab.page.locator(".wv-panel").count()
     assert tab.click("Show the details", "checkbox").page.locator(".wv-panel").count() > count
     assert tab.overflow() == [0, 0] and tab.page.evaluate(BAD_LABELS) == []
+
+
+def test_a_curve_that_is_always_zero_has_its_name(visit):
+    tab = visit("convergence?section=radii&radius=0.16&repeats=20")
+    assert "ϱ = 0.48: always 0" in tab.labels("radii")

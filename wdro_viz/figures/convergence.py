@@ -67,7 +67,11 @@ def _mean(sizes: Array, entry: Series, zero: float, is_crowded: bool) -> list[Tr
             at_zero, np.full(at_zero.size, zero), entry.concept, "0 in every run", 9, opacity=0
         )
         hollow = marks.exported_as(hollow | marks.NO_HOVER, n=at_zero, mean=np.zeros(at_zero.size))
-        traces += [drop, hollow | {"showlegend": bool(mean.any()) and not is_crowded}]
+        # With no mean above 0, there is no curve for the words to stand by.
+        traces += [
+            drop,
+            hollow | {"showlegend": not is_crowded} if mean.any() else marks.labelled(hollow, words),
+        ]
     return traces
 
 
