@@ -7,6 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from wdro_viz.core.plane.training import STEPS
+from wdro_viz.core.results import WorstCase
 from wdro_viz.core.types import Progress, within
 from wdro_viz.figures.chart import Chart
 from wdro_viz.figures.field import worst_arrows
@@ -33,25 +34,21 @@ def _best_decay(s: Scenario, progress: Progress) -> Run:
     return runs[np.argmin([found.risk for found in results_of(models.attacks_on(s, runs, STEPS), progress)])]
 
 
-def _plane(s: Scenario, key: str, run: Run) -> Chart:
-    found = models.attacked(run, models.problem_of(s), STEPS)
+def _plane(s: Scenario, key: str, found: WorstCase, gloss: str = "") -> Chart:
     traces = [*charts.ground(s, found, _CONCEPTS[key]), *worst_arrows(charts.canvas(s), found)]
     description = f"The adversary raises the loss from {number(found.nominal_risk)} to {number(found.risk)}."
-    return charts.plane_chart(
-        s, _NAMES[key], description, traces, f"of {number(run.recipe.weight_decay)}" * (key == "decay")
-    )
+    return charts.plane_chart(s, _NAMES[key], description, traces, gloss)
 
 
 def _plain_first(s: Scenario, progress: Progress) -> Iterator[Panels]:
-    runs = models.runs_of(s)
-    for _ in results_so_far(models.attacks_on(s, runs.values(), STEPS), progress):
-        yield {"plain": _plane(s, "plain", runs["plain"])}
+    for (found,) in results_so_far(models.attacks_on(s, models.runs_of(s).values(), STEPS), progress):
+        yield {"plain": _plane(s, "plain", found)}
 
 
 def _two_models(s: Scenario, progress: Progress) -> Scene:
     runs = models.runs_of(s)
     attacks = results_of(models.attacks_on(s, runs.values(), STEPS), progress)
-    planes = {key: _plane(s, key, runs[key]) for key, _ in zip(runs, attacks, strict=True)}
+    planes = {key: _plane(s, key, found) for key, found in zip(runs, attacks, strict=True)}
     fairness = rich(
         "Weight decay is the usual way to tame a model. It gets the best of {count} strengths, by worst-case "
         "loss on the sample. "
@@ -131,7 +128,8 @@ def _table(s: Scenario, facts: Mapping[str, float], undecided: set[str]) -> Word
 
 def _baseline(s: Scenario, progress: Progress) -> Scene:
     run = _best_decay(s, progress)
-    return Scene({"decay": _plane(s, "decay", run)}, {"weight_decay": run.recipe.weight_decay})
+    found, decay = models.attacked(run, models.problem_of(s), STEPS), run.recipe.weight_decay
+    return Scene({"decay": _plane(s, "decay", found, f"of {number(decay)}")}, {"weight_decay": decay})
 
 
 def _scores(s: Scenario, progress: Progress) -> Scene:
