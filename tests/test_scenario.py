@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wdro_viz.panels import _watched
 from wdro_viz.scenario import DEFAULT, LINKED, Scenario
 from wdro_viz.topics import load_page
 
@@ -74,3 +75,8 @@ def test_stored_links_of_version_1_still_open():
     assert load_page("adversary").sections[0].scene(scenario).facts["risk"] == pytest.approx(
         0.702804, abs=1e-6
     )
+
+
+def test_a_changed_copy_is_still_watched_for_what_it_reads():
+    watched, read = _watched(DEFAULT)
+    assert watched.changed(n=7).radius == DEFAULT.radius and "radius" in read

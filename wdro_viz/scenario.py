@@ -47,7 +47,7 @@ class Scenario(
 
     def unchecked(self, /, **values: Any) -> "Scenario":
         """As `dataclasses.replace`, which over so many fields would take a tenth of an answer's time."""
-        made = object.__new__(Scenario)
+        made = object.__new__(type(self))  # so that `wv.view` still sees what is read from the copy
         vars(made).update(vars(self), **values)
         return made
 

@@ -26,7 +26,7 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
     visit = replace(lesson_events.leave(visit, site), rejected={}, dialog="", draft=None)
     scenario, faults = visit.scenario.with_link(STARTS.get(page, {}) | parameters)
     if not parameters:  # a bare address opens the page as the menu does
-        scenario = replace(scenario, section=OPENINGS.get(page, ""))
+        scenario = scenario.unchecked(section=OPENINGS.get(page, ""))
     linked = replace(visit, page=page, scenario=scenario)
     if HAD_TABLE in parameters and not scenario.tables:
         linked = linked.with_notice(
@@ -38,7 +38,7 @@ def _open(visit: Visit, site: Site, page: str, query: str) -> Visit:
         linked = linked.with_notice(f"Part of this link could not be used, so defaults stand in. {words}")
     if page == LESSONS and scenario.lesson:
         return teaching.resumed(lesson_events.follow_link(visit, site, linked, list(parameters)), site)
-    return replace(linked, scenario=replace(scenario, lesson="", step=1, revealed=False))
+    return replace(linked, scenario=scenario.unchecked(lesson="", step=1, revealed=False))
 
 
 def _turn_to(visit: Visit, site: Site, value: str) -> Visit:

@@ -123,7 +123,7 @@ def follow_link(visit: Visit, site: Site, linked: Visit, given: list[str]) -> Vi
     scenario = linked.scenario
     lesson = find_lesson(scenario.lesson, visit, site)
     if lesson is None:
-        outside = replace(linked, scenario=replace(scenario, lesson="", step=1, revealed=False))
+        outside = replace(linked, scenario=scenario.unchecked(lesson="", step=1, revealed=False))
         if site.holds_back(scenario.lesson):
             return outside.with_notice(
                 "The teacher is giving this lesson now. It opens again when the class ends."

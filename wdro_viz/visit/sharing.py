@@ -52,7 +52,7 @@ def _hideable(section: Section) -> dict[str, str]:
 
 
 def share(visit: Visit, site: Site, _page: str, section: Section) -> list[Element | None]:
-    shared = replace(visit.scenario, hide=visit.share_hide)
+    shared = visit.scenario.unchecked(hide=visit.share_hide)
     link = site.address + link_to(visit.page, shared, site, in_full=True)
     warnings = {
         "Your uploaded data cannot travel with the link. Whoever opens it must load the table too.": shared.tables,
@@ -83,10 +83,10 @@ def python(visit: Visit, site: Site, page: str, section: Section) -> list[Elemen
 
 def _without_tables(s: Scenario, section: Section) -> tuple[Scenario, list[str]]:
     """The nearest settings that a lesson can hold, and a warning if they do not give the same view."""
-    bare = replace(s, **dict.fromkeys(s.tables))  # type: ignore[arg-type]
+    bare = s.unchecked(**dict.fromkeys(s.tables))
     bare = replace(bare.following(s), radius=s.radius, multiplier=s.multiplier)
     if not s.tables or ("column" in section.settings and not s.uses_column):
-        return replace(s, **dict.fromkeys(s.tables)), []  # type: ignore[arg-type]
+        return s.unchecked(**dict.fromkeys(s.tables)), []
     kind = KINDS["points"]
     if "points" in section.settings and isinstance(kind, Numbers) and line.sample_size(s) <= kind.most:
         classes, (low, high), theta = line.values_by_class(s), line.support_of(s), line.theta_of(s)

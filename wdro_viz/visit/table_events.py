@@ -89,7 +89,7 @@ def set_role(visit: Visit, _site: Site, name: str, value: str) -> Visit:
 
 
 def _put(visit: Visit, table: Table | None) -> Visit:
-    scenario = replace(visit.scenario, **{visit.dialog: table}).following(visit.scenario)  # type: ignore[arg-type]
+    scenario = visit.scenario.unchecked(**{visit.dialog: table}).following(visit.scenario)
     return replace(visit, scenario=scenario, dialog="", draft=None)
 
 

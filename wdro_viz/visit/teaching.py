@@ -73,7 +73,7 @@ def show(visit: Visit, site: Site, script: Script, board: dict[str, Any] | None)
     """Take the phones to the teacher's step."""
     room, step, scenario = _room(site), step_of(visit, site), visit.scenario
     if room.sitting and step:
-        view = replace(scenario, lesson="", step=1, revealed=False, talk=False, hide=())
+        view = scenario.unchecked(lesson="", step=1, revealed=False, talk=False, hide=())
         # Until the reveal, the step's own view would give the answer away, and so might the home page.
         onward = link_to(step.page, view, site) if step.page and scenario.revealed else ""
         plan = board and board | {"reels": {}}
